@@ -1,0 +1,19 @@
+"""The markers that checks use. Also a pytest plugin, so that plain pytest knows them."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pytest
+
+MARKERS = {
+    "weight": "weight(n): the check's share of the exercise's points",
+    "requires": "requires(*names): under `grade`, blocked unless those checks passed",
+    "cpu_seconds": "cpu_seconds(n): under `grade`, the CPU time that the student's code may use",
+}
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    for description in MARKERS.values():
+        config.addinivalue_line("markers", description)
