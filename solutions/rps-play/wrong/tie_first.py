@@ -1,0 +1,12 @@
+# caught-by: test_two_non_moves
+# advice: You answer "tie" before checking that the moves are real.
+#   What should play("banana", "banana") do?
+BEATS = {"rock": "scissors", "scissors": "paper", "paper": "rock"}
+
+
+def play(a, b):
+    if a == b:
+        return "tie"
+    if a not in BEATS or b not in BEATS:
+        raise ValueError("not a move")
+    return f"{a} wins" if BEATS[a] == b else f"{b} wins"
