@@ -1,0 +1,26 @@
+# caught-by: test_near_misses
+# advice: An empty line is not handled like other typos.
+#   Try your test for a move on "": is it true, or does it crash?
+BEATS = {"rock": "scissors", "scissors": "paper", "paper": "rock"}
+
+
+def read_move(prompt: str) -> str:
+    """Ask until the player types a move."""
+    while True:
+        move = input(prompt).strip().lower()
+        if move in "rock paper scissors":
+            return move
+        print("Please type rock, paper or scissors.")
+
+
+def result(a: str, b: str) -> str:
+    if a == b:
+        return "tie"
+    winner = a if BEATS[a] == b else b
+    return f"{winner} wins"
+
+
+if __name__ == "__main__":
+    first = read_move("First player: ")
+    second = read_move("Second player: ")
+    print(result(first, second))
