@@ -1,0 +1,21 @@
+# caught-by: test_what_loses_to_spock
+# advice: Your row for Spock holds the moves that beat Spock.
+#   Read loses_to["spock"] as "what loses to Spock".
+loses_to: dict[str, set[str]] = {
+    "rock": {"paper", "spock"},
+    "paper": {"scissors", "lizard"},
+    "scissors": {"rock", "spock"},
+    "lizard": {"rock", "scissors"},
+    "spock": {"paper", "lizard"},
+}
+
+
+def play(a: str, b: str) -> str:
+    """Return "lizard wins" and so on, or "tie"."""
+    for move in (a, b):
+        if move not in loses_to:
+            raise ValueError(f"{move!r} is not a move")
+    if a == b:
+        return "tie"
+    winner = a if a in loses_to[b] else b
+    return f"{winner} wins"
