@@ -1,0 +1,49 @@
+"""Three computer players. `history` is a list of the opponent's past moves, oldest first."""
+
+from random import Random
+
+from game_rules import CLASSIC, GameRules
+
+
+class Strategy:
+    """What the three players have in common."""
+
+    def __init__(self, rules: GameRules, rng: Random) -> None:
+        self.rules = rules
+        self.rng = rng
+
+    def any_move(self) -> str:
+        return self.rng.choice(self.rules.moves)
+
+    def counter(self, prediction: str) -> str:
+        # A set's order varies from run to run; sorting makes a seed repeat its game.
+        return self.rng.choice(sorted(self.rules.counters(prediction)))
+
+
+class UniformRandom(Strategy):
+    """Plays every move with the same chance."""
+
+    def choose(self, history: list[str]) -> str:
+        return self.any_move()
+
+
+class CounterFavorite(Strategy):
+    """Bets that the opponent will play their most frequent move."""
+
+    def choose(self, history: list[str]) -> str:
+        if not history:
+            return self.any_move()
+        return self.counter(max(self.rules.moves, key=history.count))
+
+
+class CounterLast(Strategy):
+    """Bets that the opponent will repeat their latest move."""
+
+    def choose(self, history: list[str]) -> str:
+        if not history:
+            return self.any_move()
+        return self.counter(history[-1])
+
+
+if __name__ == "__main__":
+    print(CounterFavorite(CLASSIC, Random()).choose(["rock", "rock", "paper"]))

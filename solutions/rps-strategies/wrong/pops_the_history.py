@@ -1,0 +1,45 @@
+# caught-by: test_history_is_unchanged
+# advice: You remove the latest move from `history`, and that list belongs to the caller.
+#   Can you read its last item without taking it out?
+from random import Random
+
+from game_rules import CLASSIC, GameRules
+
+
+class Strategy:
+    """What the three players have in common."""
+
+    def __init__(self, rules: GameRules, rng: Random) -> None:
+        self.rules = rules
+        self.rng = rng
+
+    def any_move(self) -> str:
+        return self.rng.choice(self.rules.moves)
+
+    def counter(self, prediction: str) -> str:
+        return self.rng.choice(sorted(self.rules.counters(prediction)))
+
+
+class UniformRandom(Strategy):
+    """Plays every move with the same chance."""
+
+    def choose(self, history: list[str]) -> str:
+        return self.any_move()
+
+
+class CounterFavorite(Strategy):
+    """Bets that the opponent will play their most frequent move."""
+
+    def choose(self, history: list[str]) -> str:
+        if not history:
+            return self.any_move()
+        return self.counter(max(self.rules.moves, key=history.count))
+
+
+class CounterLast(Strategy):
+    """Bets that the opponent will repeat their latest move."""
+
+    def choose(self, history: list[str]) -> str:
+        if not history:
+            return self.any_move()
+        return self.counter(history.pop())
