@@ -1,0 +1,22 @@
+# caught-by: test_secret_is_fresh
+# advice: You reuse a secret, but your opponent learns it as soon as you reveal a move.
+#   When does the line that makes it run: once, or on every call?
+import hashlib
+import secrets
+
+SECRET = secrets.token_hex(16)
+
+
+def digest(move: str, secret: str) -> str:
+    return hashlib.sha256(f"{secret}:{move}".encode()).hexdigest()
+
+
+def commit(move: str) -> tuple[str, str]:
+    """Return (commitment, secret). Send the commitment now, and the secret with the move."""
+    secret = SECRET
+    return digest(move, secret), secret
+
+
+def verify(commitment: str, move: str, secret: str) -> bool:
+    """Return whether `commitment` was made from this move and this secret."""
+    return digest(move, secret) == commitment
