@@ -1,0 +1,28 @@
+"""Fill a board at the keyboard. Your `turn` says who is next, and your `full` when to stop."""
+
+import sys
+
+from board import full, turn
+from ttt_terminal import ask_cell, draw
+
+
+def main() -> None:
+    print("Play both sides. Nobody watches for three in a row yet: that comes in ttt-minimax.")
+    cells = [" "] * 9
+    for marks in range(10):
+        draw(cells)
+        board = tuple(cells)
+        done = full(board)
+        if done != (marks == 9):
+            sys.exit(f"Your full returned {done!r} for this board. Try: grade run ttt-board")
+        if done:
+            print("Your full says that the board is full.")
+            return
+        player = turn(board)
+        if player not in ("X", "O"):
+            sys.exit(f'Your turn returned {player!r}, but the game needs "X" or "O".')
+        cells[ask_cell(board, f"Your turn function says {player}. Which cell? ")] = player
+
+
+if __name__ == "__main__":
+    main()
