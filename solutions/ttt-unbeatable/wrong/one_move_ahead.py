@@ -1,0 +1,14 @@
+# caught-by: test_never_loses_as_o
+# advice: Your player sees a line that is about to be completed, but not a move that makes two
+#   threats at once. How far ahead must it look to be sure?
+from tictactoe import winner
+
+
+def best_move(board):
+    me, other = "XO" if board.count("X") == board.count("O") else "OX"
+    empty = [cell for cell in (4, 0, 2, 6, 8, 1, 3, 5, 7) if board[cell] == " "]
+    for mark in (me, other):
+        for cell in empty:
+            if winner(board[:cell] + (mark,) + board[cell + 1 :]):
+                return cell
+    return empty[0]
