@@ -1,0 +1,28 @@
+# caught-by: test_minimax_looks_ahead
+# advice: Every move loses for O here, yet you report a draw. If your best-so-far starts at 0,
+#   can it ever become worse than a draw, and does your search go on to the end of the game?
+from functools import cache
+
+from tictactoe import winner
+
+
+def score(board):
+    if winner(board) == "X":
+        return 1
+    if winner(board) == "O":
+        return -1
+    if " " not in board:
+        return 0
+    return None
+
+
+@cache
+def minimax(board, player):
+    if score(board) is not None:
+        return score(board)
+    opponent = "O" if player == "X" else "X"
+    results = [0]
+    for cell in range(9):
+        if board[cell] == " ":
+            results.append(minimax(board[:cell] + (player,) + board[cell + 1 :], opponent))
+    return max(results) if player == "X" else min(results)

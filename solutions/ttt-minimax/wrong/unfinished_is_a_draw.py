@@ -1,0 +1,26 @@
+# caught-by: test_score_examples
+# advice: Your score calls a game drawn while there are still empty cells.
+#   What tells a draw from a game that is not over?
+from functools import cache
+
+from tictactoe import winner
+
+
+def score(board):
+    if winner(board) == "X":
+        return 1
+    if winner(board) == "O":
+        return -1
+    return 0
+
+
+@cache
+def minimax(board, player):
+    if score(board) is not None:
+        return score(board)
+    opponent = "O" if player == "X" else "X"
+    results = []
+    for cell in range(9):
+        if board[cell] == " ":
+            results.append(minimax(board[:cell] + (player,) + board[cell + 1 :], opponent))
+    return max(results) if player == "X" else min(results)
