@@ -1,0 +1,23 @@
+# caught-by: test_prunes_deep_in_the_tree
+# advice: You prune with what a node's parent has found, but forget what was found higher up.
+#   Do both alpha and beta reach every level?
+import math
+
+
+def alphabeta(node, maximizing, children, score, alpha=-math.inf, beta=math.inf):
+    result = score(node)
+    if result is not None:
+        return result
+    best = -math.inf if maximizing else math.inf
+    for child in children(node):
+        if maximizing:
+            value = alphabeta(child, False, children, score, alpha=best)
+            best = max(best, value)
+            alpha = max(alpha, best)
+        else:
+            value = alphabeta(child, True, children, score, beta=best)
+            best = min(best, value)
+            beta = min(beta, best)
+        if alpha >= beta:
+            break
+    return best
