@@ -1,0 +1,23 @@
+# caught-by: test_large_piles
+# advice: Your best is right for small piles, but too slow for large ones.
+#   How many times does it work out the same pile?
+def best(markers):
+    if markers == 0:
+        return -1, None
+    for take in (1, 2, 3):
+        if take <= markers and best(markers - take)[0] == -1:
+            return 1, take
+    return -1, 1
+
+
+def play(markers=15):
+    while True:
+        answer = input(f"{markers} left. Your take? ")
+        if answer not in ("1", "2", "3") or int(answer) > markers:
+            continue
+        markers -= int(answer)
+        if markers == 0:
+            return "human"
+        markers -= best(markers)[1]
+        if markers == 0:
+            return "computer"
