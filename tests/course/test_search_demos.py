@@ -1,0 +1,67 @@
+"""The demos of the search and policy exercises, with right answers and with useless ones."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from course_modules import ROOT, load_module
+
+EVERY_CELL = "nine\n\n9\n" + "".join(f"{cell}\n" for cell in range(9))
+
+
+def run_demo(exercise, *arguments, typed="", answers="solutions"):
+    folders = [f"{answers}/{exercise}", f"exercises/{exercise}", "exercises/_shared"]
+    return subprocess.run(
+        [sys.executable, "-B", "-P", ROOT / "exercises" / exercise / "demo.py", *arguments],
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(str(ROOT / name) for name in folders)},
+        input=typed,
+        capture_output=True,
+        text=True,
+    )
+
+
+@pytest.mark.parametrize(
+    ("exercise", "arguments", "typed", "expected"),
+    [
+        ("ttt-board", [], EVERY_CELL, "the board is full"),
+        ("ttt-minimax", [], EVERY_CELL, "Game over: X wins."),
+        ("ttt-unbeatable", [], EVERY_CELL, "Your program wins."),
+        ("ttt-unbeatable", ["o"], "4\n2\n3\n7\n", "A draw."),
+        ("ttt-alphabeta", [], "", "549,946   18,297"),
+        ("trail-markers", [], "many\n1\n1\n1\n1\n", "Your program wins."),
+        ("trail-markers", ["3"], "3\n", "You win!"),
+        ("ridge-runner", ["7"], "", "Finished"),
+    ],
+)
+def test_a_demo_runs_to_its_end(exercise, arguments, typed, expected):
+    done = run_demo(exercise, *arguments, typed=typed)
+    assert done.returncode == 0, done.stderr
+    assert expected in done.stdout
+    assert "\x1b" not in done.stdout
+
+
+@pytest.mark.parametrize(
+    "exercise", ["ttt-board", "ttt-minimax", "ttt-unbeatable", "ttt-alphabeta", "trail-markers"]
+)
+def test_a_useless_answer_gets_one_line(exercise):
+    done = run_demo(exercise, typed=EVERY_CELL, answers="exercises")
+    (line,) = done.stderr.splitlines()
+    assert "returned None" in line
+
+
+@pytest.mark.parametrize("exercise", ["ttt-unbeatable", "trail-markers", "ridge-runner"])
+def test_a_bad_argument_gets_one_line(exercise):
+    (line,) = run_demo(exercise, "banana").stderr.splitlines()
+    assert f"grade play {exercise}" in line
+
+
+def test_the_ridge_animation_draws_each_step_over_the_last(monkeypatch, capsys):
+    demo = load_module("exercises/ridge-runner/demo.py", "ridge-runner")
+    monkeypatch.setattr(demo, "SECONDS_PER_STEP", 0)
+    run = demo.trace_course(demo.policy, 1)
+    demo.animate(run)
+    *frames, _ = capsys.readouterr().out.split("\x1b[6A")
+    assert len(frames) == len(run.steps)
+    assert all(frame.count("\n") == 6 and frame.count("@") == 1 for frame in frames)
