@@ -14,7 +14,7 @@ SECONDS_PER_STEP = 0.04
 def frame(run: Run, step: int) -> str:
     position, pose = run.steps[step]
     runner = (position, pose, "o" if pose == "duck" else "@")
-    left = max(0, int(position) // 5 * 5 - 10)
+    left = min(max(0, int(position) // 5 * 5 - 10), LENGTH - 30)
     view = report.scene(run.course, run.steps[:step], left, runner)
     return f"position {position:4.0f}   speed {speed_at(position):.2f}   {pose}\n{view}"
 

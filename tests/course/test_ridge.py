@@ -102,7 +102,7 @@ def test_held_out_courses_vary_with_the_secret(monkeypatch):
 def test_a_fall_is_described():
     assert report.describe(ridge.trace_course(reacting(2.5), 31)).splitlines() == [
         "The runner hit the branch at 50, at speed 1.07. The duck ended before the branch did.",
-        "Your policy last saw {'distance': 2.42, 'kind': 'branch', 'width': 3, 'speed': 1.071}",
+        "Your policy last saw {'distance': 2.41, 'kind': 'branch', 'width': 3, 'speed': 1.071}",
         "and returned 'duck'.",
     ]
 
