@@ -53,14 +53,14 @@ def match_chart(match: list[tuple[str, str]], payoffs: list[int]) -> tuple[str, 
     parts = [
         label(6, 16, f"Your bot's lead: {totals}"),
         *(label(45, 104 - 70 * side, str(side * throws), "end") for side in (1, 0, -1)),
-        label(350, 170, f"throw {throws}", "end"),
+        label(350, 183, f"throw {throws}", "end"),
         '<path d="M50 30V170M50 100H350" fill="none" stroke="#888"/>',
         f'<polyline points="{points}" fill="none" stroke="#2a6f97" stroke-width="2.5"/>',
     ]
     for row, line in enumerate(lines):
-        parts.append(label(6, 196 + 16 * row, line[:9].strip()))
+        parts.append(label(6, 202 + 16 * row, line[:9].strip()))
         for column, letter in enumerate(line[9:].split()):
-            parts.append(label(68 + 12 * column, 196 + 16 * row, letter, "middle"))
-    parts.append(label(6, 246, "The last throws (+ won, = tied, - lost)"))
+            parts.append(label(68 + 12 * column, 202 + 16 * row, letter, "middle"))
+    parts.append(label(6, 252, "The last throws (+ won, = tied, - lost)"))
     lines += ["The last throws (+ won, = tied, - lost).", f"In all: {totals}."]
-    return "\n".join(lines), svg_page(256, parts)
+    return "\n".join(lines), svg_page(262, parts)
