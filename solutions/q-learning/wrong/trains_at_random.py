@@ -1,0 +1,26 @@
+# caught-by: test_train_chooses
+# advice: train explores even when epsilon is 0. Does it pick each move with choose, and pass on
+#   the epsilon that it was given?
+def update(table, state, action, reward, next_state, next_actions, alpha, gamma):
+    best = max([table.get((next_state, a), 0) for a in next_actions], default=0)
+    old = table.get((state, action), 0)
+    table[state, action] = old + alpha * (reward - gamma * best - old)
+    return table[state, action]
+
+
+def choose(table, state, actions, epsilon, rng):
+    if rng.random() < epsilon:
+        return rng.choice(actions)
+    return max(actions, key=lambda a: table.get((state, a), 0))
+
+
+def train(game, episodes, alpha, gamma, epsilon, rng):
+    table = {}
+    for _ in range(episodes):
+        state = game.reset()
+        while game.actions(state):
+            action = rng.choice(game.actions(state))
+            after, reward = game.step(action)
+            update(table, state, action, reward, after, game.actions(after), alpha, gamma)
+            state = after
+    return table
