@@ -1,0 +1,94 @@
+"""A clean, warm process that forks a student's process on request (Linux).
+
+It is a new interpreter, so it holds no check and no secret. Each child has a control socket: when
+the other end closes, for whatever reason, the child and all that it started are killed.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import gc
+import os
+import select
+import signal
+import socket
+from contextlib import suppress
+from typing import Any, NoReturn
+
+from msgspec import json
+
+from grader.boundary.confine import Unavailable
+from grader.boundary.guest.main import live
+
+_PR_SET_PDEATHSIG = 1
+_prctl = ctypes.CDLL(None).prctl
+
+
+def main(settings_json: str) -> NoReturn:
+    server = socket.socket(fileno=os.dup(0))
+    settings = json.decode(settings_json)
+    sandbox, report = _prepare_sandbox(settings) if settings["confine"] else (None, {})
+    children: dict[socket.socket, int] = {}
+    try:
+        server.send(json.encode(report))
+        gc.freeze()
+        while True:
+            ready = select.select([server, *children], [], [])[0]
+            # Endings first: an old child must be dead before the next student's files are written.
+            for control in [each for each in ready if each is not server]:
+                _end(children.pop(control), control)
+            if server in ready:
+                message, pipes, _, _ = socket.recv_fds(server, 16, 5)
+                if not message:
+                    break
+                control = socket.socket(fileno=pipes.pop())
+                children[control] = _fork(pipes, settings["code"], sandbox)
+                with suppress(OSError):
+                    control.send(b"%d" % children[control])
+    finally:
+        for control, pid in children.items():
+            _end(pid, control)
+        os._exit(0)
+
+
+def _prepare_sandbox(settings: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+    try:
+        from grader.boundary.confine.sandbox import Sandbox
+
+        sandbox = Sandbox(
+            [settings["code"], *settings["readable"]], settings["work"], settings["private"]
+        )
+        return sandbox, {"measures": sandbox.measures(), "leak": sandbox.self_test()}
+    except (Unavailable, ImportError) as reason:
+        return None, {"unavailable": str(reason)}
+
+
+def _fork(pipes: list[int], code: str, sandbox: Any) -> int:
+    pid = os.fork()
+    if pid:
+        for pipe in pipes:
+            os.close(pipe)
+        return pid
+    try:
+        os.setsid()
+        _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+        if sandbox:
+            sandbox.enter()
+        first = 3
+        for kept in sorted(pipes):
+            os.closerange(first, kept)
+            first = kept + 1
+        os.closerange(first, 4096)
+        requests, replies, lifeline, last_words = pipes
+        live(requests, replies, lifeline, last_words, code)
+    finally:
+        os._exit(70)
+
+
+def _end(pid: int, control: socket.socket) -> None:
+    os.kill(pid, signal.SIGKILL)
+    with suppress(OSError):
+        os.killpg(pid, signal.SIGKILL)
+    status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+    with suppress(OSError), control:
+        control.send(b"%d" % status)

@@ -1,0 +1,113 @@
+"""Send what the student's code prints, warns and logs to the checks, and fetch its input there."""
+
+from __future__ import annotations
+
+import builtins
+import io
+import logging
+import sys
+import warnings
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+_CHUNK_BYTES = 32 * 1024
+
+
+class InputOnImport(EOFError):
+    """There is nobody to answer `input()` while a file is being imported."""
+
+
+class Streams:
+    def __init__(self, notify: Callable[..., None], ask: Callable[..., Any]) -> None:
+        self.importing = False
+        self._notify, self._ask = notify, ask
+        self._real_input = builtins.input
+        self._out = _text(io.BufferedWriter(_Relay(notify, 1), _CHUNK_BYTES))
+        sys.stdout = sys.__stdout__ = self._out  # type: ignore[misc]
+        sys.stderr = sys.__stderr__ = _text(_Relay(notify, 2), write_through=True)  # type: ignore[misc]
+        self._in = sys.stdin = sys.__stdin__ = _Input(self._read)  # type: ignore[misc, assignment]
+        builtins.input = self._input
+        warnings.simplefilter("always")
+        warnings.showwarning = self._warn
+        self._relay_logging()
+
+    def flush(self) -> None:
+        try:
+            self._out.flush()
+            if sys.stdout is not self._out:
+                sys.stdout.flush()
+        except (ValueError, AttributeError):  # the student closed or replaced it
+            pass
+
+    def use_real_input(self) -> None:
+        if builtins.input == self._input:
+            builtins.input = self._real_input
+
+    def _read(self, *request: Any) -> Any:
+        return "" if self.importing else self._ask("read", *request)
+
+    def _input(self, *prompt: object) -> Any:
+        if sys.stdin is not self._in:
+            return self._real_input(*prompt)
+        if self.importing:
+            raise InputOnImport("EOF when reading a line")
+        return self._ask("input", *map(str, prompt))
+
+    def _warn(self, message: Any, category: type, *where: Any, **more: Any) -> None:
+        built_in = next(cls for cls in category.__mro__ if cls.__module__ == "builtins")
+        with suppress(Exception):
+            self._ask("warn", category, built_in, str(message))
+
+    def _relay_logging(self) -> None:
+        # Not a handler on the root logger: that would turn the student's `basicConfig` off.
+        call_handlers = logging.Logger.callHandlers
+
+        def relay(logger: logging.Logger, record: logging.LogRecord) -> None:
+            call_handlers(logger, record)
+            has_level = logger.getEffectiveLevel() != logging.NOTSET
+            with suppress(Exception):
+                self._notify("log", record.name, record.levelno, record.getMessage(), has_level)
+
+        logging.Logger.callHandlers = relay  # type: ignore[method-assign, assignment]
+        logging.lastResort = logging.NullHandler()
+        logging.root.setLevel(logging.NOTSET)  # the checks' side filters until the student does
+        basic_config = logging.basicConfig
+        logging.basicConfig = lambda **options: basic_config(**{"level": "WARNING", **options})
+
+
+def _text(binary: Any, **options: Any) -> io.TextIOWrapper:
+    return io.TextIOWrapper(binary, "utf-8", "backslashreplace", newline="\n", **options)
+
+
+class _Relay(io.RawIOBase):
+    def __init__(self, notify: Callable[..., None], number: int) -> None:
+        self._notify, self._number = notify, number
+
+    def writable(self) -> bool:
+        return True
+
+    def fileno(self) -> int:
+        return self._number
+
+    def write(self, data: Any) -> int:
+        data = bytes(data)
+        for start in range(0, len(data), _CHUNK_BYTES):
+            self._notify("print", self._number, data[start : start + _CHUNK_BYTES])
+        return len(data)
+
+
+class _Input(io.TextIOBase):
+    encoding = "utf-8"
+
+    def __init__(self, read: Callable[..., Any]) -> None:
+        self._read = read
+
+    def readable(self) -> bool:
+        return True
+
+    def read(self, size: int | None = -1, /) -> Any:
+        return self._read(False, size)
+
+    def readline(self, size: int | None = -1, /) -> Any:
+        return self._read(True, size)

@@ -1,0 +1,352 @@
+"""The trusted end of the conversation with one student's process.
+
+Nothing that arrives is believed. Whatever goes wrong, the process is ended and the check gets an
+`Abort`.
+"""
+
+from __future__ import annotations
+
+import builtins
+import sys
+from collections.abc import Callable, Collection, Iterator
+from threading import RLock
+from typing import Any, NoReturn
+
+from grader.boundary import introspection, policy, problems, relays
+from grader.boundary.outcomes import STALE, Abort, Call, Record, Trace, student_text, student_trace
+from grader.boundary.packing import Parcel, TooDeep
+from grader.boundary.peer import NOTICE, RAISE, RETURN, CannotCross, Packed, Peer, why_not_sent
+from grader.boundary.plain import SCALARS
+from grader.boundary.processes import Process
+from grader.boundary.proxies import Ref, is_remote, is_view, ref_of
+from grader.boundary.watchdog import Allowance, Watchdog, over_memory
+from grader.channel import TooLarge
+from grader.limits import MIB, OUTPUT_BYTES
+from grader.sources import Sources
+
+TOO_MUCH_OUTPUT = f"printed more than the limit of {OUTPUT_BYTES // MIB} MiB"
+
+_TAIL_BYTES = 2048
+_GARBLED = "sent the grader something that is not a Python value"
+
+
+class _Stop(Exception):
+    """The process must be ended; the arguments are a status and what the code did."""
+
+
+class _Sealed:
+    """Stands for a class of the checks that the student's code was never handed."""
+
+    def __getattribute__(self, name: str) -> NoReturn:
+        raise AttributeError(f"{name!r} is private to the checks")
+
+
+class Link(Peer):
+    def __init__(
+        self,
+        process: Process,
+        sources: Sources,
+        given: Collection[str],
+        memory_bytes: int,
+        record: Record,
+        allowance: Allowance,
+    ) -> None:
+        super().__init__(process.channel)
+        self.record = record
+        self.watchdog = Watchdog(process, memory_bytes, allowance)
+        self.before_request: list[Callable[[], None]] = []
+        self.muted = False
+        self.did = ""  # what ended the process
+        self.exit_status: int | None = None  # set if it ended by itself
+        self.position: int | None = None
+        self._process, self._sources, self._given = process, sources, given
+        self._memory_bytes = memory_bytes
+        self._turn = RLock()
+        self._ending: tuple[Record, Abort] | None = None
+        self._unwinding: BaseException | None = None
+        self._output = relays.Output()
+        self.notices = {"print": self._print, "log": relays.log, "unsendable": _unsendable}
+        self.operations |= {
+            "get": policy.get_public,
+            "set": policy.set_public,
+            "delete": policy.delete_public,
+            "dir": policy.list_public,
+            "input": lambda _, *prompt: builtins.input(*prompt),
+            "read": relays.read,
+            "warn": relays.warn,
+        }
+
+    def call(self, callee: Any, ref: Ref, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        record = self.record
+        call = Call(callee, args, kwargs, record.printed)
+        record.calls.append(call)
+        if kwargs:
+            named = (args, tuple(kwargs.items()))
+            call.result = result = self.request("call by name", ref.handle, named, call)
+        else:
+            call.result = result = self.request("call", ref.handle, args, call)
+        return result
+
+    def get_attribute(self, owner: Any, ref: Ref, name: str) -> Any:
+        if name in introspection.REBUILT:
+            facts = self.request("inspect", ref.handle, (name,))
+            return introspection.rebuild(name, facts, self._process.box.code)
+        value = self.request("get", ref.handle, (name,))
+        if is_remote(value):
+            ref_of(value).label = ref_of(value).label or (ref, type(owner), name)
+        if not callable(value) and not name.startswith("__"):
+            read = Call((ref, type(owner), name), None, None, self.record.printed)
+            read.result = value
+            self.record.calls.append(read)
+        return value
+
+    def map_calls(self, function: Any, calls: list[tuple[Any, ...]]) -> Iterator[Any]:
+        record = self.record
+        printed = record.printed
+        try:
+            packed = [self.pack_arguments(args) for args in calls]
+        except (CannotCross, TooDeep) as error:
+            raise self._not_sent(error) from None
+        try:
+            batch = Packed([tree for tree, _ in packed])
+            replies = self.request("map", ref_of(function).handle, (batch,))
+        except Abort as abort:
+            if self.position is not None and self.position < len(calls):
+                record.calls.append(Call(function, calls[self.position], None, printed))
+                abort.is_about_a_call = True
+            raise
+        if type(replies) is not Packed or type(replies.tree) is not list:
+            raise self._stop("error", _GARBLED)
+        for args, (_, parcel), reply in zip(calls, packed, replies.tree, strict=False):
+            call = Call(function, args, None, printed)
+            record.calls.append(call)
+            if type(reply) not in SCALARS:
+                call.parcel = parcel
+                reply = self._unpack_one(reply, parcel or Parcel(self.references))
+            call.result = reply
+            yield reply
+        if len(replies.tree) != len(calls):
+            raise self._stop("error", _GARBLED)
+
+    def request(
+        self, operation: str, handle: int | None, args: tuple[Any, ...], call: Call | None = None
+    ) -> Any:
+        self.record.used = True
+        with self._turn:
+            if not self.alive:
+                raise self._gone()
+            while self.before_request:
+                self.before_request.pop(0)()
+            watchdog = self.watchdog
+            try:
+                packed, parcel = self.pack_arguments(args)
+            except (CannotCross, TooDeep) as error:
+                raise self._not_sent(error) from None
+            if call:
+                call.parcel = parcel
+            watchdog.requests_open += 1
+            try:
+                if self.released:
+                    released, self.released = self.released, []
+                    self.notify("release", *released)
+                self.channel.send((operation, handle, packed))
+                outcome, value = self.wait_for_reply(parcel)
+            except TooLarge as error:
+                raise self._not_sent(error) from None
+            except BaseException as error:
+                raise self._broken(error, is_about_a_call=call is not None) from None
+            finally:
+                watchdog.requests_open -= 1
+            if self._unwinding:
+                ending, self._unwinding = self._unwinding, None
+                raise ending
+        if outcome == RAISE:
+            raise self._as_raised(value)
+        return value
+
+    def notify(self, subject: str, *args: Any) -> None:
+        self.channel.send((NOTICE, subject, args))
+
+    def close(self) -> None:
+        if self.alive:
+            self._stop("error", "was stopped", record=False)
+
+    def check_limits(self) -> None:
+        """Abort the check if a limit was broken, though every call had its reply."""
+        if self.alive and self.watchdog.verdict:
+            self._stop(*self.watchdog.verdict, record=self.record.used)
+
+    def perform(self, function: Callable[..., Any], *args: Any) -> tuple[int, Any]:
+        if not self._unwinding:
+            self.watchdog.callbacks_open += 1
+            try:
+                return RETURN, function(*args)
+            except (Exception, KeyboardInterrupt, SystemExit, GeneratorExit) as error:
+                return RAISE, error
+            except BaseException as ending:
+                if not self.alive:
+                    raise
+                # Such as `pytest.fail`: raised again later, whatever the student's code catches.
+                self._unwinding = ending
+            finally:
+                self.watchdog.callbacks_open -= 1
+        return RAISE, BaseException("the check has ended")
+
+    def target(self, handle: int | None) -> Any:
+        if handle in self.references.classes and handle not in self.references.sent:
+            return _Sealed()
+        return super().target(handle)
+
+    def unsendable(self, error: Exception) -> BaseException:
+        return AttributeError(f"that value stays with the checks: {why_not_sent(error)}")
+
+    def may_compare(self, other: Any) -> bool:
+        return is_remote(other) and not is_view(other)
+
+    def accepts_twin(self, cls: type) -> bool:
+        return policy.may_be_twin(cls, self._given)
+
+    def class_namespace(self, mirror: type, local: Any) -> Any:
+        return introspection.Namespace(mirror, local)
+
+    def pack_special(self, value: Any, parcel: Parcel) -> Any:
+        if is_remote(value):
+            if not ref_of(value).peer.alive:
+                raise ref_of(value).peer._gone()  # type: ignore[attr-defined]
+            return None
+        if stands_for := getattr(type(value), "__student_value__", None):
+            return parcel.pack(stands_for(value))
+        name = policy.shared_name(value, self._given)
+        return {"named": name} if name else super().pack_special(value, parcel)
+
+    def unpack_special(self, tag: str, payload: Any, parcel: Parcel) -> Any:
+        if tag == "packed":
+            return Packed(payload)
+        if tag != "coroutine":
+            raise ValueError(tag)
+        getter = parcel.unpack(payload)
+
+        async def run_in_the_students_process() -> Any:
+            return self.request("await", ref_of(getter).handle, ())
+
+        return run_in_the_students_process()
+
+    def refuse_subclass(self, mirror: type) -> NoReturn:
+        raise self.record.aborted(Abort("fault", introspection.no_subclass(mirror.__name__)))
+
+    def refuse_pickle(self) -> NoReturn:
+        raise self.record.aborted(Abort("error", introspection.NO_PICKLE))
+
+    def _unpack_one(self, reply: Any, parcel: Parcel) -> Any:
+        try:
+            outcome, tree, changes = reply
+            value = parcel.unpack(tree)
+            parcel.apply_changes(changes)
+        except Exception as error:
+            raise self._broken(error) from None
+        if outcome != RETURN:
+            raise self._as_raised(value)
+        return value
+
+    def _print(self, stream: int, data: bytes) -> None:
+        record = self.record
+        record.printed += len(data)
+        record.printed_tail = (record.printed_tail + data)[-_TAIL_BYTES:]
+        if record.printed > OUTPUT_BYTES:
+            self.watchdog.verdict = self.watchdog.verdict or ("error", TOO_MUCH_OUTPUT)
+        elif not self.muted:
+            self._output.write(stream, data)
+
+    def _as_raised(self, error: BaseException) -> BaseException:
+        """Return what the check gets for an exception from the student's side."""
+        if not issubclass(type(error), BaseException):
+            return self._stop("error", _GARBLED)
+        trace = student_trace(error)
+        if trace is None:  # the check's own, back from a callback
+            return error
+        if isinstance(error, MemoryError):
+            return self._stop("error", over_memory(self._memory_bytes), trace, is_about_a_call=True)
+        is_skip = any(cls.__name__ == "SkipTest" for cls in type(error).__mro__)
+        if (isinstance(error, Exception) and not is_skip) or _is_awaited_exit(error):
+            return error
+        kind, text = type(error).__name__, student_text(error)
+        did = "called exit()" if isinstance(error, SystemExit) else f"raised {kind}"
+        lines = problems.describe_error(self._sources, kind, text, trace)
+        abort = Abort("error", f"Your code {did} instead of answering.\n{lines}", trace)
+        abort.is_about_a_call = True
+        return self.record.aborted(abort)
+
+    def _not_sent(self, error: Exception) -> Abort:
+        message = f"An argument cannot go to the student's code: {why_not_sent(error)}."
+        if isinstance(error, CannotCross):
+            advice = " Pass the values or functions that it needs instead."
+            return self.record.aborted(Abort("fault", message + advice))
+        return self.record.aborted(Abort("error", message))
+
+    def _broken(self, error: BaseException, is_about_a_call: bool = False) -> BaseException:
+        """End the process, because the conversation is out of step; return what to raise."""
+        if not self.alive:
+            return self._gone()
+        if not isinstance(error, Exception):  # such as the check's own timeout
+            self.close()
+            return error
+        status, did = self.watchdog.verdict or ("error", _GARBLED)
+        if not self.watchdog.verdict:
+            if isinstance(error, _Stop):
+                status, did = error.args
+            elif isinstance(error, TooDeep):
+                did = f"returned a value that cannot be checked: {why_not_sent(error)}"
+            elif isinstance(error, EOFError | OSError):
+                did = ""
+        return self._stop(status, did, is_about_a_call=is_about_a_call)
+
+    def _stop(
+        self,
+        status: str,
+        did: str,
+        trace: Trace | None = None,
+        *,
+        record: bool = True,
+        is_about_a_call: bool = False,
+    ) -> Abort:
+        if not self.alive:
+            return self._gone()
+        self.alive = False
+        self.watchdog.finish()
+        exit_status, last_words = self._process.end()
+        if not did:
+            self.exit_status, did = exit_status, problems.how_it_ended(exit_status)
+        last_lines, self.position = problems.last_position(last_words)
+        trace = trace or last_lines
+        self.did = did
+        parts = [f"Your code {did}.", problems.show_lines(self._sources, trace)]
+        if status == "timeout":
+            parts.append("Look for a loop that never ends, or for work that is done many times.")
+        abort = Abort(status, "\n".join(filter(None, parts)), trace)
+        abort.is_about_a_call = is_about_a_call
+        self._ending = self.record, abort
+        return self.record.aborted(abort) if record else abort
+
+    def _gone(self) -> Abort:
+        assert self._ending
+        record, abort = self._ending
+        if record is not self.record:
+            abort = Abort(STALE, "This check uses an object that was lost when your code stopped.")
+        return self.record.aborted(abort)
+
+
+def _unsendable(reason: str) -> NoReturn:
+    raise _Stop("error", f"returned a value that cannot be checked: {reason[:200]}")
+
+
+def _is_awaited_exit(error: BaseException) -> bool:
+    """Tell whether the check asks for this very exception, as `pytest.raises(SystemExit)` does."""
+    frame: Any = sys._getframe()
+    while frame and isinstance(error, SystemExit):
+        module = frame.f_globals.get("__name__", "")
+        if module.startswith("_pytest"):
+            break
+        if "SystemExit" in frame.f_code.co_names and "@pytest_ar" in frame.f_globals:
+            return True
+        frame = frame.f_back
+    return False

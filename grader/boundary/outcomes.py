@@ -1,0 +1,75 @@
+"""What the boundary tells the checks' side about one check."""
+
+from __future__ import annotations
+
+from collections import deque
+from typing import Any
+
+import pytest
+
+from grader.boundary.proxies import origin_of
+
+Trace = list[tuple[str, int, str]]  # file, line and function; innermost last
+
+NO_RESULT: Any = object()
+STALE = "stale"
+
+# pytest caches this kind of failure for a shared fixture. `except Exception` does not catch it,
+# and Hypothesis does not shrink it.
+_Outcome: Any = pytest.fail.Exception.__base__
+
+
+class Abort(_Outcome):  # type: ignore[misc]
+    """Ends a check with a status of its own. The check fails even if it catches this."""
+
+    def __init__(self, status: str, message: str, trace: Trace | None = None) -> None:
+        super().__init__(message, pytrace=False)
+        self.status = status
+        self.message = message
+        self.trace = trace or []
+        self.is_about_a_call = False
+
+
+class Call:
+    """One use of the student's code: a call or, where `args` is None, reading an attribute."""
+
+    __slots__ = ("args", "callee", "kwargs", "parcel", "printed_before", "result")
+
+    def __init__(self, callee: Any, args: Any, kwargs: Any, printed_before: int) -> None:
+        self.callee = callee  # a proxy, or the text to show
+        self.args = args
+        self.kwargs = kwargs
+        self.printed_before = printed_before
+        self.parcel: Any = None  # knows what the arguments held before the call
+        self.result = NO_RESULT
+
+
+class Record:
+    def __init__(self) -> None:
+        self.used = False  # has the check used the student's code?
+        self.abort: Abort | None = None
+        self.calls: deque[Call] = deque(maxlen=12)
+        self.printed = 0
+        self.printed_tail = b""
+        self.script_error: str | None = None
+
+    def aborted(self, abort: Abort) -> Abort:
+        self.abort = self.abort or abort
+        return abort
+
+    def printed_by(self, call: Call) -> str:
+        """Return the end of what has been printed since `call` began."""
+        size = self.printed - call.printed_before
+        return self.printed_tail[-size:].decode(errors="replace") if size else ""
+
+
+def student_trace(error: BaseException) -> Trace | None:
+    """Return the student's lines if their code raised `error`, else None."""
+    ref = origin_of(error)
+    return None if ref is None else list(ref.trace)
+
+
+def student_text(error: BaseException) -> str:
+    """Return what `str(error)` gave in the student's process."""
+    ref = origin_of(error)
+    return str(error) if ref is None else str(ref.plain)

@@ -1,0 +1,99 @@
+"""Messages over a pair of pipes: a short header, then MessagePack."""
+
+from __future__ import annotations
+
+# Bound now, because a check may patch `os.read` later.
+from os import close, read, write
+from struct import Struct
+from typing import Any
+
+from msgspec import msgpack
+
+_HEADER = Struct("<HI")
+_HEADER_SIZE = _HEADER.size
+_MAGIC = 0xC1F5  # tells a message from noise at once, instead of waiting for its "length"
+_BIG_INT, _ODD_TEXT = 1, 2
+
+
+class Garbled(Exception):
+    """What arrived is not a message."""
+
+
+class TooLarge(Exception):
+    """A message is over the limit."""
+
+
+class Channel:
+    def __init__(
+        self, reading: int, writing: int, *, limit: int = 2**32 - 1, expect: Any = Any
+    ) -> None:
+        self.reading = reading
+        self.writing = writing
+        self._limit = limit
+        self._unread = b""
+        self._encode = msgpack.Encoder().encode
+        self._decode = msgpack.Decoder(expect, ext_hook=_unescape).decode
+
+    def send(self, message: Any) -> None:
+        try:
+            body = self._encode(message)
+        except (OverflowError, UnicodeEncodeError):
+            body = self._encode(_escape(message))
+        if len(body) > self._limit:
+            raise TooLarge
+        data = _HEADER.pack(_MAGIC, len(body)) + body
+        sent = write(self.writing, data)
+        while sent < len(data):
+            sent += write(self.writing, memoryview(data)[sent:])
+
+    def receive(self) -> Any:
+        """Return the next message. Raises EOFError once the other end has closed."""
+        data = self._unread or read(self.reading, 16384)
+        if len(data) < _HEADER_SIZE:
+            data = self._fill(data, _HEADER_SIZE)
+        magic, size = _HEADER.unpack_from(data)
+        if magic != _MAGIC or size > self._limit:
+            raise Garbled
+        end = _HEADER_SIZE + size
+        if len(data) < end:
+            data = self._fill(data, end)
+        self._unread = data[end:]
+        try:
+            return self._decode(data[_HEADER_SIZE:end])
+        except Exception as error:
+            raise Garbled from error
+
+    def close(self) -> None:
+        close(self.reading)
+        close(self.writing)
+
+    def _fill(self, start: bytes, size: int) -> bytes:
+        data = bytearray(start)
+        while len(data) < size:
+            more = read(self.reading, 65536)
+            if not more:
+                raise EOFError
+            data += more
+        return bytes(data)
+
+
+def _escape(value: Any) -> Any:
+    """Rewrite what MessagePack lacks: integers past 64 bits, and lone surrogates."""
+    kind = type(value)
+    if kind is int and not -(2**63) <= value < 2**64:
+        return msgpack.Ext(_BIG_INT, value.to_bytes(value.bit_length() // 8 + 1, signed=True))
+    if kind is str and not value.isascii():
+        return msgpack.Ext(_ODD_TEXT, value.encode("utf-8", "surrogatepass"))
+    if kind is tuple or kind is list:
+        return list(map(_escape, value))
+    if kind is dict:
+        return dict(zip(value, map(_escape, value.values()), strict=True))
+    return value
+
+
+def _unescape(code: int, data: memoryview) -> int | str:
+    if code == _BIG_INT:
+        return int.from_bytes(data, signed=True)
+    if code == _ODD_TEXT:
+        return str(data, "utf-8", "surrogatepass")
+    raise Garbled

@@ -1,0 +1,1 @@
+"""The commands of `grade`. Each module has a `command`, which parses, calls and prints."""

@@ -1,0 +1,96 @@
+"""Work out which course, submission and exercise a command means, from where it is run."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from grader import settings
+from grader.course import Course, Exercise, load_course
+from grader.errors import UsageError
+
+WORKSPACE_FILE = "workspace.toml"
+BUNDLED = "bundled"  # as a workspace's `course`: whichever installation is running
+
+_WORKSPACE_KEYS: settings.Schema = {
+    "format": settings.required(settings.COUNT._replace(wanted="the number 1")),
+    "course": settings.required(settings.TEXT),
+}
+
+
+class Place(NamedTuple):
+    course: Course
+    workspace: Path | None  # the one that holds the current folder
+
+    @property
+    def submission(self) -> Path:
+        """The work that is graded unless another is named."""
+        return self.workspace or self.course.root / "exercises"
+
+    def current_exercise(self) -> Exercise | None:
+        """Return the exercise whose folder holds the current one."""
+        here = Path.cwd()
+        for top in (self.submission, self.course.root / "solutions"):
+            if here.is_relative_to(top) and here != top:
+                name = here.relative_to(top).parts[0]
+                return next((each for each in self.course.exercises if each.name == name), None)
+        return None
+
+
+def locate(course_option: Path | None = None) -> Place:
+    """Take `--course`, else the workspace or course around here, else the bundled course."""
+    workspace, root = _surroundings()
+    if course_option is not None:
+        root = _course_root(course_option)
+    elif workspace:
+        root = workspace_course(workspace)
+    return Place(load_course(root or bundled_course()), workspace)
+
+
+def bundled_course() -> Path:
+    package = Path(__file__).resolve().parent
+    installed = package / "bundled"
+    return installed if installed.is_dir() else package.parent
+
+
+def workspace_course(workspace: Path) -> Path:
+    file = workspace / WORKSPACE_FILE
+    named = settings.read_settings(file, _WORKSPACE_KEYS)["course"]
+    root: Path = bundled_course() if named == BUNDLED else (workspace / named).resolve()
+    if not _is_course(root):
+        raise UsageError(
+            f"{file} names the course at {root}, which is not there. If it has moved, put its new "
+            "place in that file, or pass --course DIR. Your own files are not affected."
+        )
+    return root
+
+
+def _surroundings() -> tuple[Path | None, Path | None]:
+    """Return the nearest workspace or the nearest course, whichever is nearer."""
+    try:
+        here = Path.cwd()
+    except OSError:
+        raise UsageError("The current folder no longer exists. Change to another.") from None
+    for folder in (here, *here.parents):
+        if os.path.isfile(folder / WORKSPACE_FILE):
+            return folder, None
+        if _is_course(folder):
+            return None, folder
+    return None, None
+
+
+def _is_course(folder: Path) -> bool:
+    return os.path.isfile(folder / "exercises" / "course.toml")
+
+
+def _course_root(path: Path) -> Path:
+    root = path.resolve()
+    if os.path.isdir(root / "exercises"):
+        return root
+    if root.name == "exercises" and _is_course(root.parent):
+        return root.parent
+    if os.path.isfile(root / WORKSPACE_FILE):
+        return workspace_course(root)
+    problem = "has no exercises/ folder" if os.path.isdir(root) else "is not a folder"
+    raise UsageError(f"--course {path} {problem}. Name the folder that holds exercises/.")

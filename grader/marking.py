@@ -1,0 +1,43 @@
+"""Grade one submission on several exercises: intake, then the engine, then scores."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from grader.course import Exercise
+from grader.engine.engine import Engine
+from grader.engine.grading import Progress
+from grader.engine.scoring import score
+from grader.intake.finding import find_sources
+from grader.intake.submission import Submission
+from grader.results import ExerciseResult, Report
+from grader.sources import Sources
+
+
+def mark_exercise(
+    engine: Engine, exercise: Exercise, sources: Sources, progress: Progress | None = None
+) -> ExerciseResult:
+    return score(engine.grade(exercise, sources, progress=progress))
+
+
+def mark_submission(
+    engine: Engine,
+    exercises: Sequence[Exercise],
+    submission: Submission,
+    show_progress: Callable[[float, str], None] | None = None,
+) -> Report:
+    fractions = {exercise.name: 0.0 for exercise in exercises}
+
+    def progress(exercise: Exercise, done: int, total: int) -> None:
+        fractions[exercise.name] = done / total
+        if show_progress:
+            label = f"{exercise.name}: {done} of {total} checks"
+            show_progress(sum(fractions.values()) / len(fractions), label)
+
+    def mark(exercise: Exercise) -> ExerciseResult:
+        sources = find_sources(
+            submission, exercise, alone=len(exercises) == 1, others=engine.course.exercises
+        )
+        return mark_exercise(engine, exercise, sources, progress)
+
+    return engine.report(list(engine.map(mark, exercises)))

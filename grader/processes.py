@@ -1,0 +1,34 @@
+"""What differs between systems when the grader starts a process of its own."""
+
+from __future__ import annotations
+
+import os
+import signal
+import sys
+from importlib.util import find_spec
+from typing import Any
+
+PACKAGE_PARENT = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+
+
+def _has_resource_limits() -> bool:
+    try:
+        return find_spec("resource") is not None
+    except ImportError:
+        return False
+
+
+# macOS has `fork`, but its system libraries may crash in a forked process.
+CAN_FORK = (
+    sys.platform == "linux"
+    and all(hasattr(os, name) for name in ("fork", "setsid", "setpgid", "killpg"))
+    and all(hasattr(signal, name) for name in ("SIGKILL", "setitimer"))
+    and _has_resource_limits()
+)
+
+
+def detached() -> dict[str, Any]:
+    """Return the `Popen` options that keep Ctrl-C from a child, so that it ends in good order."""
+    if os.name == "nt":
+        return {"creationflags": 0x200}  # CREATE_NEW_PROCESS_GROUP
+    return {"start_new_session": True}
