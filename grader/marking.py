@@ -1,8 +1,10 @@
-"""Grade one submission on several exercises: intake, then the engine, then scores."""
+"""Grade one submission on several exercises: intake, then the engine, then scores and advice."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+
+from msgspec.structs import replace
 
 from grader.course import Exercise
 from grader.engine.engine import Engine
@@ -12,12 +14,22 @@ from grader.intake.finding import find_sources
 from grader.intake.submission import Submission
 from grader.results import ExerciseResult, Report
 from grader.sources import Sources
+from grader.text import printable
 
 
 def mark_exercise(
     engine: Engine, exercise: Exercise, sources: Sources, progress: Progress | None = None
 ) -> ExerciseResult:
-    return score(engine.grade(exercise, sources, progress=progress))
+    grading = engine.grade(exercise, sources, progress=progress)
+    result = score(grading)
+    if result.status != "failed" or not result.started or exercise.feedback == "verdict":
+        return result
+    from grader.diagnosis import diagnose  # only here, so that a passing run pays nothing
+
+    advice = printable(diagnose(engine, grading)) or None
+    first = next(iter(grading.failures()))
+    checks = [replace(c, advice=advice) if c.id == first else c for c in result.checks]
+    return replace(result, checks=checks)
 
 
 def mark_submission(
