@@ -1,0 +1,96 @@
+"""Headless Chromium for the tests of pages: `from browser import browser  # noqa: F401`."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+PHONE, DESKTOP = 360, 1200
+
+
+class Browser:
+    def __init__(self, driver):
+        self.driver = driver
+
+    def open(self, path, *, width=PHONE, theme="light"):
+        """Show a page from disk. The browser must refuse nothing in it, and no script may fail."""
+        screen = {"width": width, "height": 740, "deviceScaleFactor": 1, "mobile": False}
+        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
+        self.driver.execute_cdp_cmd(
+            "Emulation.setEmulatedMedia",
+            {"features": [{"name": "prefers-color-scheme", "value": theme}]},
+        )
+        self.complaints()
+        self.driver.get(Path(path).resolve().as_uri())
+        assert self.complaints() == []
+
+    def complaints(self):
+        """Return what the console has shown since this was last called."""
+        return [entry["message"] for entry in self.driver.get_log("browser")]
+
+    def all(self, selector):
+        return self.driver.find_elements("css selector", selector)
+
+    def texts(self, selector):
+        """Return the visible text of each element that matches."""
+        return self.run(
+            "return [...document.querySelectorAll(arguments[0])].map(e => e.innerText.trim())",
+            selector,
+        )
+
+    def run(self, script, *args):
+        return self.driver.execute_script(script, *args)
+
+    def unfold(self):
+        self.run("document.querySelectorAll('details').forEach(e => e.open = true)")
+
+    def scrolls_sideways(self):
+        return self.run(
+            "const page = document.documentElement; return page.scrollWidth > page.clientWidth"
+        )
+
+    def least_contrast(self):
+        """Return the lowest WCAG contrast ratio of any text. 4.5 is the least for easy reading."""
+        return self.run(_LEAST_CONTRAST)
+
+
+_LEAST_CONTRAST = """
+const light = colour => colour.match(/[\\d.]+/g).slice(0, 3).map(v => v / 255)
+  .map(v => v <= 0.04045 ? v / 12.92 : ((v + 0.055) / 1.055) ** 2.4)
+  .reduce((sum, v, i) => sum + v * [0.2126, 0.7152, 0.0722][i], 0.05);
+const behind = e => {
+  const colour = getComputedStyle(e).backgroundColor;
+  return colour == 'rgba(0, 0, 0, 0)' ? behind(e.parentElement) : colour;
+};
+const hasText = e => [...e.childNodes].some(n => n.nodeType == 3 && n.data.trim());
+return Math.min(...[...document.querySelectorAll('main *')].filter(hasText).map(e => {
+  const ratio = light(getComputedStyle(e).color) / light(behind(e));
+  return Math.max(ratio, 1 / ratio);
+}));
+"""
+
+
+def start_browser():
+    """Both programs are named outright, so Selenium never downloads one."""
+    webdriver = pytest.importorskip("selenium.webdriver", reason="selenium is not installed")
+    names = ("chromium", "chromium-browser", "google-chrome")
+    program, driver = (
+        next(filter(None, map(shutil.which, names)), None),
+        shutil.which("chromedriver"),
+    )
+    if not program or not driver:
+        pytest.skip("the tests of pages need chromium and chromedriver on PATH")
+    options = webdriver.ChromeOptions()
+    options.binary_location = program
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+    # Chromium's own sandbox does not start as root, nor in most containers.
+    for flag in ("--headless=new", "--no-sandbox", "--disable-dev-shm-usage", "--disable-gpu"):
+        options.add_argument(flag)
+    return Browser(webdriver.Chrome(options, webdriver.ChromeService(driver)))
+
+
+@pytest.fixture(scope="module")
+def browser():
+    started = start_browser()
+    yield started
+    started.driver.quit()
