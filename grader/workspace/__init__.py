@@ -1,0 +1,1 @@
+"""A student's own folder: making it, keeping progress in it, watching it and playing from it."""

@@ -1,0 +1,134 @@
+"""How far a student has got. A result counts only while the files are those that earned it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from grader.course import Exercise
+from grader.errors import GraderError
+from grader.fingerprint import digest
+from grader.intake.finding import find_sources
+from grader.intake.submission import open_submission
+from grader.locate import Place, workspace_course
+from grader.results import ExerciseResult, Report
+from grader.sources import Sources
+from grader.text import decode, printable
+from grader.workspace.state import STATE_FOLDER, StateFile, print_note
+
+
+class Mark(Struct, frozen=True):
+    files: str  # a digest of what was graded
+    passed: bool
+    score: float
+    max_score: float
+
+
+class Standing(NamedTuple):
+    exercise: Exercise
+    stage: Literal["new", "missing", "edited", "failed", "passed"]  # "edited": and not graded since
+    mark: Mark | None = None
+
+
+class Progress:
+    def __init__(self, place: Place, note: Callable[[str], None] = print_note) -> None:
+        self._place = place
+        self._file = None
+        if _is_own_workspace(place):
+            mend = "Run `grade run` at the top of the workspace to rebuild your progress."
+            self._file = StateFile(place.submission / STATE_FOLDER, "progress", mend, note)
+
+    def standings(self) -> list[Standing]:
+        marks = self._file.read(Mark) if self._file else {}
+        exercises = self._place.course.exercises
+        work = current_work(self._place, exercises)
+        return [_standing(each, work[each.name], marks.get(each.name)) for each in exercises]
+
+    def record(self, graded: Iterable[tuple[Sources, ExerciseResult]]) -> None:
+        fresh = {
+            result.name: Mark(
+                digest(sources.files), result.status == "passed", result.score, result.max_score
+            )
+            for sources, result in graded
+            if result.status != "fault"
+        }
+        if self._file and fresh:
+            self._file.write(self._file.read(Mark) | fresh)
+
+
+def progress_recorder(
+    place: Place, submission: Path, exercises: Sequence[Exercise]
+) -> Callable[[Report], None]:
+    """Call this before grading, and what it returns afterwards.
+
+    It records only a workspace's own files, graded by its own course, and not saved meanwhile.
+    """
+    if not _is_own_workspace(place) or not _is_same(submission, place.submission):
+        return lambda report: None
+    before = current_work(place, exercises)
+
+    def record(report: Report) -> None:
+        after = current_work(place, exercises)
+        Progress(place).record(
+            (sources, result)
+            for (name, sources), result in zip(before.items(), report.exercises, strict=True)
+            if sources == after[name]
+            and result.files == [printable(origin) for origin in sources.origins.values()]
+        )
+
+    return record
+
+
+def current_work(place: Place, exercises: Sequence[Exercise]) -> dict[str, Sources]:
+    """Return what `grade run NAME` would grade now, for each exercise."""
+    submission = open_submission(place.submission)
+    return {
+        exercise.name: find_sources(submission, exercise, alone=True, others=place.course.exercises)
+        for exercise in exercises
+    }
+
+
+def next_up(standings: Sequence[Standing], after: Exercise | None = None) -> Exercise | None:
+    """Return the first unsolved exercise; with `after`, look onwards from there and wrap round."""
+    exercises = [standing.exercise for standing in standings]
+    start = exercises.index(after) + 1 if after else 0
+    for exercise, stage, _ in (*standings[start:], *standings[:start]):
+        if stage != "passed" and not exercise.fault and exercise != after:
+            return exercise
+    return None
+
+
+def is_untouched(exercise: Exercise, sources: Sources) -> bool:
+    return all(
+        file in sources.files and decode(sources.files[file]).split() == decode(stub).split()
+        for file, stub in exercise.read(exercise.files).items()
+    )
+
+
+def _standing(exercise: Exercise, sources: Sources, mark: Mark | None) -> Standing:
+    is_current = mark is not None and mark.files == digest(sources.files)
+    if not sources.origins:
+        return Standing(exercise, "missing")
+    if mark and is_current and mark.passed:
+        return Standing(exercise, "passed", mark)
+    if is_untouched(exercise, sources):
+        return Standing(exercise, "new")
+    return Standing(exercise, "failed", mark) if is_current else Standing(exercise, "edited")
+
+
+def _is_own_workspace(place: Place) -> bool:
+    """With `--course`, a workspace can be graded by checks that are not its own."""
+    try:
+        return bool(place.workspace) and _is_same(
+            workspace_course(place.submission), place.course.root
+        )
+    except GraderError:
+        return False
+
+
+def _is_same(one: Path, other: Path) -> bool:
+    return os.path.realpath(one) == os.path.realpath(other)
