@@ -1,0 +1,185 @@
+"""Make small changes to a Python file, one at a time. Each changed file is a mutant.
+
+Left alone, because no check should depend on them: docstrings, type annotations, what is raised or
+asserted, the wording given to `print` and `input`, and code under `if __name__ == "__main__"`.
+"""
+
+from __future__ import annotations
+
+import ast
+import copy
+import io
+import re
+import tokenize
+import warnings
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+_MARK = re.compile(r"(?i)#\s*equivalent\s*:\s*\S")
+_COMPARISONS: dict[type, tuple[type, ...]] = {
+    ast.Lt: (ast.LtE, ast.GtE),
+    ast.LtE: (ast.Lt, ast.Gt),
+    ast.Gt: (ast.GtE, ast.LtE),
+    ast.GtE: (ast.Gt, ast.Lt),
+    ast.Eq: (ast.NotEq,),
+    ast.NotEq: (ast.Eq,),
+    ast.In: (ast.NotIn,),
+    ast.NotIn: (ast.In,),
+    ast.Is: (ast.IsNot,),
+    ast.IsNot: (ast.Is,),
+}
+_OPERATORS: dict[type, type] = {
+    ast.Add: ast.Sub,
+    ast.Sub: ast.Add,
+    ast.Mult: ast.Div,
+    ast.Div: ast.Mult,
+    ast.FloorDiv: ast.Mult,
+    ast.Mod: ast.FloorDiv,
+    ast.Pow: ast.Mult,
+    ast.BitAnd: ast.BitOr,
+    ast.BitOr: ast.BitAnd,
+    ast.BitXor: ast.BitOr,
+    ast.LShift: ast.RShift,
+    ast.RShift: ast.LShift,
+    ast.And: ast.Or,
+    ast.Or: ast.And,
+}
+_OPPOSITES = {"min": "max", "max": "min", "any": "all", "all": "any"}
+_NOT_FOR_CHECKS = ("__name__ == '__main__'", "'__main__' == __name__", "TYPE_CHECKING")
+
+Node = ast.expr | ast.stmt
+
+
+class Mutant(NamedTuple):
+    line: int  # where the change begins
+    code: str  # the whole file
+
+
+def mutants(code: str) -> list[Mutant]:
+    """Return the mutants in the file's order. Each compiles, and differs from all the others."""
+    with warnings.catch_warnings(action="ignore"):  # such as "is" with a literal
+        tree = ast.parse(code)
+        seen, found = {ast.dump(tree)}, []
+        for node in _mutable_nodes(tree):
+            for changed in _changes(node):
+                mutated = _rewrite(code, node, changed)
+                if (shape := _shape(mutated)) and shape not in seen:
+                    seen.add(shape)
+                    found.append(Mutant(_first_changed_line(code, mutated), mutated))
+    return sorted(found, key=lambda mutant: mutant.line)
+
+
+def marked_lines(code: str) -> set[int]:
+    """Return the lines whose comment says `# equivalent:` and gives a reason."""
+    tokens = tokenize.generate_tokens(io.StringIO(code).readline)
+    return {t.start[0] for t in tokens if t.type == tokenize.COMMENT and _MARK.search(t.string)}
+
+
+def _mutable_nodes(node: ast.AST) -> Iterator[Node]:
+    if _is_left_alone(node):
+        return
+    if isinstance(node, Node):
+        yield node
+    if isinstance(node, ast.JoinedStr):  # before Python 3.12 its parts have no reliable position
+        return
+    is_talk = isinstance(node, ast.Call) and ast.unparse(node.func) in ("print", "input")
+    for field, value in ast.iter_fields(node):
+        if field not in ("annotation", "returns", "type_params", "pattern"):
+            for child in value if isinstance(value, list) else [value]:
+                if isinstance(child, ast.AST) and not (is_talk and _is_text(child)):
+                    yield from _mutable_nodes(child)
+
+
+def _is_left_alone(node: ast.AST) -> bool:
+    match node:
+        case ast.Raise() | ast.Assert() | ast.Expr(value=ast.Constant()):
+            return True
+        case ast.If(test=test):
+            return ast.unparse(test).removeprefix("typing.") in _NOT_FOR_CHECKS
+        case ast.Assign(value=value, targets=[ast.Name(id=name)]) if _names_a_type(name, value):
+            return True
+    return type(node).__name__ == "TypeAlias"
+
+
+def _names_a_type(name: str, value: ast.expr) -> bool:
+    """Tell `Board = tuple[str, ...]` and `T = TypeVar("T")`, which are only annotations."""
+    if isinstance(value, ast.Call):
+        return ast.unparse(value.func).rpartition(".")[2] in ("TypeVar", "NewType", "ParamSpec")
+    is_camel_case = name[0].isupper() and not name.isupper()
+    return is_camel_case and isinstance(value, ast.Subscript | ast.BinOp)
+
+
+def _is_text(node: ast.AST) -> bool:
+    node = node.value if isinstance(node, ast.keyword) else node
+    return isinstance(node, ast.JoinedStr) or (
+        isinstance(node, ast.Constant) and isinstance(node.value, str)
+    )
+
+
+def _changes(node: Node) -> Iterator[Node]:
+    """Yield what might stand in the place of `node`."""
+    match node:
+        case ast.Compare(ops=operators):
+            for index, operator in enumerate(operators):
+                for other in _COMPARISONS[type(operator)]:
+                    yield _with(node, ops=[*operators[:index], other(), *operators[index + 1 :]])
+        case ast.BinOp(op=op) | ast.BoolOp(op=op) | ast.AugAssign(op=op) if type(op) in _OPERATORS:
+            yield _with(node, op=_OPERATORS[type(op)]())
+        case ast.UnaryOp(op=ast.Not() | ast.USub() | ast.Invert(), operand=operand):
+            yield operand
+        case ast.Name(id=name, ctx=ast.Load()) if name in _OPPOSITES:
+            yield ast.Name(_OPPOSITES[name])
+        case ast.Constant(value=bool(flag)):
+            yield ast.Constant(not flag)
+        case ast.Constant(value=int(number) | float(number)):
+            yield from (ast.Constant(number + 1), ast.Constant(number - 1))
+        case ast.Constant(value=str(text)):
+            yield ast.Constant(f"{text}?")
+        case ast.JoinedStr(values=parts):
+            yield ast.JoinedStr([*parts, ast.Constant("?")])
+        case ast.If() | ast.IfExp():
+            yield from (_with(node, test=ast.Constant(flag)) for flag in (True, False))
+        case ast.While():
+            yield _with(node, test=ast.Constant(False))
+        case ast.Break():
+            yield ast.Continue()
+        case ast.Continue():
+            yield ast.Break()
+        case ast.Return(value=value) if value:
+            is_none = isinstance(value, ast.Constant) and value.value is None
+            yield ast.Return(ast.Constant(0 if is_none else None))
+
+
+def _with(node: Node, **fields: Any) -> Node:
+    changed = copy.copy(node)
+    vars(changed).update(fields)
+    return changed
+
+
+def _rewrite(code: str, old: Node, new: Node) -> str:
+    """Replace only the node's own text, so that a diff shows nothing else."""
+    if isinstance(old, ast.If | ast.IfExp | ast.While) and type(new) is type(old):
+        old, new = old.test, new.test
+    lines = code.encode().splitlines(keepends=True)  # a node's columns count bytes
+    start = sum(map(len, lines[: old.lineno - 1])) + old.col_offset
+    end = sum(map(len, lines[: (old.end_lineno or 0) - 1])) + (old.end_col_offset or 0)
+    before, after = code.encode()[:start].decode(), code.encode()[end:].decode()
+    text = ast.unparse(new)
+    if isinstance(new, ast.stmt):
+        return before + text + after
+    bare, wrapped = before + text + after, f"{before}({text}){after}"
+    return bare if _shape(bare) == _shape(wrapped) else wrapped
+
+
+def _shape(code: str) -> str | None:
+    try:
+        tree = ast.parse(code)
+        compile(tree, "mutant", "exec")
+    except (SyntaxError, ValueError):
+        return None
+    return ast.dump(tree)
+
+
+def _first_changed_line(code: str, mutated: str) -> int:
+    pairs = zip(code.split("\n"), mutated.split("\n"), strict=False)
+    return next((number for number, (a, b) in enumerate(pairs, 1) if a != b), 1)
