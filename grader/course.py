@@ -47,6 +47,7 @@ class Exercise(Struct, frozen=True):
     cpu_seconds: float = 2
     memory_mb: int = 512
     mutate: bool = True
+    scope: str = "all"  # its course's
     fault: str | None = None  # why its settings are unusable; the other exercises still work
 
     @property
@@ -120,9 +121,13 @@ class Course(Struct, frozen=True):
         ]
 
 
+def course_settings(root: Path) -> dict[str, Any]:
+    return settings.read_settings(root / "exercises" / "course.toml", _COURSE_KEYS)
+
+
 def load_course(root: Path) -> Course:
     folder = root / "exercises"
-    found = settings.read_settings(folder / "course.toml", _COURSE_KEYS)
+    found = course_settings(root)
     names = sorted(
         entry.name
         for entry in os.scandir(folder)
@@ -180,6 +185,7 @@ def _load_exercise(folder: Path, course: dict[str, Any]) -> Exercise:
         hints=tuple(found.get("hints", ())),
         feedback=found.get("feedback", course.get("feedback", "full")),
         mutate=found.get("mutate", True),
+        scope=course.get("scope", "all"),
         **(course.get("limits", {}) | found.get("limits", {})),
     )
 

@@ -64,23 +64,33 @@ def command(
     from grader.intake.submission import open_submission
     from grader.locate import locate
     from grader.marking import mark_submission
-    from grader.reports.destinations import deliver, parse_destinations
+    from grader.reports.destinations import deliver, parse_destinations, reporting_a_stop
+    from grader.workspace.progress import progress_recorder
 
-    if fail_under != fail_under:
-        raise UsageError("--fail-under must be a number from 0 to 100.")
-    if require_secret and not os.environ.get("GRADER_SECRET"):
+    destinations = parse_destinations([*wanted, *(["json"] if as_json else [])])
+    with reporting_a_stop(destinations):
+        if fail_under != fail_under:
+            raise UsageError("--fail-under must be a number from 0 to 100.")
+        if require_secret:
+            _require_instructors_run(course)
+        place = locate(course)
+        current = None if names else place.current_exercise()
+        exercises = [current] if current else place.course.select(names)
+        path = submission or place.submission
+        record_progress = progress_recorder(place, path, exercises)
+        with Engine(place.course, isolation=isolation, jobs=jobs) as engine, ProgressBar() as bar:
+            report = mark_submission(engine, exercises, open_submission(path), bar.show)
+    record_progress(report)
+    has_passed = report.reaches(fail_under)
+    deliver(report, destinations, path, has_passed)
+    return 3 if report.has_fault else 0 if has_passed else 1
+
+
+def _require_instructors_run(course: Path | None) -> None:
+    if not os.environ.get("GRADER_SECRET"):
         raise UsageError("--require-secret was given, but GRADER_SECRET is not set. Set it.")
-    if require_secret and course is None:
+    if course is None:
         raise UsageError(
             "--require-secret needs --course DIR, so that the checks never come from the "
             "student's own folder."
         )
-    destinations = parse_destinations([*wanted, *(["json"] if as_json else [])])
-    place = locate(course)
-    current = None if names else place.current_exercise()
-    exercises = [current] if current else place.course.select(names)
-    path = submission or place.submission
-    with Engine(place.course, isolation=isolation, jobs=jobs) as engine, ProgressBar() as bar:
-        report = mark_submission(engine, exercises, open_submission(path), bar.show)
-    deliver(report, destinations)
-    return 3 if report.has_fault else 0 if report.reaches(fail_under) else 1

@@ -2,13 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import importlib
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from types import ModuleType
 from typing import NamedTuple
 
+import click
+
 from grader import reports, terminal
-from grader.errors import UsageError, nearest
+from grader.errors import GraderError, UsageError, nearest
 from grader.results import Report
+
+# These can say "not graded". In the others, only the lack of a report can.
+_CAN_SAY_STOPPED = ("junit", "github", "gradescope")
+_NEVER_REPORTS = (".py", ".ipynb", ".zip", ".toml")
 
 
 class Destination(NamedTuple):
@@ -19,35 +29,116 @@ class Destination(NamedTuple):
 def parse_destinations(wanted: Sequence[str]) -> list[Destination]:
     """The text report takes standard output unless another does."""
     destinations = list(dict.fromkeys(map(_parse, wanted)))
-    for index, (_, path) in enumerate(destinations):
-        if path in (earlier.path for earlier in destinations[:index]):
+    places = [path and os.path.abspath(path) for _, path in destinations]
+    for index, place in enumerate(places):
+        if place in places[:index]:
             raise UsageError(
-                f"Two reports would both go to {path or 'standard output'}. Give each its own "
+                f"Two reports would both go to {place or 'standard output'}. Give each its own "
                 "file, as in --report json:report.json."
             )
-    if all(destination.path for destination in destinations):
+    if all(places):
         destinations.append(Destination("text", None))
     return destinations
 
 
-def deliver(report: Report, destinations: Sequence[Destination]) -> None:
-    """Write every report that can be written; then raise for the first that could not."""
-    failures = []
-    for format, path in destinations:
-        if path is None and format == "text":
-            from grader.reports.text import render_in_colour
+@contextmanager
+def reporting_a_stop(destinations: Sequence[Destination]) -> Iterator[None]:
+    """Grade inside this. However that ends, no earlier run's report is left to pass for its own."""
+    for _, path in destinations:
+        if path:
+            _discard(path)
+    try:
+        if any(format == "gradescope" for format, _ in destinations):
+            _module("gradescope").hidden_visibility()  # a bad setting is found before the work
+        yield
+    except Exception as error:
+        cause = str(error) if isinstance(error, GraderError) else f"The grader failed: {error!r}"
 
-            terminal.write(render_in_colour(report))
-        elif path is None:
-            terminal.write(reports.render(format, report))
-        else:
-            try:
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_text(reports.render(format, report), encoding="utf-8", newline="\n")
-            except OSError as error:
-                failures.append(f"The report {path} cannot be written ({error.strerror}).")
+        def render(format: str, path: Path | None) -> str:
+            if format == "github":
+                with suppress(OSError):
+                    _module("github_step").publish_stopped(cause)
+            return _module(format).render_stopped(cause) if format in _CAN_SAY_STOPPED else ""
+
+        _write_all(destinations, render)
+        raise
+
+
+def deliver(
+    report: Report, destinations: Sequence[Destination], submission: Path, has_passed: bool
+) -> None:
+    """Write every report that can be written; then raise for the first that could not."""
+
+    def render(format: str, path: Path | None) -> str:
+        module = _module(format)
+        if format == "classroom50":
+            _warn_for_classroom50(report, module.unset_variables())
+        if format == "github":
+            return str(module.render(report, submission))
+        is_on_screen = format == "text" and path is None
+        return str(module.render_in_colour(report) if is_on_screen else module.render(report))
+
+    failures = _write_all(destinations, render)
+    if any(format == "github" for format, _ in destinations):
+        try:
+            _module("github_step").publish(report, has_passed)
+        except OSError as error:
+            failures.append(_cannot_write(error.filename, error))
     if failures:
         raise UsageError(f"{failures[0]} Choose another place.")
+
+
+def _write_all(
+    destinations: Sequence[Destination], render: Callable[[str, Path | None], str]
+) -> list[str]:
+    """Return the failures. A report that is empty makes no file."""
+    failures = []
+    for format, path in destinations:
+        content = render(format, path)
+        if path is None:
+            terminal.write(content)
+            continue
+        _discard(path)  # again: with no sandbox, the student's code could have put one there
+        try:
+            if content:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_text(content, encoding="utf-8", newline="\n")
+        except OSError as error:
+            _discard(path)
+            failures.append(_cannot_write(path, error))
+    return failures
+
+
+def _discard(path: Path) -> None:
+    """Remove a file or a link, which a student may have committed. Leave devices and pipes."""
+    is_device = os.path.abspath(path.parent).startswith(("/dev/fd", "/proc/"))
+    if is_device or os.path.abspath(path.parent) == "/dev":
+        return
+    if os.path.islink(path) or os.path.isfile(path):
+        try:
+            path.unlink()
+        except OSError:  # such as a file that is mounted into a container
+            with suppress(OSError):
+                os.truncate(path, 0)
+
+
+def _warn_for_classroom50(report: Report, unset: list[str]) -> None:
+    if report.has_fault:
+        click.echo("Warning: no classroom50 result is written after a course fault.", err=True)
+    elif unset:
+        click.echo(
+            f"Warning: the classroom50 report has an empty string for each of {', '.join(unset)}, "
+            "which Classroom 50's runner sets and this environment lacks.",
+            err=True,
+        )
+
+
+def _cannot_write(path: object, error: OSError) -> str:
+    return f"The report {path} cannot be written ({error.strerror})."
+
+
+def _module(name: str) -> ModuleType:
+    return importlib.import_module(f"grader.reports.{name}")
 
 
 def _parse(text: str) -> Destination:
@@ -56,6 +147,8 @@ def _parse(text: str) -> Destination:
         near = nearest(format, reports.FORMATS)
         advice = f"Did you mean {near}?" if near else f"Use one of {', '.join(reports.FORMATS)}."
         raise UsageError(f"There is no report format {format!r}. {advice}")
-    if path.lower().endswith((".py", ".ipynb")):
-        raise UsageError(f"A report would overwrite code at {path}. Choose another name.")
+    if path.lower().endswith(_NEVER_REPORTS):
+        raise UsageError(
+            f"A report would overwrite somebody's work at {path}. Choose another name."
+        )
     return Destination(format, Path(path).expanduser() if path not in ("", "-") else None)

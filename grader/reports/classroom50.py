@@ -1,0 +1,78 @@
+"""Classroom 50's result.json: a test for each check, with whole numbers for marks."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterator
+from itertools import accumulate, pairwise
+from typing import Any
+
+from grader.reports.services import as_json, explanation
+from grader.results import CheckResult, Report, exact
+
+# Each key, and the variables that the runner may give it in.
+_FROM_ENVIRONMENT = {
+    "classroom": ("CLASSROOM",),
+    "assignment": ("ASSIGNMENT",),
+    "assignment_type": ("ASSIGNMENT_TYPE",),
+    "owner": ("OWNER", "USERNAME"),
+    "submission": ("SUBMISSION_TAG",),
+    "commit": ("COMMIT_URL",),
+    "release": ("RELEASE_URL",),
+    "review": ("REVIEW_URL",),
+}
+
+
+def render(report: Report) -> str:
+    """Return "" after a fault: the format would make a zero or a pass of any result."""
+    if report.has_fault:
+        return ""
+    tests = list(_tests(report))
+    return as_json(
+        {
+            "schema": "classroom50/result/v1",
+            **{key: _value(variables) for key, variables in _FROM_ENVIRONMENT.items()},
+            "datetime": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
+            "score": sum(test["score"] for test in tests),
+            "max-score": sum(test["max-score"] for test in tests),
+            "tests": tests,
+        }
+    )
+
+
+def unset_variables() -> list[str]:
+    return [variables[0] for variables in _FROM_ENVIRONMENT.values() if not _value(variables)]
+
+
+def whole_marks(checks: list[CheckResult]) -> list[tuple[int, int]]:
+    """Return each check's score and maximum: in points if all maxima are whole, else hundredths.
+
+    Running totals are rounded, not single maxima, so that they still add up.
+    """
+    scale = 1 if all(check.max_score == int(check.max_score) for check in checks) else 100
+    totals = [round(total * scale) for total in accumulate(exact(c.max_score) for c in checks)]
+    marks = []
+    for check, (before, after) in zip(checks, pairwise([0, *totals]), strict=True):
+        most = after - before
+        short_of_full = min(round(exact(check.score) * scale), max(most - 1, 0))
+        marks.append((most if check.status == "passed" else short_of_full, most))
+    return marks
+
+
+def _value(variables: tuple[str, ...]) -> str:
+    return next(filter(None, map(os.environ.get, variables)), "")
+
+
+def _tests(report: Report) -> Iterator[dict[str, Any]]:
+    named = [(f"{e.name}: {check.title}", check) for e in report.exercises for check in e.checks]
+    marks = whole_marks([check for _, check in named])
+    for (name, check), (score, most) in zip(named, marks, strict=True):
+        yield {
+            "test-name": name,
+            "passed": check.status == "passed",
+            "score": score,
+            "max-score": most,
+            "status": check.status,
+            "output": explanation(check),
+        }

@@ -1,0 +1,111 @@
+"""Gradescope's results.json: a test for each check.
+
+The top-level `output` is always shown, so it says nothing of how the hidden checks went.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from typing import Any
+
+from grader.errors import UsageError
+from grader.reports.remarks import caveats
+from grader.reports.services import NO_VERDICT, as_json, explanation
+from grader.results import ExerciseResult, Report
+from grader.text import plural, printable, shorten
+
+VISIBILITY_VARIABLE = "GRADER_HIDDEN_RESULTS"
+DEFAULT_VISIBILITY = "after_published"
+VISIBILITIES = {
+    "visible": "are shown below",
+    "after_due_date": "are shown after the due date",
+    "after_published": "are shown when the grades are published",
+    "hidden": "are not shown",
+}
+# Left to itself, Gradescope reads the top-level `output` as HTML.
+_SETTINGS = {
+    "output_format": "text",
+    "test_output_format": "text",
+    "test_name_format": "text",
+    "visibility": "visible",
+    "stdout_visibility": "hidden",
+}
+
+
+def hidden_visibility() -> str:
+    chosen = os.environ.get(VISIBILITY_VARIABLE) or DEFAULT_VISIBILITY
+    if chosen not in VISIBILITIES:
+        raise UsageError(
+            f"{VISIBILITY_VARIABLE} is {chosen!r}. Set it to one of {', '.join(VISIBILITIES)}."
+        )
+    return chosen
+
+
+def render(report: Report) -> str:
+    if report.has_fault:
+        broken = [exercise.name for exercise in report.exercises if exercise.status == "fault"]
+        return render_stopped(f"The course is at fault in {', '.join(broken)}.")
+    visibility = hidden_visibility()
+    return as_json(
+        {
+            "score": report.score,
+            "output": printable("\n".join(_overview(report, visibility))),
+            **_SETTINGS,
+            "tests": [test for each in report.exercises for test in _tests(each, visibility)],
+            "leaderboard": [
+                {"name": f"{exercise.name}: {name}", "value": value}
+                for exercise in report.exercises
+                for name, value in exercise.metrics.items()
+            ],
+        }
+    )
+
+
+def render_stopped(cause: str) -> str:
+    """With no score and no tests, Gradescope has an autograder error to show, and no mark.
+
+    The cause may quote a hidden check, so it goes where students do not see it.
+    """
+    output = (
+        f"The autograder or the course is at fault. {NO_VERDICT} Tell the course's staff, who "
+        "can see the cause and grade it again."
+    )
+    return as_json({"output": output, **_SETTINGS, "extra_data": {"fault": printable(cause)}})
+
+
+def _overview(report: Report, visibility: str) -> Iterator[str]:
+    for exercise in report.exercises:
+        shown = [check for check in exercise.checks if not check.hidden]
+        passed = sum(check.status == "passed" for check in shown)
+        yield f"{exercise.name}: {passed} of {plural(len(shown), 'visible check')} passed"
+        yield from (f"  Graded: {file}" for file in exercise.files)
+        if not _notes_are_hidden(exercise, visibility):
+            yield from (f"  {shorten(note, 2_000)}" for note in exercise.notes)
+    if any(check.hidden for exercise in report.exercises for check in exercise.checks):
+        yield f"Hidden checks count too. Their results {VISIBILITIES[visibility]}."
+    yield from caveats(report)
+
+
+def _notes_are_hidden(exercise: ExerciseResult, visibility: str) -> bool:
+    """A note can quote the student's code after it has seen a hidden check's input."""
+    has_run_hidden = exercise.status != "missing" and any(c.hidden for c in exercise.checks)
+    return has_run_hidden and visibility != "visible"
+
+
+def _tests(exercise: ExerciseResult, visibility: str) -> Iterator[dict[str, Any]]:
+    notes = exercise.notes if _notes_are_hidden(exercise, visibility) else []
+    for check in exercise.checks:
+        lines = [] if check.status in ("passed", "failed") else [check.status.upper()]
+        lines.append(explanation(check))
+        if check.hidden:
+            lines += [f"Note: {shorten(note, 2_000)}" for note in notes if note != check.message]
+            notes = []
+        yield {
+            "name": f"{exercise.name}: {check.title}",
+            "score": check.score,
+            "max_score": check.max_score,
+            "status": "passed" if check.status == "passed" else "failed",
+            "output": "\n".join(filter(None, lines)),
+            "visibility": visibility if check.hidden else "visible",
+        }

@@ -1,0 +1,86 @@
+"""JUnit XML, for GitLab and Jenkins: a suite for each exercise, and a case for each check.
+
+A `failure` is the student's, whatever its kind. An `error` is the course's or the grader's.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from grader.reports.remarks import caveats
+from grader.reports.services import NO_VERDICT, explanation, fault_of
+from grader.results import CheckResult, ExerciseResult, Report
+from grader.text import printable, shorten
+
+_ELEMENTS = {"blocked": "skipped", "fault": "error"}
+_COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
+
+
+def render(report: Report) -> str:
+    return _document([_suite(exercise, report) for exercise in report.exercises])
+
+
+def render_stopped(cause: str) -> str:
+    suite = Element("testsuite", name="grade")
+    _add_fault(suite, cause)
+    return _document([suite])
+
+
+def _suite(exercise: ExerciseResult, report: Report) -> Element:
+    suite = Element("testsuite", name=exercise.name)
+    if exercise.status == "fault":
+        _add_fault(suite, fault_of(exercise))
+        return suite
+    properties = SubElement(suite, "properties")
+    facts = {**exercise.metrics, "score": exercise.score, "max_score": exercise.max_score}
+    for name, value in facts.items():
+        SubElement(properties, "property", name=name, value=str(value))
+    titles = Counter(check.title for check in exercise.checks)
+    for check in exercise.checks:
+        # GitLab merges cases that have the same name.
+        name = check.title if titles[check.title] == 1 else f"{check.title} ({check.id})"
+        case = _add_case(suite, name)
+        if file := check.file or next(iter(exercise.files), None):
+            case.set("file", file)
+        if check.status != "passed":
+            _add_verdict(case, check)
+    if remarks := [*exercise.notes, *caveats(report)]:
+        # GitLab takes "[[ATTACHMENT|path]]" here for a file to link to.
+        SubElement(suite, "system-out").text = "\n".join(remarks).replace("[[", "[ [")
+    return suite
+
+
+def _add_case(suite: Element, name: str) -> Element:
+    classname = suite.attrib["name"].replace(".", "_")  # Jenkins splits it at a dot
+    return SubElement(suite, "testcase", classname=classname, name=name, time="0")
+
+
+def _add_verdict(case: Element, check: CheckResult) -> None:
+    summary = shorten(" ".join(check.message.split()), 300) or check.status
+    tag = _ELEMENTS.get(check.status, "failure")
+    verdict = SubElement(case, tag, type=check.status, message=summary)
+    verdict.text = explanation(check) or check.status  # GitLab shows only this
+
+
+def _add_fault(suite: Element, cause: str) -> None:
+    case = _add_case(suite, "Not graded")
+    SubElement(case, "error", type="fault", message=NO_VERDICT).text = f"{NO_VERDICT}\n{cause}"
+
+
+def _document(suites: list[Element]) -> str:
+    root = Element("testsuites", name="grade")
+    root.extend(suites)
+    for group in (root, *suites):
+        for attribute, tag in _COUNTED.items():
+            group.set(attribute, str(len(list(group.iter(tag)))))
+        group.set("time", "0")  # results hold no times, so that the same code gets the same report
+    for element in root.iter():  # ElementTree would write what XML forbids
+        element.text = element.text and printable(element.text)
+        element.attrib = {name: printable(value) for name, value in element.attrib.items()}
+    indent(root)
+    text = tostring(root, encoding="us-ascii", xml_declaration=False).decode()
+    # The same XML, but harmless if it is printed in a GitHub log.
+    text = re.sub(r"(?m)^(\s*)::", r"\1&#58;:", text).replace("##[", "##&#91;")
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{text}\n'

@@ -1,0 +1,32 @@
+"""What the reports for CI and grading services have in common."""
+
+from __future__ import annotations
+
+import json
+
+from grader.results import CheckResult, ExerciseResult
+from grader.text import printable, shorten
+
+NO_VERDICT = "There is no score, and that is no verdict on the submission."
+
+
+def as_json(data: object) -> str:
+    """ASCII, never NaN, and free of "##[", which a GitHub runner obeys anywhere in a line."""
+    return json.dumps(data, indent=2, allow_nan=False).replace("##[", "#\\u0023[") + "\n"
+
+
+def explanation(check: CheckResult, most: int = 8_000) -> str:
+    """Return all that is known of a check as plain text, of about `most` characters at most."""
+    parts = [shorten(printable(check.message), most // 2)]
+    if check.advice:
+        parts.append(f"Advice: {check.advice}")
+    parts += [f"{picture.caption}\n{picture.text.rstrip()}" for picture in check.pictures]
+    if check.output and check.status != "passed":
+        parts.append(f"It printed:\n{shorten(printable(check.output), most // 3)}")
+    return shorten(printable("\n\n".join(filter(None, parts))), most)
+
+
+def fault_of(exercise: ExerciseResult) -> str:
+    """Say why an exercise whose status is "fault" has no score."""
+    messages = [check.message for check in exercise.checks if check.status == "fault"]
+    return "\n".join(dict.fromkeys(messages or exercise.notes))
