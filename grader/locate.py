@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from grader import settings
 from grader.course import Course, Exercise, load_course
-from grader.errors import UsageError
+from grader.errors import CourseError, UsageError
 
 WORKSPACE_FILE = "workspace.toml"
 BUNDLED = "bundled"  # as a workspace's `course`: whichever installation is running
+MAKE_A_WORKSPACE = "Make a workspace with `grade start katas`, then go into it with `cd katas`."
 
 _WORKSPACE_KEYS: settings.Schema = {
     "format": settings.required(settings.COUNT._replace(wanted="the number 1")),
@@ -28,6 +29,14 @@ class Place(NamedTuple):
         """The work that is graded unless another is named."""
         return self.workspace or self.course.root / "exercises"
 
+    def require_workspace(self, command: str) -> Path:
+        if self.workspace is None:
+            raise UsageError(
+                f"`grade {command}` works in a workspace, and this folder is not in one. "
+                + MAKE_A_WORKSPACE
+            )
+        return self.workspace
+
     def current_exercise(self) -> Exercise | None:
         """Return the exercise whose folder holds the current one."""
         here = Path.cwd()
@@ -40,12 +49,20 @@ class Place(NamedTuple):
 
 def locate(course_option: Path | None = None) -> Place:
     """Take `--course`, else the workspace or course around here, else the bundled course."""
-    workspace, root = _surroundings()
+    try:
+        workspace, root = surroundings(Path.cwd())
+    except OSError:
+        raise UsageError("The current folder no longer exists. Change to another.") from None
     if course_option is not None:
         root = _course_root(course_option)
     elif workspace:
         root = workspace_course(workspace)
-    return Place(load_course(root or bundled_course()), workspace)
+    elif root is None and not _is_course(root := bundled_course()):
+        raise UsageError(
+            "There is no course here, and this copy of kata-grader has none of its own. Change to "
+            "your course's folder (it holds workspace.toml), or pass --course DIR."
+        )
+    return Place(load_course(root), workspace)
 
 
 def bundled_course() -> Path:
@@ -56,22 +73,24 @@ def bundled_course() -> Path:
 
 def workspace_course(workspace: Path) -> Path:
     file = workspace / WORKSPACE_FILE
-    named = settings.read_settings(file, _WORKSPACE_KEYS)["course"]
-    root: Path = bundled_course() if named == BUNDLED else (workspace / named).resolve()
+    try:
+        named = settings.read_settings(file, _WORKSPACE_KEYS)["course"]
+    except CourseError as error:
+        raise CourseError(
+            f"{error} Or delete that file, and run `grade start .` in its folder (with --course "
+            "DIR, unless yours is the bundled course). Your own files are not affected."
+        ) from None
+    root: Path = bundled_course() if named == BUNDLED else Path(os.path.realpath(workspace / named))
     if not _is_course(root):
         raise UsageError(
-            f"{file} names the course at {root}, which is not there. If it has moved, put its new "
-            "place in that file, or pass --course DIR. Your own files are not affected."
+            f"{file} names the course at {root}, which is not there. If it has moved, run "
+            "`grade start . --course DIR` in the workspace. Your own files are not affected."
         )
     return root
 
 
-def _surroundings() -> tuple[Path | None, Path | None]:
+def surroundings(here: Path) -> tuple[Path | None, Path | None]:
     """Return the nearest workspace or the nearest course, whichever is nearer."""
-    try:
-        here = Path.cwd()
-    except OSError:
-        raise UsageError("The current folder no longer exists. Change to another.") from None
     for folder in (here, *here.parents):
         if os.path.isfile(folder / WORKSPACE_FILE):
             return folder, None

@@ -73,10 +73,14 @@ def populate(
     return written
 
 
+def workspace_settings(course_reference: str) -> bytes:
+    quoted = json.dumps(course_reference, ensure_ascii=False)  # as JSON quotes it, so does TOML
+    return f"format = 1\ncourse = {quoted}\n".encode()
+
+
 def _layout(course: Course, exercises: Sequence[Exercise], reference: str) -> dict[str, bytes]:
-    quoted = json.dumps(reference, ensure_ascii=False)  # a JSON string is also a TOML string
     files = {
-        WORKSPACE_FILE: f"format = 1\ncourse = {quoted}\n".encode(),
+        WORKSPACE_FILE: workspace_settings(reference),
         "README.md": _README.format(title=course.title).encode(),
         "pytest.ini": _PYTEST_INI.encode(),
         ".gitignore": _GITIGNORE.encode(),

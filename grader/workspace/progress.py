@@ -38,15 +38,23 @@ class Progress:
     def __init__(self, place: Place, note: Callable[[str], None] = print_note) -> None:
         self._place = place
         self._file = None
+        self._marks: dict[str, Mark] = {}  # still right while the file cannot be written
         if _is_own_workspace(place):
             mend = "Run `grade run` at the top of the workspace to rebuild your progress."
             self._file = StateFile(place.submission / STATE_FOLDER, "progress", mend, note)
 
     def standings(self) -> list[Standing]:
-        marks = self._file.read(Mark) if self._file else {}
+        marks = self._read()
         exercises = self._place.course.exercises
         work = current_work(self._place, exercises)
         return [_standing(each, work[each.name], marks.get(each.name)) for each in exercises]
+
+    def refreshed(
+        self, standings: list[Standing], exercise: Exercise, sources: Sources
+    ) -> list[Standing]:
+        """Bring one exercise up to date after `record`, without reading the others' files."""
+        fresh = _standing(exercise, sources, self._marks.get(exercise.name))
+        return [fresh if each.exercise == exercise else each for each in standings]
 
     def record(self, graded: Iterable[tuple[Sources, ExerciseResult]]) -> None:
         fresh = {
@@ -56,8 +64,12 @@ class Progress:
             for sources, result in graded
             if result.status != "fault"
         }
+        self._marks = self._read() | fresh
         if self._file and fresh:
-            self._file.write(self._file.read(Mark) | fresh)
+            self._file.write(self._marks)
+
+    def _read(self) -> dict[str, Mark]:
+        return self._marks | (self._file.read(Mark) if self._file else {})
 
 
 def progress_recorder(

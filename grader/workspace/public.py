@@ -9,7 +9,9 @@ from pathlib import Path
 from grader.course import Course, Exercise, files_under
 from grader.errors import CourseError
 
-_BYTECODE = (".pyc", ".pyo")
+# Bytecode or an editor's backup may hold the answer that an author once tried in the stub.
+_LEFTOVERS = (".pyc", ".pyo", "~", "#", ".bak", ".orig", ".rej", ".swp")
+_PRIVATE_NAMES = frozenset({"hidden", "solutions"})
 _READ_FROM_THE_COURSE = ("exercise.toml", "demo.py")
 
 
@@ -40,9 +42,9 @@ def _public(top: Path, paths: Iterable[Path], private: list[Path]) -> list[Path]
         path
         for path in paths
         if path.is_file()
-        and path.suffix not in _BYTECODE
+        and not path.name.lower().endswith(_LEFTOVERS)
         # Where case is ignored, as on Windows and macOS, Hidden/ is hidden/.
-        and "hidden" not in (part.lower() for part in path.relative_to(top).parts[:-1])
+        and _PRIVATE_NAMES.isdisjoint(part.lower() for part in path.relative_to(top).parts[:-1])
         and not _is_private(path, private)
     ]
 

@@ -1,0 +1,60 @@
+"""Give out an exercise's hints one at a time."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import textwrap
+from collections.abc import Callable
+
+from click import style
+
+from grader.course import Exercise
+from grader.fingerprint import digest
+from grader.locate import Place
+from grader.text import printable
+from grader.workspace.state import STATE_FOLDER, StateFile, print_note
+
+_WIDEST = 100
+
+
+class Hints:
+    def __init__(self, place: Place, note: Callable[[str], None] = print_note) -> None:
+        if place.workspace:
+            folder = place.workspace / STATE_FOLDER
+        else:  # the course may be inside the installed package, where nothing is ever written
+            from platformdirs import user_cache_path
+
+            course = digest(os.fsencode(place.course.root))[:32]
+            folder = user_cache_path("kata-grader", appauthor=False) / "hints" / course
+        self._file = StateFile(folder, "hints", "The hints start again from the first.", note)
+        self._seen: dict[str, int] = {}  # in case the file cannot be written
+
+    def reveal(self, exercise: Exercise) -> int:
+        """Count one more hint as seen, and return how many are."""
+        seen = self._seen | self._file.read(int)
+        count = min(max(seen.get(exercise.name, 0), 0) + 1, len(exercise.hints))
+        self._seen = seen | {exercise.name: count}
+        self._file.write(self._seen)
+        return count
+
+
+def render_hints(exercise: Exercise, count: int) -> str:
+    """Show the first `count` hints."""
+    if not exercise.hints:
+        name = printable(exercise.name)
+        return f"{name} has no hints. Its lesson may help: grade show {name}"
+    blocks = []
+    for number, hint in enumerate(exercise.hints[:count], 1):
+        heading = style(f"Hint {number} of {len(exercise.hints)}", "cyan", bold=number == count)
+        blocks.append(f"{heading}\n{_wrap(printable(hint))}")
+    return "\n".join(blocks)
+
+
+def _wrap(text: str) -> str:
+    """Break long lines only, since a hint may hold indented code."""
+    width = min(shutil.get_terminal_size((_WIDEST, 24)).columns, _WIDEST) - 3
+    wrapper = textwrap.TextWrapper(max(width, 20), break_long_words=False, break_on_hyphens=False)
+    if os.isatty(1):
+        text = "\n".join(wrapper.fill(line) for line in text.splitlines())
+    return textwrap.indent(text.rstrip(), "  ")

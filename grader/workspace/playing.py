@@ -1,0 +1,115 @@
+"""Run an exercise's demo with the student's code, and put its ending into friendly words.
+
+The demo runs among copies of the files that `grade run` would use. So it gets the same code,
+however that was saved, and can neither import a hidden helper nor leave anything in the course.
+"""
+
+from __future__ import annotations
+
+import json
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.boundary.problems import describe_error, how_it_ended, import_problem
+from grader.course import Exercise
+from grader.errors import CourseError, UsageError
+from grader.intake.finding import find_sources
+from grader.intake.submission import open_submission
+from grader.locate import Place
+from grader.saving import write_atomically
+from grader.sources import Sources
+from grader.workspace import public
+from grader.workspace.progress import is_untouched
+
+_DEMO = "demo.py"
+_LAUNCHER = Path(__file__).with_name("demo_launcher.py")
+_SECONDS_TO_STOP = 1
+
+
+class Ending(NamedTuple):
+    exit_status: int
+    message: str = ""
+
+
+_INTERRUPTED = Ending(130, "\nStopped. Thanks for playing!")
+
+
+def play(place: Place, exercise: Exercise, submission: Path, args: Sequence[str]) -> Ending:
+    if _DEMO in exercise.files or not (exercise.folder / _DEMO).is_file():
+        raise UsageError(f"{exercise.name} has no demo to play. Try: grade run {exercise.name}")
+    place.course.require_libraries()
+    others = place.course.exercises
+    sources = find_sources(open_submission(submission), exercise, alone=True, others=others)
+    if sources.absent:
+        return Ending(1, "\n".join(dict.fromkeys(sources.absent.values())))
+    # In the course's own folder there is no stub left to compare with.
+    if submission != exercise.folder.parent and is_untouched(exercise, sources):
+        return Ending(
+            1,
+            f"The demo needs your code, and {' and '.join(sources.origins.values())} is not "
+            f"started yet. Begin with: grade show {exercise.name}",
+        )
+    with tempfile.TemporaryDirectory(prefix="grade-play-", ignore_cleanup_errors=True) as name:
+        stage = Path(name).resolve()
+        files = public.exercise_files(place.course, exercise) | exercise.read([_DEMO])
+        for file, content in (files | sources.files).items():
+            write_atomically(stage / "code" / file, content)
+        for file, content in public.shared_files(place.course).items():
+            write_atomically(stage / file, content)
+        # What a demo saves should stay with the student, where there is a folder for it.
+        own = place.submission / exercise.name
+        status = _run(stage, own if place.workspace and own.is_dir() else stage / "code", args)
+        if status is None:
+            return _INTERRUPTED
+        with suppress(FileNotFoundError):
+            return _explain(exercise, sources, **json.loads((stage / "error.json").read_bytes()))
+    if status:
+        return Ending(1, f"Your code {how_it_ended(status)}. Try: grade run {exercise.name}")
+    return Ending(0)
+
+
+def _run(stage: Path, folder: Path, args: Sequence[str]) -> int | None:
+    """Return the exit status, or None after Ctrl-C."""
+    command = [sys.executable, "-P", "-B", str(_LAUNCHER), str(stage), *args]
+    with subprocess.Popen(command, cwd=folder) as demo:
+        try:
+            return demo.wait()
+        except KeyboardInterrupt:
+            # The demo got the same Ctrl-C, but a bare `except:` may have swallowed it.
+            with suppress(subprocess.TimeoutExpired, KeyboardInterrupt):
+                demo.wait(_SECONDS_TO_STOP)
+            return None
+        finally:
+            demo.kill()
+
+
+def _explain(
+    exercise: Exercise,
+    sources: Sources,
+    kind: str,
+    text: str,
+    frames: list[tuple[str, int, str]],
+    column: int | None,
+) -> Ending:
+    trace = [(file, line, name) for file, line, name in frames if file in sources.files]
+    advice = f"Try: grade run {exercise.name}"
+    if kind == "KeyboardInterrupt":
+        return _INTERRUPTED
+    if kind == "EOFError":
+        return Ending(0, "\nThere is no more input, so the game ends here.")
+    if kind == "SystemExit":
+        return Ending(1, text)
+    if column is not None:
+        if not trace:
+            raise CourseError(f"The demo of {exercise.name} cannot run: {kind}: {text}.")
+        return Ending(1, import_problem(sources, trace[0][0], kind, text, trace, column).message)
+    if kind == "NotImplementedError" and trace:
+        where = sources.where(*trace[-1][:2])
+        return Ending(1, f"{where} is not written yet, and the demo needs it. {advice}")
+    cause = "Your code stopped the demo." if trace else "The demo cannot use your code as it is."
+    return Ending(1, f"{cause}\n{describe_error(sources, kind, text, trace)}\n{advice}")

@@ -1,0 +1,117 @@
+"""Let plain pytest run a workspace's visible checks. A workspace's pytest.ini names this module.
+
+Exercises reuse names such as test_examples.py and tictactoe.py, and Python holds one module of each
+name. So only one exercise's modules are in `sys.modules` at a time.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+import tempfile
+from collections.abc import Generator
+from contextlib import chdir, suppress
+from pathlib import Path
+from types import ModuleType
+
+import pytest
+
+from grader.course import Exercise, load_course
+from grader.errors import GraderError
+from grader.locate import workspace_course
+from grader.saving import write_atomically
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
+    sys.dont_write_bytecode = True  # it goes stale when a file is saved twice within a second
+    workspace = _Workspace(early_config.rootpath)
+    early_config.pluginmanager.register(workspace)
+    workspace.load_conftests(early_config)
+
+
+class _Workspace:
+    def __init__(self, top: Path) -> None:
+        self._top = top
+        self._folder: Path | None = None
+        self._common: set[str] = set()
+        self._set_aside: dict[Path, dict[str, ModuleType]] = {}
+        self._exercises: dict[str, Exercise] = {}
+        with suppress(GraderError):  # the visible checks are all here, even if the course is not
+            self._exercises = {e.name: e for e in load_course(workspace_course(top)).exercises}
+
+    def load_conftests(self, config: pytest.Config) -> None:
+        """Load each conftest.py that pytest needs early, among its own exercise's modules."""
+        options = config.known_args_namespace
+        asked = options.file_or_dir
+        here = config.invocation_params.dir
+        paths = [Path(os.path.abspath(here / arg.partition("::")[0])) for arg in asked] or [here]
+        folders = {self._folder_of(path) for path in paths}
+        if self._top in paths:  # pytest refuses a `pytest_plugins` that it meets any later
+            conftests = self._top.glob("[!._]*/conftest.py")
+            folders |= {file.parent for file in conftests if b"pytest_plugins" in file.read_bytes()}
+        try:
+            for folder in (self._top, *sorted(filter(None, folders))):
+                self._enter(folder)
+                options.file_or_dir = [str(folder)]
+                config.pytest_load_initial_conftests(config)
+        finally:
+            options.file_or_dir = asked
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collectstart(self, collector: pytest.Collector) -> None:
+        self._enter(collector.path)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_make_collect_report(
+        self, collector: pytest.Collector
+    ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
+        with chdir(self._folder_of(collector.path) or os.getcwd()):
+            return (yield)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, object, object]:
+        """Run each check as `grade` does: in a fresh folder that holds the given files."""
+        self._enter(item.path)
+        folder = self._folder_of(item.path)
+        exercise = self._exercises.get(folder.name) if folder else None
+        if exercise is None:
+            with chdir(folder or os.getcwd()):
+                return (yield)
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch, chdir(scratch):
+            for file, content in exercise.read(exercise.given).items():
+                write_atomically(Path(scratch, file), content)
+            return (yield)
+
+    def _folder_of(self, path: Path) -> Path | None:
+        parts = path.relative_to(self._top).parts if path.is_relative_to(self._top) else ()
+        return self._top / parts[0] if parts and (self._top / parts[0]).is_dir() else None
+
+    def _enter(self, path: Path) -> None:
+        folder = self._folder_of(path)
+        if folder is None or folder == self._folder:
+            return
+        if self._folder is None:
+            self._common = set(sys.modules)
+        else:
+            self._leave(self._folder)
+        sys.modules.update(self._set_aside.pop(folder, {}))
+        sys.path.insert(0, str(folder))
+        self._folder = folder
+
+    def _leave(self, folder: Path) -> None:
+        # A shared helper goes too, since it may have imported this exercise's modules.
+        places = (f"{folder}{os.sep}", f"{self._top / '_shared'}{os.sep}")
+        names = [
+            name
+            for name, module in list(sys.modules.items())
+            if name not in self._common and _location(module).startswith(places)
+        ]
+        self._set_aside[folder] = {name: sys.modules.pop(name) for name in names}
+        sys.path[:] = [entry for entry in sys.path if not f"{entry}{os.sep}".startswith(places[0])]
+
+
+def _location(module: object) -> str:
+    spec = getattr(module, "__spec__", None)
+    folders = getattr(spec, "submodule_search_locations", None) or ()
+    return str(getattr(spec, "origin", None) or next(iter(folders), ""))

@@ -1,0 +1,57 @@
+"""Render lessons and answers for the terminal."""
+
+from __future__ import annotations
+
+import io
+import shutil
+import sys
+
+from click import style
+from markdown_it import MarkdownIt
+from rich.console import Console, RenderableType
+from rich.markdown import Markdown
+from rich.syntax import Syntax
+from rich.theme import Theme
+
+from grader.course import Exercise
+from grader.text import decode, printable
+
+_WIDEST = 100
+# The terminal's own colours on its own background, so that both light and dark ones are readable.
+_CODE_THEME = "ansi_light"
+_THEME = Theme({"markdown.code": "cyan", "markdown.code_block": "none"})
+_PLAIN_MARKS = str.maketrans("•▌─│", "*|-|")
+
+
+def render_lesson(exercise: Exercise) -> str:
+    try:
+        text = decode((exercise.folder / "README.md").read_bytes())
+    except OSError:
+        return printable(f"{exercise.title}\n\nThere is no lesson. The stub says what to write.")
+    lesson = Markdown("", code_theme=_CODE_THEME, hyperlinks=False)
+    # Left to itself, rich would drop whatever looks like HTML, such as <name>.
+    parser = MarkdownIt("commonmark", {"html": False}).enable(["strikethrough", "table"])
+    lesson.parsed = parser.parse(printable(text))
+    shown = _render(lesson)
+    return shown if sys.stdout.encoding.lower().startswith("utf") else shown.translate(_PLAIN_MARKS)
+
+
+def render_code(file: str, code: str) -> str:
+    """Colour the code but never wrap it, so that it can be copied."""
+    code = printable(code.rstrip())
+    highlighter = Syntax(code, Syntax.guess_lexer(file, code), theme=_CODE_THEME)
+    shown = _render(highlighter.highlight(code), wrap=False)
+    return f"{style(printable(f'# {file}'), bold=True)}\n{shown}"
+
+
+def _render(content: RenderableType, wrap: bool = True) -> str:
+    output = io.StringIO()
+    console = Console(
+        file=output,
+        width=min(shutil.get_terminal_size().columns, _WIDEST),
+        color_system="standard" if sys.stdout.isatty() else None,
+        legacy_windows=False,
+        theme=_THEME,
+    )
+    console.print(content, soft_wrap=not wrap)
+    return "\n".join(line.rstrip() for line in output.getvalue().split("\n")).strip("\n")

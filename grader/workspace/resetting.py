@@ -1,0 +1,72 @@
+"""Put an exercise's stubs and given files back, but only once the student's are safely copied."""
+
+from __future__ import annotations
+
+import itertools
+import os
+import time
+from pathlib import Path
+
+from grader.course import Course, Exercise
+from grader.errors import UsageError
+from grader.saving import write_atomically
+from grader.workspace import public
+from grader.workspace.state import STATE_FOLDER
+
+
+def changed_files(course: Course, exercise: Exercise, workspace: Path) -> dict[Path, bytes]:
+    """Return the course's content for each stub or given file that differs in the workspace."""
+    original = public.exercise_files(course, exercise)
+    folder = workspace / exercise.name
+    return {
+        folder / file: original[file]
+        for file in (*exercise.files, *exercise.given)
+        if _read(folder / file) != original[file]
+    }
+
+
+def reset(changed: dict[Path, bytes], exercise: Exercise, workspace: Path) -> list[Path]:
+    """Return where the copies are."""
+    work = {path: content for path in changed if (content := _read(path)) is not None}
+    copies = []
+    try:
+        backup = _new_backup(workspace / STATE_FOLDER / "backups" / exercise.name) if work else None
+        for path, content in work.items():
+            assert backup
+            copies.append(backup / path.relative_to(workspace / exercise.name))
+            write_atomically(copies[-1], content)
+    except OSError as error:
+        raise UsageError(
+            f"No copy of your work can be kept in {workspace / STATE_FOLDER} ({error.strerror}), "
+            "so nothing was reset. Rename that, or make room on the disk, and try again."
+        ) from None
+    for path, content in changed.items():
+        try:
+            write_atomically(path, content)
+        except OSError as error:
+            kept = f" A copy of your work is in {backup}." if backup else ""
+            raise UsageError(
+                f"{path} cannot be written ({error.strerror}). Close any program that has it "
+                f"open, and try again.{kept}"
+            ) from None
+    return copies
+
+
+def _read(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes()
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise UsageError(
+            f"{path} cannot be read ({error.strerror}), so nothing was reset. Move it away, and "
+            "try again."
+        ) from None
+
+
+def _new_backup(parent: Path) -> Path:
+    stamp = time.strftime("%Y-%m-%d-%H%M%S")
+    names = itertools.chain([stamp], (f"{stamp}-{number}" for number in itertools.count(2)))
+    folder = next(parent / name for name in names if not os.path.lexists(parent / name))
+    folder.mkdir(parents=True)
+    return folder

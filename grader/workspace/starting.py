@@ -1,0 +1,99 @@
+"""Decide whether a folder may be a workspace, and of which course; then fill it."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.course import Course, Exercise, load_course
+from grader.errors import CourseError, UsageError
+from grader.locate import (
+    BUNDLED,
+    WORKSPACE_FILE,
+    bundled_course,
+    locate,
+    surroundings,
+    workspace_course,
+)
+from grader.processes import PACKAGE_PARENT
+from grader.saving import write_atomically
+from grader.workspace.create import populate, workspace_settings
+
+
+class Started(NamedTuple):
+    course: Course
+    exercises: list[Exercise]
+    written: list[str]
+    is_new: bool
+
+
+def start(folder: Path, course_option: Path | None) -> Started:
+    target = Path(os.path.realpath(folder))
+    is_new = not os.path.isfile(target / WORKSPACE_FILE)
+    if is_new or course_option:
+        course = locate(course_option).course
+    else:
+        course = load_course(workspace_course(target))
+    exercises = [exercise for exercise in course.exercises if not exercise.fault]
+    if not exercises:
+        raise CourseError(course.exercises[0].fault)
+    reference = _reference(course, target)
+    if is_new:
+        _refuse_a_bad_place(target, course)
+    has_moved = not is_new and _course_has_moved(target, course)
+    written = populate(course, exercises, target, reference)
+    if has_moved:
+        write_atomically(target / WORKSPACE_FILE, workspace_settings(reference))
+        written.append(WORKSPACE_FILE)
+    return Started(course, exercises, written, is_new)
+
+
+def cd_command(folder: Path) -> str:
+    name = str(folder)
+    if re.fullmatch(r"[\w./:][\w./:-]*", name.replace(os.sep, "/")):
+        return f"cd {name}"
+    return f'cd "{name}"' if os.name == "nt" else f"cd {shlex.quote(os.path.abspath(name))}"
+
+
+def _reference(course: Course, target: Path) -> str:
+    """Name the course so that the name outlasts the likeliest move."""
+    if course.root == bundled_course():
+        return BUNDLED
+    if target.is_relative_to(course.root) or course.root.is_relative_to(target):
+        return "./" + Path(os.path.relpath(course.root, target)).as_posix()
+    return course.root.as_posix()
+
+
+def _refuse_a_bad_place(target: Path, course: Course) -> None:
+    workspace, other_course = surroundings(target)
+    if os.path.lexists(target) and not os.path.isdir(target):
+        raise UsageError(f"{target} is a file. Choose another name for the workspace.")
+    if workspace:
+        raise UsageError(
+            f"{target} is inside the workspace {workspace}. To add what is new to that one, run "
+            "`grade start .` there. For a second one, choose a folder outside it."
+        )
+    roots = [root for root in (course.root, other_course) if root]
+    reserved = [root / name for root in roots for name in ("exercises", "solutions")]
+    reserved.append(Path(PACKAGE_PARENT, "grader").resolve())
+    if target in roots or any(map(target.is_relative_to, reserved)):
+        raise UsageError(
+            f"{target} belongs to a course or to the grader. Choose a folder of your own, such as "
+            f"{Path.home() / 'katas'}."
+        )
+
+
+def _course_has_moved(workspace: Path, course: Course) -> bool:
+    try:
+        own = workspace_course(workspace)
+    except UsageError:
+        return True
+    if own != course.root:
+        raise UsageError(
+            f"{workspace} is a workspace of the course at {own}. Choose a new folder for the "
+            f"course at {course.root}, or change `course` in {WORKSPACE_FILE}."
+        )
+    return False

@@ -1,0 +1,107 @@
+"""Grade the newest attempt in the background, and drop those that it has overtaken."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from queue import SimpleQueue
+from typing import Generic, Self, TypeVar
+
+from grader import marking
+from grader.course import Course
+from grader.engine.engine import Cancelled, Engine
+from grader.engine.grading import Grading
+from grader.engine.scoring import score
+from grader.processes import CAN_FORK
+from grader.sources import Sources
+from grader.workspace.watch.events import Attempt, Crashed, Graded, Post
+
+T = TypeVar("T")
+
+# Stopping a run loses the warm checks, so one that is younger than this may finish.
+_PATIENCE_SECONDS = 0.25
+
+
+class Regrader:
+    def __init__(self, course: Course, isolation: str, post: Post) -> None:
+        self._post = post
+        self._open_engine = partial(Engine, course, isolation=isolation, jobs=1)
+        self._engine = self._open_engine()
+        # Advice may mean grading known wrong answers, which the next verdict must not wait for.
+        self._advice_engine: Engine | None = None
+        self._verdicts = _Newest(self._grade, post)
+        self._advice = _Newest(self._advise, post)
+        self._guard = threading.Lock()
+        self._checking_since: float | None = None
+        self._is_closed = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        with self._guard:
+            self._is_closed = True
+        for engine in filter(None, (self._engine, self._advice_engine)):
+            engine.close()
+
+    def submit(self, attempt: Attempt) -> None:
+        self._verdicts.put(attempt)
+
+    def stop_if_overtaken(self) -> None:
+        """Call this often: it is what ends an endless loop once the file is saved again."""
+        with self._guard:
+            since = self._checking_since
+            if since and self._verdicts.has_more and time.monotonic() - since > _PATIENCE_SECONDS:
+                self._engine.cancel()
+
+    def _grade(self, attempt: Attempt) -> None:
+        def note_the_start(*progress: object) -> None:
+            self._checking_since = self._checking_since or time.monotonic()
+
+        try:
+            grading = self._engine.grade(*attempt, progress=note_the_start)
+        finally:
+            with self._guard:
+                self._checking_since = None
+        verdict = Graded(attempt, score(grading))
+        self._post(verdict)
+        if verdict.result.status == "failed" and verdict.result.started:
+            self._advice.put((verdict, grading))
+        if not CAN_FORK and not self._verdicts.has_more:  # there, a process serves only one run
+            self._engine.grade(attempt.exercise, Sources())
+
+    def _advise(self, job: tuple[Graded, Grading]) -> None:
+        verdict, grading = job
+        with self._guard:
+            if self._is_closed:
+                return
+            engine = self._advice_engine = self._advice_engine or self._open_engine()
+        advised = marking.advise(engine, grading, verdict.result)
+        if advised != verdict.result:
+            self._post(Graded(verdict.attempt, advised))
+
+
+class _Newest(Generic[T]):
+    """A thread that does the newest of the jobs that are waiting, and forgets the others."""
+
+    def __init__(self, do: Callable[[T], None], post: Post) -> None:
+        self._jobs: SimpleQueue[T] = SimpleQueue()
+        self.put = self._jobs.put
+        threading.Thread(target=self._work, args=(do, post), daemon=True).start()
+
+    @property
+    def has_more(self) -> bool:
+        return not self._jobs.empty()
+
+    def _work(self, do: Callable[[T], None], post: Post) -> None:
+        try:
+            while True:
+                job = self._jobs.get()
+                if not self.has_more:
+                    with suppress(Cancelled):
+                        do(job)
+        except BaseException as error:
+            post(Crashed(error))

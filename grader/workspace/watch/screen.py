@@ -1,0 +1,99 @@
+"""What `grade watch` shows: a `View` is plain data, and the screen is a function of it."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import click
+from click import style
+from msgspec.structs import replace
+
+from grader import terminal
+from grader.course import Exercise
+from grader.reports.text import render_exercise
+from grader.results import ExerciseResult
+from grader.text import plural, printable
+from grader.workspace import listing
+from grader.workspace.hints import render_hints
+from grader.workspace.progress import Standing, next_up
+
+_ROWS_AROUND_THE_LIST = 5
+
+
+@dataclass
+class View:
+    exercise: Exercise
+    files: str  # the student's, as they would be typed
+    standings: list[Standing]
+    result: ExerciseResult | None = None  # None while there is no verdict on the newest save
+    graded_at: str = ""
+    hints: int | None = None  # how many to show
+    cursor: int | None = None  # the chosen row, while the list is open
+    notes: list[str] = field(default_factory=list)
+
+
+def draw(view: View) -> None:
+    text = "\n\n".join(_exercise_page(view) if view.cursor is None else _list_page(view))
+    if sys.stdout.isatty() and os.environ.get("TERM") != "dumb":
+        click.clear()
+    else:
+        text = f"\n{text}"
+    terminal.write(text + "\n")
+
+
+def _exercise_page(view: View) -> Iterator[str]:
+    result = view.result
+    if result is None:
+        yield f"{style(printable(view.exercise.name), bold=True)}: {printable(view.exercise.title)}"
+        yield "Grading..."
+    else:
+        yield from _verdict(view, result)
+    if view.hints is not None:
+        yield render_hints(view.exercise, view.hints)
+    yield from (f"{style('Note:', 'yellow')} {printable(note)}" for note in view.notes)
+    graded = f", graded at {view.graded_at}" if result else ""
+    yield (
+        style(
+            printable(f"Watching {view.files}{graded}. {listing.tally(view.standings)}."), dim=True
+        )
+        + f"\n{_keys(h='hint', n='next', l='list', q='quit')}"
+    )
+
+
+def _verdict(view: View, result: ExerciseResult) -> Iterator[str]:
+    failing = [check for check in result.checks if check.status != "passed"]
+    checks = plural(len(result.checks), "check")
+    if result.status == "passed":
+        yield render_exercise(result)
+        solved = style(f"Solved! All {checks} passed.", "green", bold=True)
+        if upcoming := next_up(view.standings, view.exercise):
+            yield f"{solved}\n" + printable(f"Press n for {upcoming.name}: {upcoming.title}")
+        else:
+            yield f"{solved}\nThat was the last one. Well done!"
+    elif result.status == "failed" and (result.started or result.score):
+        first = next((check for check in failing if check.status != "blocked"), failing[0])
+        yield render_exercise(replace(result, checks=[first])).rstrip()
+        yield f"{len(result.checks) - len(failing)} of {checks} passed."
+    else:
+        yield render_exercise(result, failures=1).rstrip()
+        if result.status == "fault":
+            yield "The course is at fault here, not your code. Tell whoever runs it."
+
+
+def _list_page(view: View) -> Iterator[str]:
+    cursor = view.cursor or 0
+    rows = listing.rows(view.standings, view.standings[cursor].exercise)
+    size = shutil.get_terminal_size()
+    room = max(size.lines - _ROWS_AROUND_THE_LIST, 3) if sys.stdout.isatty() else len(rows)
+    top = max(min(cursor - room // 2, len(rows) - room), 0)
+    yield style(listing.tally(view.standings), bold=True)
+    yield "\n".join(rows[top : top + room])
+    yield _keys(**{"up/down": "move", "Enter": "choose", "l": "back", "q": "quit"})
+
+
+def _keys(**meanings: str) -> str:
+    return "   ".join(f"{style(key, 'cyan', bold=True)} {does}" for key, does in meanings.items())
