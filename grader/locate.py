@@ -49,20 +49,17 @@ class Place(NamedTuple):
 
 def locate(course_option: Path | None = None) -> Place:
     """Take `--course`, else the workspace or course around here, else the bundled course."""
-    try:
-        workspace, root = surroundings(Path.cwd())
-    except OSError:
-        raise UsageError("The current folder no longer exists. Change to another.") from None
+    workspace, root = surroundings()
     if course_option is not None:
         root = _course_root(course_option)
     elif workspace:
         root = workspace_course(workspace)
-    elif root is None and not _is_course(root := bundled_course()):
+    elif root is None and not _is_course(bundled_course()):
         raise UsageError(
             "There is no course here, and this copy of kata-grader has none of its own. Change to "
             "your course's folder (it holds workspace.toml), or pass --course DIR."
         )
-    return Place(load_course(root), workspace)
+    return Place(load_course(root or bundled_course()), workspace)
 
 
 def bundled_course() -> Path:
@@ -89,8 +86,12 @@ def workspace_course(workspace: Path) -> Path:
     return root
 
 
-def surroundings(here: Path) -> tuple[Path | None, Path | None]:
+def surroundings(here: Path | None = None) -> tuple[Path | None, Path | None]:
     """Return the nearest workspace or the nearest course, whichever is nearer."""
+    try:
+        here = here or Path.cwd()
+    except OSError:
+        raise UsageError("The current folder no longer exists. Change to another.") from None
     for folder in (here, *here.parents):
         if os.path.isfile(folder / WORKSPACE_FILE):
             return folder, None
