@@ -1,0 +1,149 @@
+"""Time kata-grader beside other autograders, and print the ratios as Markdown. Linux only.
+
+    python benchmarks/compare.py                              everything
+    python benchmarks/compare.py --only one-small --quick     one row, in seconds
+
+Each grader is installed in an environment of its own under --scratch, and kata-grader from a wheel
+of the working tree, with its sandbox on. All get the same checks and the same cores. Repeats are
+interleaved, each starts with new files and an empty cache, and a line that has been timed for 20
+seconds is not repeated. The submissions of a class all differ, and every fourth is one of two
+faulty answers. Every score is checked: a wrong one fails its line, and the exit status is then 1.
+A missed target does not change the exit status.
+
+Workloads: small is six example checks; exhaustive adds 10,956 calls, one at a time; batched makes
+those calls through grader.map_calls, while the peers keep their plain loop; ridge and unbeatable
+are the bundled exercises.
+"""
+
+import argparse
+import fnmatch
+import os
+import platform
+import shutil
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from peers import environments, tables
+from peers.environments import PROJECT, BenchmarkError, Environment
+from peers.rows import FULL, PEERS, QUICK, Row, make_rows
+from peers.trials import GRADERS, OURS, Bench, Trial
+
+ENOUGH_SECONDS = 20
+
+
+def parse_arguments() -> tuple[dict[str, Row], Path, int]:
+    names = list(make_rows(FULL))
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    option = parser.add_argument
+    default = Path.home() / ".cache" / "kata-grader-benchmark"
+    option("--scratch", type=Path, default=default, metavar="DIR", help="default: %(default)s")
+    option("--only", default="*", metavar="ROW,...", help=f"{', '.join(names)}; or 'class-*'")
+    option("--quick", action="store_true", help="few repeats, a class of 40, and only pytest")
+    option("--peers", metavar="PEER,...", help=f"{', '.join(PEERS)}; or '*'")
+    option("--repeats", type=int, metavar="N", help="for every grader and size")
+    option("--students", type=int, metavar="N", help="in kata-grader's class")
+    option("--peer-students", type=int, metavar="N", help="in a peer's class, and a bundled one")
+    option("--cores", type=int, default=2, metavar="N", help="default: %(default)s")
+    given = parser.parse_args()
+
+    def chosen(patterns: str, known: list[str]) -> list[str]:
+        for pattern in patterns.split(","):
+            if not fnmatch.filter(known, pattern):
+                parser.error(f"{pattern!r} is none of {', '.join(known)}")
+        return [
+            name for name in known if any(fnmatch.fnmatch(name, p) for p in patterns.split(","))
+        ]
+
+    if sys.platform != "linux":
+        parser.error("the sandbox and the meter need Linux")
+    for name, least in {"repeats": 1, "cores": 1, "students": 4, "peer_students": 4}.items():
+        if getattr(given, name) is not None and getattr(given, name) < least:
+            parser.error(f"--{name.replace('_', '-')} must be at least {least}")
+    if given.scratch.resolve().is_relative_to(PROJECT):
+        parser.error("--scratch must be outside the project")
+    sizes = QUICK if given.quick else FULL
+    if given.peers:
+        sizes = sizes._replace(peers=tuple(chosen(given.peers, list(PEERS))))
+    if count := given.repeats:
+        sizes = sizes._replace(
+            repeats=count, slow_repeats=count, class_repeats=count, slow_class_repeats=count
+        )
+    if given.students:
+        sizes = sizes._replace(students=given.students)
+    if count := given.peer_students:
+        sizes = sizes._replace(peer_students=count, slow_students=count)
+    rows = make_rows(sizes)
+    picked = {name: rows[name] for name in chosen(given.only, names)}
+    return picked, given.scratch.resolve(), given.cores
+
+
+def install(name: str, scratch: Path) -> Environment:
+    if name == OURS:
+        return environments.with_fresh_wheel(scratch)
+    return environments.with_packages(scratch, name, *GRADERS[name].packages)
+
+
+def explain_failure(what: str, error: Exception, folder: Path) -> None:
+    complaints = (path.read_text(errors="replace") for path in sorted(folder.glob("*.err")))
+    print(f"{what} failed. {type(error).__name__}: {error}", file=sys.stderr)
+    print(next(filter(None, complaints), "")[-1000:], end="", file=sys.stderr)
+    print(f"Its files are in {folder}, and what it printed in *.out and *.err.", file=sys.stderr)
+
+
+def run_interleaved(
+    trials: dict[Trial, str], installed: dict[str, Environment], runs: Path, cores: int
+) -> tables.Results:
+    results: tables.Results = {trial: [] for trial in trials}
+    rounds = max(trial.repeats for trial in trials)
+    for repeat in range(rounds + 1):
+        print(f"Round {repeat} of {rounds}" if repeat else "Warming up", file=sys.stderr)
+        for trial in list(results):
+            if repeat > trial.repeats or not (repeat or trial.warms_up):
+                continue
+            if sum(cost.wall for cost in results[trial]) * trial.size > ENOUGH_SECONDS:
+                continue
+            folder = Path(tempfile.mkdtemp(dir=runs))
+            try:
+                cost = trial.measure(Bench(installed[trial.environment], folder, cores, not repeat))
+            except Exception as error:  # one grader's failure should not lose the other figures
+                explain_failure(f"{trials[trial]}, {trial.name}", error, folder)
+                del results[trial]
+                continue
+            shutil.rmtree(folder)
+            if repeat:
+                results[trial].append(cost)
+    return results
+
+
+def main() -> int:
+    rows, scratch, wanted_cores = parse_arguments()
+    # Rows share the trials that they have in common.
+    trials = {trial: name for name, row in rows.items() for trial in (row.ours, *row.peers)}
+    needed = dict.fromkeys(trial.environment for trial in trials)
+    installed = {name: install(name, scratch) for name in needed}
+    versions = ", ".join(f"{name} {each.version(name)}" for name, each in installed.items())
+    cores = sorted(os.sched_getaffinity(0))[:wanted_cores]
+    os.sched_setaffinity(0, cores)
+    runs = Path(tempfile.mkdtemp(prefix="run-", dir=scratch))
+    load, began = os.getloadavg()[0], time.monotonic()
+    results = run_interleaved(trials, installed, runs, len(cores))
+    print(
+        f"Python {platform.python_version()}, {len(cores)} cores of {platform.machine()}, "
+        f"load {load:.1f} at the start, {time.monotonic() - began:.0f} s in all.\n{versions}.\n"
+    )
+    print(tables.render(rows, results))
+    if len(results) < len(trials):
+        return 1
+    shutil.rmtree(runs)
+    return 0
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except BenchmarkError as error:
+        sys.exit(str(error))

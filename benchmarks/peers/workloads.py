@@ -1,0 +1,143 @@
+"""The exercises that are graded, and submissions whose scores are known beforehand."""
+
+import textwrap
+from dataclasses import dataclass
+from pathlib import Path
+
+from peers.environments import PROJECT
+
+
+def write(path: Path, text: str) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8")
+    return path
+
+
+def function(header: str, body: str) -> str:
+    return f"{header}\n{textwrap.indent(body, '    ')}\n\n\n"
+
+
+@dataclass(frozen=True)
+class Submission:
+    student: str
+    source: str
+    share: float | None  # of the marks; None stands for anything short of all
+
+    def deserves(self, share: float) -> bool:
+        return share < 1 if self.share is None else abs(share - self.share) < 0.005
+
+
+RIGHT = """\
+def turn(board):
+    return "X" if board.count("X") == board.count("O") else "O"
+
+
+def full(board):
+    return " " not in board
+"""
+X_ALWAYS = RIGHT.replace('else "O"', 'else "X"')
+MISSES_A_CELL = RIGHT.replace("not in board", "not in board[:8]")
+
+EXAMPLES = (
+    ("x_starts", 'assert turn(tuple("         ")) == "X"'),
+    ("o_follows", 'assert turn(tuple("X        ")) == "O"'),
+    ("x_again", 'assert turn(tuple("X   O    ")) == "X"'),
+    ("empty_board", 'assert full(tuple("         ")) == False'),
+    ("full_board", 'assert full(tuple("XOXXOOOXX")) == True'),
+    ("one_gap", 'assert full(tuple("XOXO XOXO")) == False'),
+)
+# Inside the check, so that every grader pays for the boards once for each submission.
+BOARDS = """\
+lines = [(0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6)]
+cases, level = [], [(" ",) * 9]
+for marks in range(10):
+    mover = "XO"[marks % 2]
+    cases += [(board, mover, marks == 9) for board in level]
+    level = [b for b in level if not any(b[i] == b[j] == b[k] != " " for i, j, k in lines)]
+    after = (b[:i] + (mover,) + b[i + 1 :] for b in level for i in range(9) if b[i] == " ")
+    level = list(dict.fromkeys(after))
+assert len(cases) == 5478
+"""
+ONE_AT_A_TIME = """\
+for board, mover, is_full in cases:
+    assert turn(board) == mover
+    assert full(board) == is_full"""
+ALL_AT_ONCE = """\
+from grader import map_calls
+
+boards = [case[0] for case in cases]
+answers = zip(map_calls(turn, boards), map_calls(full, boards))
+for (board, mover, is_full), (said_mover, said_full) in zip(cases, answers, strict=True):
+    assert said_mover == mover
+    assert said_full == is_full"""
+
+
+@dataclass(frozen=True)
+class Portable:
+    """An exercise whose checks any grader can run: each is a name and a function's body."""
+
+    name: str
+    checks: tuple[tuple[str, str], ...]
+    exercise = "board"
+    file = "board.py"
+
+    def answers(self) -> list[tuple[str, float | None]]:
+        """Return the right answer and two wrong ones. Only the loop catches the last."""
+        count, loops = len(self.checks), len(self.checks) - len(EXAMPLES)
+        return [(RIGHT, 1), (X_ALWAYS, 5 / count), (MISSES_A_CELL, 1 - loops / count)]
+
+    def as_pytest(self) -> str:
+        tests = (function(f"def test_{name}():", body) for name, body in self.checks)
+        return "from board import full, turn\n\n\n" + "".join(tests)
+
+    def write_course(self, folder: Path) -> Path:
+        return write_course(folder, self.as_pytest())
+
+
+@dataclass(frozen=True)
+class Bundled:
+    """An exercise of the bundled course, with its own checks and sample answers."""
+
+    name: str
+    file: str
+
+    @property
+    def exercise(self) -> str:
+        return self.name
+
+    def answers(self) -> list[tuple[str, float | None]]:
+        folder = PROJECT / "solutions" / self.name
+        wrong = sorted(folder.glob("wrong/*.py"))[:2]
+        return [((folder / self.file).read_text(), 1), *((p.read_text(), None) for p in wrong)]
+
+
+Workload = Portable | Bundled
+
+SMALL = Portable("small", EXAMPLES)
+EXHAUSTIVE = Portable("exhaustive", (*EXAMPLES, ("every_board", BOARDS + ONE_AT_A_TIME)))
+BATCHED = Portable("batched", (*EXAMPLES, ("every_board", BOARDS + ALL_AT_ONCE)))
+RIDGE = Bundled("ridge-runner", "policy.py")
+UNBEATABLE = Bundled("ttt-unbeatable", "unbeatable.py")
+
+
+def write_course(folder: Path, checks: str) -> Path:
+    """Write a course whose one exercise, `board`, has these checks."""
+    exercise = folder / "exercises" / Portable.exercise
+    write(exercise.parent / "course.toml", 'format = 1\ntitle = "Benchmark"\n')
+    write(exercise / "exercise.toml", 'title = "Whose turn is it?"\nfiles = ["board.py"]\n')
+    write(exercise / "README.md", "# Whose turn is it?\n")
+    write(exercise / Portable.file, "def turn(board): ...\n\n\ndef full(board): ...\n")
+    write(exercise / "test_board.py", checks)
+    return folder
+
+
+def submissions(workload: Workload, count: int, *, wrong_every: int) -> list[Submission]:
+    """Return submissions that all differ in their code, with the wrong answers taking turns."""
+    right, *wrong = workload.answers()
+    made = []
+    for number in range(1, count + 1):
+        turn, rest = divmod(number, wrong_every)
+        source, share = right if rest else wrong[(turn - 1) % len(wrong)]
+        student = f"student-{number:03}"
+        made.append(Submission(student, f"{source}\n\nAUTHOR = {student!r}\n", share))
+    return made
