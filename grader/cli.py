@@ -5,12 +5,15 @@ from __future__ import annotations
 import importlib
 import os
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 import grader
 from grader.errors import GraderError
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 # Each with its line in `grade --help`, which so imports none of them.
 COMMANDS = {
@@ -50,6 +53,19 @@ class _Grade(click.Group):
         with formatter.section("Commands"):
             formatter.write_dl(list(COMMANDS.items()))
 
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
+        from click.shell_completion import CompletionItem
+
+        from grader.commands.options import complete_exercise
+
+        commands = [
+            CompletionItem(name, help=summary)
+            for name, summary in COMMANDS.items()
+            if name.startswith(incomplete)
+        ]
+        exercises = complete_exercise(ctx, None, incomplete) if incomplete else []
+        return [*commands, *exercises, *click.Command.shell_complete(self, ctx, incomplete)]
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         is_bare = not args or args[0] not in (*COMMANDS, *_OWN_OPTIONS)
         if is_bare and (args or not ctx.resilient_parsing):
@@ -68,6 +84,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if stream is not None:  # a console that lacks a character shows its code instead
             stream.reconfigure(errors="backslashreplace")
+    if os.name == "nt" and sys.stdout.isatty():
+        os.system("")  # turns escape codes on in an older console
     try:
         sys.exit(grade.main(prog_name="grade", standalone_mode=False))
     except click.ClickException as error:

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections.abc import Mapping
 
 from msgspec import Struct
+
+from grader.text import decode
 
 
 class Sources(Struct, frozen=True):
@@ -17,6 +20,13 @@ class Sources(Struct, frozen=True):
     # Why each absent file is absent.
     absent: dict[str, str] = {}
     notes: list[str] = []
+
+    def are_the_stubs(self, stubs: Mapping[str, bytes]) -> bool:
+        """Tell whether the student has yet to change anything but white space."""
+        return bool(stubs) and all(
+            file in self.files and decode(self.files[file]).split() == decode(stub).split()
+            for file, stub in stubs.items()
+        )
 
     def where(self, file: str, line: int) -> str:
         """Name a line as its author knows it: "board.py line 9" or "a.ipynb cell 2, line 1"."""

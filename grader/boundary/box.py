@@ -8,6 +8,7 @@ import shutil
 import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
+from typing import Any
 
 from grader.limits import SCRATCH_BYTES, SCRATCH_FILES
 
@@ -22,6 +23,32 @@ class Box:
         self.scratch = os.path.join(self.work, "tmp")
         os.mkdir(self.code)
         os.mkdir(self.work)
+
+    def share_with(self, user: int, group: int) -> None:
+        """Give another user whatever this process, or a fork of it, makes in the scratch space."""
+        make_folder, open_file = os.mkdir, os.open
+
+        def give(path: Any) -> None:
+            if os.path.abspath(os.fsdecode(path)).startswith(self.work + os.sep):
+                os.chown(path, user, group, follow_symlinks=False)
+
+        def make_shared_folder(path: Any, *args: Any, **kwargs: Any) -> None:
+            make_folder(path, *args, **kwargs)
+            give(path)
+
+        def open_shared_file(path: Any, flags: int, *args: Any, **kwargs: Any) -> int:
+            handle = open_file(path, flags, *args, **kwargs)
+            if flags & os.O_EXCL:  # as `tempfile` does, with a mode that lets nobody else in
+                give(path)
+            return handle
+
+        os.mkdir, os.open = make_shared_folder, open_shared_file
+        os.umask(0o002)
+        os.setegid(group)
+        os.chmod(self.root, 0o711)
+        for folder in (self.code, self.work):
+            os.chown(folder, 0, group)
+            os.chmod(folder, 0o750)
 
     def fill(self, files: Mapping[str, bytes]) -> None:
         """Make the box hold this code and nothing else."""

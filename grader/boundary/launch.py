@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 from grader.boundary.box import Box
 from grader.boundary.processes import Forked, Process, Spawned
+from grader.errors import UsageError
 from grader.processes import CAN_FORK, PACKAGE_PARENT, detached
 
 _INHERITED = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SYSTEMROOT")
@@ -47,6 +48,7 @@ class Launcher:
     """Starts processes in one box. The sandbox hides `private` and shows `readable` paths."""
 
     def __init__(self, confine: bool, private: Sequence[str], readable: Sequence[str]) -> None:
+        self._user = _student_user()
         self.box = Box()
         self._confine = confine
         self._server: subprocess.Popen[bytes] | None = None
@@ -58,6 +60,7 @@ class Launcher:
                 "confine": confine,
                 "private": list(private) if confine else [],
                 "readable": list(readable),
+                "user": self._user and self._user.pw_name,
             }
             self._socket, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
             with theirs:
@@ -74,7 +77,10 @@ class Launcher:
         answer = self._socket.recv(1 << 16)
         if not answer:
             raise OSError("the process that starts students' code did not start")
-        return Confinement(**json.loads(answer))
+        found = Confinement(**json.loads(answer))
+        if self._user and not found.measures:
+            self.box.share_with(self._user.pw_uid, self._user.pw_gid)
+        return found
 
     def launch(self) -> Process:
         """Start a process, which waits for its first request."""
@@ -114,6 +120,20 @@ class Launcher:
             cwd=self.box.root,
             **options,
         )
+
+
+def _student_user() -> Any:
+    name = os.environ.get("GRADER_STUDENT_USER")
+    if not name:
+        return None
+    if not CAN_FORK or os.geteuid():
+        raise UsageError("GRADER_STUDENT_USER works only for root on Linux. Unset it.")
+    import pwd
+
+    with suppress(KeyError):
+        if (user := pwd.getpwnam(name)).pw_uid:
+            return user
+    raise UsageError(f"GRADER_STUDENT_USER is {name!r}. Name an existing user other than root.")
 
 
 def _library_path() -> list[str]:

@@ -346,7 +346,7 @@ def _is_awaited_exit(error: BaseException) -> bool:
         module = frame.f_globals.get("__name__", "")
         if module.startswith("_pytest"):
             break
-        if "SystemExit" in frame.f_code.co_names and "@pytest_ar" in frame.f_globals:
+        if "SystemExit" in frame.f_code.co_names and policy.is_the_checks(module):
             return True
         frame = frame.f_back
     return False

@@ -65,6 +65,10 @@ def is_library(module: str) -> bool:
     return top in sys.stdlib_module_names and not hasattr(sys.modules.get(top), "__student_name__")
 
 
+def is_the_checks(module: str) -> bool:
+    return not is_library(module) and module.partition(".")[0] not in _TEST_TOOLS
+
+
 def shared_name(value: Any, given: Collection[str]) -> tuple[str, str] | None:
     """Name a module, function or class that the other side has too, so that it uses its own.
 

@@ -40,8 +40,9 @@ _CHANGING_METHODS = (
 _CHANGERS = frozenset(_CHANGING_METHODS.split())
 _OWN_VOICE = frozenset({"__repr__", "__str__", "__format__"})
 _LOCAL_TO_PROXY = frozenset({"__class__", "__copy__", "__deepcopy__", "__reduce_ex__", REF})
-_LOCAL_TO_MIRROR = frozenset(
-    {"__class__", "__name__", "__qualname__", "__module__", "__mro__", "__subclasses__", REF}
+_LOCAL_TO_MIRROR = (
+    frozenset({"__class__", "__name__", "__qualname__", "__module__", "__mro__", "__subclasses__"})
+    | _LOCAL_TO_PROXY
 )
 
 _own = object.__getattribute__

@@ -105,10 +105,11 @@ class _Collector:
         pytest.register_assert_rewrite(*(name for name in names if name not in sys.modules))
 
     def pytest_configure(self, config: pytest.Config) -> None:
+        config.option.trace = config.option.usepdb = False  # its unittest support reads these
         # pytest's own comparison text is never shown, and can cost more than the check.
         for hook in config.hook.pytest_assertrepr_compare.get_hookimpls():
             if hook.plugin_name == "assertion":
-                hook.function = lambda *args: None
+                hook.function = lambda *args: None  # type: ignore[misc]
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_pycollect_makeitem(self, obj: object) -> list[Any] | None:
@@ -121,7 +122,7 @@ class _Collector:
     @pytest.hookimpl(wrapper=True)
     def pytest_collection(self) -> Iterator[None]:
         try:
-            return (yield)  # type: ignore[return-value]
+            return (yield)
         except BaseException as error:
             self.faults.append(_collection_fault(self._exercise.folder, error, self._imports))
             raise

@@ -11,9 +11,8 @@ import pytest
 from grader.api import PartialCredit
 from grader.boundary.outcomes import NO_RESULT, Abort, Call, Trace, student_text, student_trace
 from grader.boundary.problems import describe_error
-from grader.boundary.proxies import Mirror
 from grader.boundary.student import Student
-from grader.checks import values
+from grader.checks import differences, values
 from grader.checks.assertions import Assertion, read_assertion
 from grader.checks.imports import Imports
 from grader.protocol import Outcome
@@ -113,9 +112,12 @@ class _Explanation:
     def _assertion(self, assertion: Assertion) -> None:
         self.lines.append(assertion.message)
         if assertion.should_raise:
-            self._show_result(self._last, f"it to raise {assertion.should_raise}")
+            kind = (
+                "an exception" if assertion.should_raise == "Exception" else assertion.should_raise
+            )
+            self._show_result(self._last, f"it to raise {kind}")
             if not self._last:
-                self.lines.append(f"Your code should have raised {assertion.should_raise}.")
+                self.lines.append(f"Your code should have raised {kind}.")
         elif assertion.comparison:
             self._comparison(assertion)
         elif assertion.message and not assertion.source and len(self._calls) > 1:
@@ -145,8 +147,10 @@ class _Explanation:
         else:
             self._show_call(call)
         got, expected = sides[got_side], sides[1 - got_side]
+        if operator == "in" and type(expected) in (list, tuple, set) and len(expected) == 1:
+            (expected,), is_equality = expected, True
         outcome = self._outcome
-        outcome.expected, outcome.got, column = values.aligned(expected, got)
+        outcome.expected, outcome.got, column = differences.aligned(expected, got)
         if not is_equality:
             outcome.expected = f"{_EXPECTATIONS[operator]} {values.show(expected)}"
             outcome.got, column = values.show(got), None
@@ -158,7 +162,7 @@ class _Explanation:
             outcome.behaviour = f"{outcome.call} {outcome.got}"
             self._explain_none(call)
         if is_equality:
-            self.lines.append(values.difference(expected, got))
+            self.lines.append(differences.difference(expected, got))
 
     def _source_of(self, sides: list[Any], expected_side: int | None) -> tuple[Call | None, int]:
         """Find which side of a comparison is the student's answer, and to which call."""
@@ -188,24 +192,25 @@ class _Explanation:
         else:
             outcome.got = values.show(call.result)
             self._row("returned" if call.args is not None else "was", outcome.got)
-            if not values.is_on_an_object(call) and not expected:
-                self._explain_none(call, is_certain=False)
         outcome.behaviour = f"{outcome.call} {outcome.got}"
+        if not values.is_on_an_object(call) and not expected:
+            self._explain_none(call, is_certain=False)
 
     def _show_call(self, call: Call) -> None:
+        transcript = values.Transcript(self._calls)
         if values.is_on_an_object(call):
             before = [c for c in self._calls[: self._calls.index(call)] if c.args is not None]
             for index, earlier in enumerate(before[-_EARLIER_CALLS:]):
-                is_new = type(earlier.callee) is Mirror
-                name = f"{values.variable_for(earlier.callee)} = " if is_new else ""
-                self._row("" if index else "after", name + shorten(values.show_call(earlier), 200))
-        self._outcome.call = values.show_call(call)
-        self._row("run" if isinstance(call.callee, str) else "call", self._outcome.call)
+                self._row("" if index else "after", shorten(transcript.statement(earlier), 200))
+        self._outcome.call = transcript.expression(call)
+        is_script, is_read = isinstance(call.callee, str), call.args is None
+        self._row("run" if is_script else "name" if is_read else "call", self._outcome.call)
 
     def _explain_none(self, call: Call, is_certain: bool = True) -> None:
         if call.result is not None or call.args is None:
             return
         if self._record.printed_by(call).strip():
+            self._outcome.behaviour += " after printing"
             self.lines.append(
                 "It printed something but returned None. Use `return` instead of `print`: a check "
                 "sees only what is returned."

@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 from grader.boundary.launch import Launcher
 from grader.channel import Channel
+from grader.errors import GraderError
 from grader.processes import CAN_FORK
 from grader.protocol import Broken, Ended, Job, Ready, Setup
 
@@ -58,11 +59,17 @@ def main() -> NoReturn:
         pass
     except BaseException as error:
         with suppress(OSError):
-            engine.send(Broken(f"The grader could not start: {error!r}"))
+            engine.send(
+                Broken(str(error) if isinstance(error, GraderError) else _cannot_start(error))
+            )
     finally:
         if launcher:
             launcher.close()
         os._exit(0)
+
+
+def _cannot_start(error: BaseException) -> str:
+    return f"The grader could not start: {error!r}. Try reinstalling kata-grader."
 
 
 Work = Callable[[Job, "Callable[[Grade], None]"], None]
@@ -80,10 +87,10 @@ def _do_one(engine: Channel, launcher: Launcher, work: Work) -> None:
         os._exit(0)
 
     def serve(grade: Grade) -> None:
-        grade(job)
-        if job.sources is None:  # that only warmed this process up
+        grade(current := job)
+        while current.sources is None:  # that only warmed this process up
             engine.send(Ended())
-            grade(jobs.get())
+            grade(current := jobs.get())
 
     jobs: queue.SimpleQueue[Job] = queue.SimpleQueue()
     threading.Thread(target=exit_with_the_engine, daemon=True).start()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import operator
+import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -54,8 +55,9 @@ class Placeholder:
     def __eq__(self, other: object) -> Any:
         if type(other) is Placeholder and _own(self, "key") == _own(other, "key"):
             return True
-        # Storing it in a dict or a typing.Optional compares it with other keys and classes.
-        if _is_early(self) and (other is None or isinstance(other, Placeholder | type)):
+        # A library that stores it, as `typing.Optional` does, may compare it with its own things.
+        asker = sys._getframe(1).f_code.co_filename
+        if _is_early(self) and not _own(self, "imports").is_course_file(asker):
             return False
         return resolved(self) == resolved(other)
 

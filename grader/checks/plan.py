@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import pytest
+from msgspec.structs import replace
 
 from grader.course import Exercise
 from grader.errors import CourseError, nearest
@@ -26,6 +27,8 @@ def make_plan(exercise: Exercise, items: Sequence[pytest.Item]) -> Plan:
     planner = _Planner(exercise, items)
     plan = planner.in_order()
     if plan and exercise.points and not any(check.weight for check, _ in plan):
+        if exercise.scope == "visible":  # the weight is with the hidden checks
+            return [(replace(check, weight=1), item) for check, item in plan]
         raise CourseError(f"{exercise.folder}: every check has weight 0. Give one some weight.")
     return plan
 

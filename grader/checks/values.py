@@ -1,21 +1,23 @@
-"""Write values and calls as Python, and say how two values differ."""
+"""Write values and calls as Python."""
 
 from __future__ import annotations
 
 import re
-import unicodedata
-from collections.abc import Iterator, Mapping
-from itertools import islice
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, islice
 from random import Random
-from types import FunctionType
+from types import FunctionType, MethodType
 from typing import Any
 
 from grader.boundary.outcomes import Abort, Call
-from grader.boundary.proxies import Mirror, is_remote, is_view, plain_value, ref_of
-from grader.text import plural, shorten
+from grader.boundary.proxies import Mirror, Ref, is_remote, is_view, plain_value, ref_of
+from grader.text import shorten
 
 _MOST_CHARACTERS = 2000
-_BRACKETS: dict[type, Any] = {
+_MOST_ITEMS = 1000
+_MOST_LEVELS = 30
+_BRACKETS: dict[type, Sequence[str]] = {
     list: "[]",
     tuple: "()",
     set: "{}",
@@ -28,51 +30,43 @@ def plain(value: Any) -> Any:
     return plain_value(value) if is_view(value) else value
 
 
-def show(value: Any, originals: Mapping[int, Any] | None = None) -> str:
-    """Like `repr`, but bounded, the same on every run, and safe when the student's process is gone.
+def show(value: Any, known: Mapping[int, Any] | None = None) -> str:
+    """Like `repr`, but bounded, the same on every run, and safe once the student's process is gone.
 
-    `originals` has the earlier contents of containers that a call has changed since.
+    `known` has, by id, an object's name or what a container held before a call changed it.
     """
-    text, size = [], 0
-    for piece in _pieces(value, originals or {}, ()):
-        text.append(piece)
-        size += len(piece)
-        if size > _MOST_CHARACTERS:
-            return (
-                shorten("".join(text), _MOST_CHARACTERS)
-                if len(text) == 1
-                else "".join(text)[:_MOST_CHARACTERS] + " ..."
-            )
-    return "".join(text)
+    text = ""
+    for piece in _pieces(value, known or {}, ()):
+        text += shorten(piece, _MOST_CHARACTERS)
+        if len(text) > _MOST_CHARACTERS + 100:
+            return f"{text[:_MOST_CHARACTERS]} ..."
+    return text
 
 
-def _pieces(value: Any, originals: Mapping[int, Any], inside: tuple[int, ...]) -> Iterator[str]:
-    if id(value) in inside or len(inside) > 30:
-        yield "..."
-        return
-    inside = (*inside, id(value))
-    contents, value = originals.get(id(value)), plain(value)
+def _pieces(value: Any, known: Mapping[int, Any], inside: tuple[int, ...]) -> Iterator[str]:
+    identity, contents = id(value), known.get(id(value))
+    value = plain(value)
     cls = type(value)
-    if cls not in _BRACKETS:
+    if isinstance(contents, str):
+        yield contents
+    elif identity in inside or len(inside) > _MOST_LEVELS:
+        yield "..."
+    elif cls not in _BRACKETS:
         yield _single(value)
-        return
-    if contents is None:
-        contents = (
-            [part for pair in islice(value.items(), 999) for part in pair]
-            if cls is dict
-            else list(islice(value, 999))
-        )
-    if not contents:
-        yield repr(cls())
-        return
-    if cls in (set, frozenset):
-        contents = sorted(contents, key=_single)
-    yield _BRACKETS[cls][0]
-    for index, item in enumerate(contents):
-        if index:
-            yield ": " if cls is dict and index % 2 else ", "
-        yield from _pieces(item, originals, inside)
-    yield ("," if cls is tuple and len(contents) == 1 else "") + _BRACKETS[cls][1]
+    else:
+        if contents is None:
+            parts = chain.from_iterable(value.items()) if cls is dict else value
+            contents = list(islice(parts, _MOST_ITEMS))
+        if not contents:
+            yield repr(cls())
+            return
+        yield _BRACKETS[cls][0]
+        is_unordered = cls in (set, frozenset)
+        for index, item in enumerate(sorted(contents, key=_single) if is_unordered else contents):
+            if index:
+                yield ": " if cls is dict and index % 2 else ", "
+            yield from _pieces(item, known, (*inside, identity))
+        yield ("," if cls is tuple and len(contents) == 1 else "") + _BRACKETS[cls][1]
 
 
 def _single(value: Any) -> str:
@@ -81,6 +75,8 @@ def _single(value: Any) -> str:
         return "rng"
     if cls is FunctionType or cls is Mirror:
         return str(value.__name__)
+    if cls is MethodType:
+        return f"{_variable_for(type(value.__self__))}.{value.__name__}"
     if is_remote(value) and not ref_of(value).peer.alive:
         return f"<{cls.__name__} object>"
     try:
@@ -89,21 +85,58 @@ def _single(value: Any) -> str:
         return "<a very long number>" if cls is int else f"<{cls.__name__} object>"
     if cls in (str, bytes):
         return text
+    if cls.__name__.startswith("Approx"):
+        return re.sub(
+            r"(?:^approx\((.*)\)$|^(.*)$)", r"about \1\2", re.sub(r" \u00b1 [\w.+-]+", "", text)
+        )
     return re.sub(r"<(?:[\w<>]+\.)*(\w+ object) at 0x\w+>", r"<\1>", text)
 
 
-def show_call(call: Call) -> str:
-    if isinstance(call.callee, str):
-        return call.callee
-    if call.args is None:
-        return _name(call.callee)
-    parcel = call.parcel
-    originals = dict(zip(map(id, parcel.mutables), parcel.originals, strict=True)) if parcel else {}
-    arguments = [show(value, originals) for value in call.args]
-    arguments += [f"{name}={show(v, originals)}" for name, v in (call.kwargs or {}).items()]
-    label = ref_of(call.callee).label
-    name = _name(label) if label else _unlabelled(call.callee)
-    return f"{name}({', '.join(arguments)})"
+class Transcript:
+    """Writes a check's calls as lines of Python, with a variable for each object that they made."""
+
+    def __init__(self, calls: Sequence[Call]) -> None:
+        made = [call.result for call in calls if _makes_an_object(call)]
+        totals, seen = Counter(map(type, made)), Counter[type]()
+        self._names: dict[int, str] = {}  # by the id of the proxy, and of its Ref
+        for each in made:
+            seen[type(each)] += 1
+            number = f"_{seen[type(each)]}" if totals[type(each)] > 1 else ""
+            name = _variable_for(type(each)) + number
+            self._names[id(each)] = self._names[id(ref_of(each))] = name
+
+    def statement(self, call: Call) -> str:
+        target = f"{self._names[id(call.result)]} = " if _makes_an_object(call) else ""
+        return target + self.expression(call)
+
+    def expression(self, call: Call) -> str:
+        if isinstance(call.callee, str):
+            return call.callee
+        if call.args is None:
+            return self._dotted(call.callee)
+        known: dict[int, Any] = dict(self._names)
+        if call.parcel:
+            known |= zip(map(id, call.parcel.mutables), call.parcel.originals, strict=True)
+        arguments = [show(value, known) for value in call.args]
+        arguments += [f"{name}={show(v, known)}" for name, v in (call.kwargs or {}).items()]
+        callee, label = call.callee, ref_of(call.callee).label
+        if label:
+            name = self._dotted(label)
+        elif type(callee) is Mirror:
+            name = callee.__name__
+        else:
+            name = self._names.get(id(callee)) or _variable_for(type(callee))
+        return f"{name}({', '.join(arguments)})"
+
+    def _dotted(self, label: tuple[Ref, type, str], depth: int = 0) -> str:
+        owner, owner_type, attribute = label
+        if owner.label == "":  # a module
+            return attribute
+        if id(owner) in self._names:
+            return f"{self._names[id(owner)]}.{attribute}"
+        if owner.label and depth < 3:
+            return f"{self._dotted(owner.label, depth + 1)}.{attribute}"
+        return f"{_variable_for(owner_type)}.{attribute}"
 
 
 def is_on_an_object(call: Call) -> bool:
@@ -114,117 +147,10 @@ def is_on_an_object(call: Call) -> bool:
     return bool(label) and label[0].label != ""
 
 
-def variable_for(cls: type) -> str:
-    return re.sub(r"(?<=[a-z])(?=[A-Z])", "_", cls.__name__).lower()
+def _makes_an_object(call: Call) -> bool:
+    return type(call.callee) is Mirror and is_remote(call.result)
 
 
-def _unlabelled(callee: Any) -> str:
-    return str(callee.__name__) if type(callee) is Mirror else variable_for(type(callee))
-
-
-def _name(label: Any, depth: int = 0) -> str:
-    owner, owner_type, attribute = label
-    if owner.label == "":  # a module
-        return str(attribute)
-    has_a_name = owner.label and depth < 3
-    return (
-        f"{_name(owner.label, depth + 1) if has_a_name else variable_for(owner_type)}.{attribute}"
-    )
-
-
-def aligned(expected: Any, got: Any) -> tuple[str, str, int | None]:
-    """Show two values, long ones cut around where they part; and the column where they do."""
-    expected, got = plain(expected), plain(got)
-    if not (type(expected) is type(got) and type(got) in (str, bytes)):
-        return show(expected), show(got), None
-    index = _first_difference(expected, got)
-    start = index - 30 if max(len(expected), len(got)) > 70 and index > 30 else 0
-
-    def window(text: Any) -> str:
-        part = repr(text[start : start + 70])
-        return ("..." if start else "") + part + ("..." if len(text) > start + 70 else "")
-
-    return window(expected), window(got), _first_difference(window(expected), window(got))
-
-
-def difference(expected: Any, got: Any, depth: int = 0) -> str:
-    """Return a sentence on how `got` differs, or "" if showing both says it all."""
-    expected, got = plain(expected), plain(got)
-    wanted, found = type(expected), type(got)
-    if is_remote(got) and not is_remote(expected) and not isinstance(got, wanted):
-        return f"That is an object of the class {found.__name__}, not a plain {wanted.__name__}."
-    if is_remote(got) or is_remote(expected):
-        return ""
-    if wanted is not found:
-        return _wrong_type(expected, got)
-    if wanted is str:
-        return _text_difference(expected, got)
-    if wanted in (set, frozenset, dict):
-        lacking, extra = set(expected) - set(got), set(got) - set(expected)
-        parts = [
-            f"{label}: {show(items)[1:-1]}."
-            for label, items in (("Missing", lacking), ("Not expected", extra))
-            if items
-        ]
-        if parts or wanted is not dict:
-            return " ".join(parts)
-        places: Any = expected
-    elif wanted in (list, tuple):
-        places = range(min(len(expected), len(got)))
-    else:
-        return ""
-    for place in places:
-        if expected[place] != got[place]:
-            inner = difference(expected[place], got[place], depth + 1) if depth < 5 else ""
-            shown = aligned(expected[place], got[place])
-            return f"At [{show(place)}] it should have {shown[0]}, not {shown[1]}. {inner}".strip()
-    return f"It has {plural(len(got), 'item')}, and should have {len(expected):,}."
-
-
-def _wrong_type(expected: Any, got: Any) -> str:
-    wanted, found = type(expected), type(got)
-    if got is None or expected is None or wanted.__module__ != "builtins":
-        return ""
-    if isinstance(expected, int | float) and isinstance(got, int | float):
-        return ""
-    containers = (list, tuple, set, frozenset)
-    if wanted in containers and found in containers:
-        same = sorted(map(show, expected)) == sorted(map(show, got))
-    else:
-        same = show(expected).strip("'").lower() == show(got).strip("'").lower()
-    start = "That is the right value in the wrong type:" if same else "The type is wrong:"
-    advice = " Leave out the quotes." if same and found is str else ""
-    return f"{start} {found.__name__} instead of {wanted.__name__}.{advice}"
-
-
-def _text_difference(expected: str, got: str) -> str:
-    if expected == got:
-        return ""
-    if expected.lower() == got.lower():
-        return "They differ only in upper and lower case."
-    index = _first_difference(expected, got)
-    if index == len(expected):
-        return f"It has {_characters(got[index:])} too many at the end."
-    if index == len(got):
-        return f"It lacks {_characters(expected[index:])} at the end."
-    pair = expected[index], got[index]
-    if all(c.isascii() and c.isprintable() and c != " " for c in pair) and len(expected) < 30:
-        return ""
-    return f"At position {index:,} it should have {_character(pair[0])}, not {_character(pair[1])}."
-
-
-def _characters(text: str) -> str:
-    return f"one {_character(text)}" if len(text) == 1 else plural(len(text), "character")
-
-
-def _character(character: str) -> str:
-    if character.isascii() and character.isprintable() and character != " ":
-        return repr(character)
-    common = {"\n": "newline", "\t": "tab", "\r": "carriage return"}
-    name = common.get(character) or unicodedata.name(character, "control character").lower()
-    return f"{name} ({character!a})"
-
-
-def _first_difference(first: Any, second: Any) -> int:
-    pairs = enumerate(zip(first, second, strict=False))
-    return next((index for index, (a, b) in pairs if a != b), min(len(first), len(second)))
+def _variable_for(cls: type) -> str:
+    name = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", cls.__name__).lower()
+    return f"the_{name}" if cls.__module__ == "builtins" else name

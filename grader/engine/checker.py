@@ -20,6 +20,7 @@ _PROGRAM = (
 )
 # Each of these could change a verdict, or would hand the secret to whatever a check starts.
 _DROPPED = ("PYTEST_", "HYPOTHESIS_", "GRADER_SECRET", "PYTHONOPTIMIZE", "PYTHONWARNINGS")
+_NO_START = "The process that runs checks did not start. Try reinstalling kata-grader."
 
 
 class Checker:
@@ -57,8 +58,8 @@ class Checker:
         if self._ready is None:
             event = self._receive()
             if not isinstance(event, Ready):
-                cause = getattr(event, "message", "The process that runs checks did not start.")
-                raise GraderError(f"{cause} Try reinstalling kata-grader.")
+                cause = getattr(event, "message", _NO_START)
+                raise GraderError(cause)
             self._ready = event
         return self._ready
 

@@ -10,7 +10,7 @@ from grader.engine.grading import Grading
 from grader.protocol import Check, Outcome
 from grader.results import CheckResult, ExerciseResult, exact, tidy
 from grader.sources import Sources
-from grader.text import decode, printable
+from grader.text import printable
 
 _HIDDEN_FAULT = "This check is at fault, not the submission. `grade verify` shows why."
 _NOT_RUN = Outcome("blocked", message="Not run.")
@@ -52,7 +52,7 @@ def score(grading: Grading) -> ExerciseResult:
         status=_status(grading, checks),
         score=tidy(sum((earned for _, earned, _ in rows.values()), Fraction())),
         max_score=tidy(exact(exercise.points)),
-        started=not _is_untouched(grading),
+        started=not sources.are_the_stubs(exercise.read(exercise.files)),
         held_out=grading.used_seeds,
         files=[printable(origin) for origin in sources.origins.values()],
         notes=list(dict.fromkeys(map(printable, notes))),
@@ -99,12 +99,4 @@ def _in_full(check: Check, outcome: Outcome, sources: Sources) -> CheckResult:
         file=printable(sources.path_in_submission(file)) if file else None,
         line=outcome.line if file and file not in sources.cells else None,
         pictures=outcome.pictures,
-    )
-
-
-def _is_untouched(grading: Grading) -> bool:
-    exercise, files = grading.exercise, grading.sources.files
-    return bool(exercise.files) and all(
-        file in files and decode(files[file]).split() == decode(stub).split()
-        for file, stub in exercise.read(exercise.files).items()
     )

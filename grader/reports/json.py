@@ -1,12 +1,10 @@
-"""The JSON report. It is ASCII, so it is the same on any console."""
-
-import json
+"""The JSON report."""
 
 import msgspec
 
+from grader.reports.services import as_json
 from grader.results import Report
 
 
 def render(report: Report) -> str:
-    text = json.dumps(msgspec.to_builtins(report), indent=2)
-    return text.replace("##[", "#\\u0023[") + "\n"  # a GitHub runner obeys that anywhere in a line
+    return as_json(msgspec.to_builtins(report))

@@ -28,6 +28,10 @@ def main(settings_json: str) -> NoReturn:
     server = socket.socket(fileno=os.dup(0))
     settings = json.decode(settings_json)
     sandbox, report = _prepare_sandbox(settings) if settings["confine"] else (None, {})
+    if sandbox is None and settings["user"]:
+        from grader.boundary.guest.other_user import OtherUser
+
+        sandbox = OtherUser(settings["user"])
     children: dict[socket.socket, int] = {}
     try:
         server.send(json.encode(report))

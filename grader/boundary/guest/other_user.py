@@ -1,0 +1,37 @@
+"""Run the student's process as another user: how root protects its files with no sandbox."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+import pwd
+from contextlib import suppress
+
+from grader.boundary.confine import Unavailable
+from grader.boundary.confine.syscalls import SyscallRules
+
+_PR_SET_NO_NEW_PRIVS = 38
+
+
+class OtherUser:
+    def __init__(self, name: str) -> None:
+        self._user = pwd.getpwnam(name)
+        self._libc = ctypes.CDLL(None, use_errno=True)
+        self._syscalls = None
+        # Where it works, it keeps links out of the folders that the checks read as root.
+        with suppress(Unavailable):
+            self._syscalls = SyscallRules(self._libc)
+
+    def enter(self) -> None:
+        os.setgroups([])
+        os.setgid(self._user.pw_gid)
+        os.setuid(self._user.pw_uid)
+        self._libc.prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+        _die_with_parent(self._libc)
+        if self._syscalls:
+            with suppress(Unavailable):
+                self._syscalls.enter()
+
+
+def _die_with_parent(libc: ctypes.CDLL) -> None:
+    libc.prctl(1, 9, 0, 0, 0)  # PR_SET_PDEATHSIG, SIGKILL: changing user has cleared it

@@ -1,0 +1,4 @@
+from .cart import Cart
+
+WRONG = False
+VERSION = 1 + WRONG

@@ -1,0 +1,7 @@
+from .stock import STOCK
+
+WRONG = False
+
+
+def price_of(name):
+    return STOCK[name] * (1 + WRONG)

@@ -1,0 +1,106 @@
+"""`grade run` on the bundled course, as a student and a CI job use it."""
+
+import json
+import os
+import pty
+import subprocess
+
+import pytest
+from support import GRADE, ROOT, checks_of, environment, grade, grade_json, write_files
+
+CORE = ("ttt-board", "ttt-unbeatable", "ridge-runner")
+TURN = 'def turn(board):\n    return "X" if board.count("X") == board.count("O") else "O"\n'
+
+
+@pytest.fixture
+def half_right(tmp_path):
+    code = TURN + 'def full(board):\n    print("looking")\n    return str(" " not in board)\n'
+    return write_files(tmp_path, {"ttt-board/board.py": code})
+
+
+def test_reference_answers_get_full_marks():
+    report = grade_json(*CORE, "--submission", "solutions")
+    assert (report["exit"], report["score"], report["max_score"]) == (0, 30, 30)
+    assert (report["format"], report["secret"], report["scope"]) == (1, "practice", "all")
+    assert [each["status"] for each in report["exercises"]] == ["passed"] * 3
+    assert report["exercises"][2]["metrics"] == {
+        "practice_distance": 1000,
+        "held_out_distance": 1000,
+    }
+
+
+def test_stubs_get_nothing_and_are_told_where_to_begin(tmp_path):
+    done = grade(*CORE, "--report", f"json:{tmp_path / 'report.json'}")
+    report = json.loads((tmp_path / "report.json").read_text())
+    assert (done.returncode, report["score"]) == (1, 0)
+    assert report["exercises"][2]["metrics"]["practice_distance"] == 61.25
+    assert "not started yet" in done.stdout and "FAILED" not in done.stdout
+    assert "grade show ttt-board" in done.stdout
+
+
+def test_text_report_explains_the_first_failure(half_right):
+    done = grade("ttt-board", "--submission", half_right)
+    assert done.returncode == 1
+    for part in (
+        "5/10",
+        "full((",
+        "expected: False",
+        "'False'",
+        "wrong type",
+        "| looking",
+        "hidden",
+    ):
+        assert part in done.stdout
+    assert "\x1b" not in done.stdout and done.stderr == ""
+
+
+@pytest.mark.parametrize(("percent", "status"), [(50, 0), (50.1, 1)])
+def test_fail_under(half_right, percent, status):
+    assert (
+        grade("ttt-board", "--submission", half_right, "--fail-under", percent).returncode == status
+    )
+
+
+def test_a_lost_game_is_drawn(tmp_path):
+    first_free = 'def best_move(board):\n    return board.index(" ")\n'
+    work = write_files(tmp_path, {"unbeatable.py": first_free})
+    checks = checks_of(grade_json("ttt-unbeatable", "--submission", work)).values()
+    pictures = [picture for check in checks for picture in check["pictures"]]
+    assert any("X" in p["text"] and "<svg" in (p["svg"] or "") for p in pictures)
+
+
+def test_a_terminal_gets_colour_and_progress(half_right):
+    ours, theirs = pty.openpty()
+    command = [*GRADE, "ttt-board", "--submission", half_right]
+    process = subprocess.Popen(command, stdout=theirs, stderr=theirs, env=environment(TERM="xterm"))
+    os.close(theirs)
+    screen = b""
+    with open(ours, "rb", buffering=0) as terminal, pytest.raises(OSError):
+        while chunk := terminal.read(4096):
+            screen += chunk
+    assert process.wait() == 1
+    assert b"\x1b[32m" in screen and b"of 6 checks\r" in screen
+
+
+def test_inside_an_exercise_folder_only_that_is_graded():
+    report = grade_json(cwd=ROOT / "exercises" / "ttt-board")
+    assert [each["name"] for each in report["exercises"]] == ["ttt-board"]
+
+
+@pytest.mark.parametrize(
+    ("args", "env", "words"),
+    [
+        (["ttt-bord"], {}, "Did you mean ttt-board?"),
+        (["ttt-board", "--submission", "nowhere"], {}, "nowhere does not exist"),
+        (["--course", "nowhere"], {}, "not a folder"),
+        (["--report", "jsn"], {}, "Did you mean json?"),
+        (["--json", "--report", "text"], {}, "standard output"),
+        (["--fail-under", "101"], {}, "--fail-under"),
+        (["--require-secret", "--course", "."], {"GRADER_SECRET": ""}, "GRADER_SECRET"),
+        (["--require-secret"], {"GRADER_SECRET": "s"}, "--course"),
+    ],
+)
+def test_wrong_usage_exits_2(args, env, words):
+    done = grade(*args, env=env)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert words in done.stderr
