@@ -137,9 +137,13 @@ def _judge_wrong(trial: _Trial) -> Iterator[Finding]:
             "move it to right/."
         )
     elif answer.caught_by and not answer.named_check_failed_in(grading):
-        did = "is blocked" if any(c.id in grading.failures() for c in named) else "passes it"
+        did = (
+            "is blocked before it"
+            if any(c.id in grading.failures() for c in named)
+            else "passes it"
+        )
         yield Finding(
-            f"{path} should be caught by {answer.caught_by}, but that check {did}. Strengthen the "
+            f"{path} should be caught by {answer.caught_by}, but {did}. Strengthen the "
             "check, or name one that does catch it:",
             describe_failures(grading),
         )
