@@ -105,7 +105,7 @@ class _Cache:
     """One small file for each wrong answer. One that is unusable costs only time."""
 
     def __init__(self, exercise: Exercise, secret: str) -> None:
-        self._checks = checks_digest(exercise, secret)
+        self._checks = checks_digest(msgspec.structs.replace(exercise, feedback="full"), secret)
         self._owner = os.fsencode(exercise.directory), bool(secret)
         self._in_memory: dict[str, Signature] = {}
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from grader.course import Exercise
 from grader.engine.engine import Engine
-from grader.engine.grading import Progress
+from grader.engine.grading import Grading, Progress
 from grader.engine.scoring import score
 from grader.intake.finding import find_sources
 from grader.intake.submission import Submission
@@ -20,13 +20,22 @@ from grader.text import printable
 def mark_exercise(
     engine: Engine, exercise: Exercise, sources: Sources, progress: Progress | None = None
 ) -> ExerciseResult:
-    grading = engine.grade(exercise, sources, progress=progress)
-    result = score(grading)
-    if result.status != "failed" or not result.started or exercise.feedback == "verdict":
+    return mark_grading(engine, engine.grade(exercise, sources, progress=progress))
+
+
+def mark_grading(engine: Engine, grading: Grading) -> ExerciseResult:
+    return advise(engine, grading, score(grading))
+
+
+def advise(engine: Engine, grading: Grading, result: ExerciseResult) -> ExerciseResult:
+    """Add a known mistake's advice to the first failure. With none to add, return `result`."""
+    if result.status != "failed" or not result.started or grading.exercise.feedback == "verdict":
         return result
     from grader.diagnosis import diagnose  # only here, so that a passing run pays nothing
 
-    advice = printable(diagnose(engine, grading)) or None
+    advice = printable(diagnose(engine, grading))
+    if not advice:
+        return result
     first = next(iter(grading.failures()))
     checks = [replace(c, advice=advice) if c.id == first else c for c in result.checks]
     return replace(result, checks=checks)
