@@ -1,0 +1,102 @@
+"""Read CSV as people save it, and write CSV that a spreadsheet can open without running it."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from fractions import Fraction
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.errors import UsageError
+from grader.text import decode, printable
+
+Cell = str | float | None
+
+_DELIMITERS = ",;\t|"
+_FORMULA = re.compile("[\t\r\n]|\\s*[-=+@\uff1d\uff0b\uff0d\uff20]")
+_NOT_CSV = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF")
+_MOST_TITLE_ROWS = 30
+_LONGEST_CELL = 2**30  # a Moodle worksheet holds all that a student typed
+
+
+class Verbatim(str):
+    """Text that another program reads back, such as an id or "-", and so is never guarded."""
+
+
+class Table(NamedTuple):
+    header: list[str]
+    rows: list[tuple[int, list[str]]]  # each with its line; none is blank or shorter than `header`
+    delimiter: str
+
+    def column(self, *titles: str) -> int | None:
+        """Find the first of these titles that is there, whatever its case and punctuation."""
+        found = list(map(plain_title, self.header))
+        return next((found.index(t) for t in map(plain_title, titles) if t in found), None)
+
+
+def to_csv(rows: Iterable[Sequence[Cell]], delimiter: str = ",", *, bom: bool = True) -> bytes:
+    """Quote all text, and guard what could run as a formula. Excel needs the BOM to see UTF-8."""
+    lines = (delimiter.join(map(_cell, row)) + "\r\n" for row in rows)
+    return "".join(lines).encode("utf-8-sig" if bom else "utf-8")
+
+
+def _cell(value: Cell) -> str:
+    if value is None or value == "":
+        return ""
+    if not isinstance(value, str):
+        return f"{value:.10g}"
+    if not isinstance(value, Verbatim):
+        value = ("'" if could_run(value) else "") + printable(value)
+    elif not re.search(f'["\r\n{_DELIMITERS}]', value):
+        return value
+    return '"' + value.replace('"', '""') + '"'
+
+
+def could_run(text: str) -> bool:
+    return _FORMULA.match(text) is not None
+
+
+def unguarded(text: str) -> str:
+    """Tidy a cell that somebody typed, or copied from a sheet that `to_csv` wrote."""
+    text = " ".join(unicodedata.normalize("NFC", text).replace("\u200b", "").split())
+    if found := re.fullmatch(r'="(.*)"', text):  # how some exports keep leading zeros
+        return found[1]
+    return text[1:] if text[:1] == "'" and (could_run(text[1:]) or text[1:].isdigit()) else text
+
+
+def read_table(path: Path, is_header: Callable[[Table], bool]) -> Table | None:
+    """Return the table under the first row that `is_header` accepts, whatever the delimiter."""
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        raise UsageError(f"{path} cannot be read ({error.strerror}). Check the path.") from None
+    if data.startswith(_NOT_CSV):
+        raise UsageError(f"{path} is not a CSV file. Open it, and save it as CSV.")
+    text = decode(data).replace("\0", "").rstrip("\x1a").lstrip("\ufeff")
+    csv.field_size_limit(_LONGEST_CELL)
+    tables = []
+    for delimiter in _DELIMITERS:
+        reader = csv.reader(io.StringIO(text), delimiter=delimiter)
+        rows = [(reader.line_num, row) for row in reader if any(map(str.strip, row))]
+        for index, (_, header) in enumerate(rows[:_MOST_TITLE_ROWS]):
+            padding = [""] * len(header)
+            body = [(line, row + padding[len(row) :]) for line, row in rows[index + 1 :]]
+            if is_header(table := Table(header, body, delimiter)):
+                tables.append(table)
+    return max(tables, key=lambda table: sum(map(bool, table.header)), default=None)
+
+
+def plain_title(title: str) -> str:
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", title).casefold())
+
+
+def parse_number(text: str) -> Fraction | None:
+    """Read 7.5, 7,5 or 1.000,50: the last point or comma is the decimal mark, as in Canvas."""
+    found = re.fullmatch(r"(\d[\d.,]*?|)(?:[.,](\d*))?", "".join(text.split()))
+    if not found or not (found[1] or found[2]):
+        return None
+    return Fraction(f"{re.sub('[.,]', '', found[1]) or 0}.{found[2] or 0}")
