@@ -7,14 +7,18 @@ import signal
 from typing import NamedTuple
 
 from grader.boundary.box import CODE_FOLDER
-from grader.boundary.outcomes import Trace
 from grader.limits import MIB, SCRATCH_FILE_BYTES
 from grader.sources import Sources
+from grader.text import printable
+
+Trace = list[tuple[str, int, str]]  # file, line and function; innermost last
 
 _FRAME = re.compile(rf'File ".*{CODE_FOLDER}[\\/](.+)", line (\d+) in (.+)')
 _LINES_SHOWN = 4
 _WIDEST_LINE = 160
 _CURLY_QUOTES = "\u2018\u2019\u201c\u201d"
+_ODD_SPACES = ("U+00A0", "U+200B", "U+202F", "U+3000", "U+FEFF")
+_LAST_LINE = 2**31 - 1
 
 
 class Problem(NamedTuple):
@@ -25,6 +29,20 @@ class Problem(NamedTuple):
     message: str  # in full, for a check that did not
     trace: Trace
     is_syntax: bool = False
+
+
+def tidy_trace(trace: Trace) -> Trace:
+    """The student's side chooses these names and numbers. Make them fit to keep and to send on."""
+    return [
+        (printable(file[:500]), min(max(int(line), 0), _LAST_LINE), printable(function[:200]))
+        for file, line, function in trace
+    ]
+
+
+def timeout_tip(did: str) -> str:
+    if "slept" in did:
+        return "Take out any sleep(), and look for a wait that nothing will ever end."
+    return "Look for a loop that never ends, or for work that is done many times."
 
 
 def show_lines(sources: Sources, trace: Trace) -> str:
@@ -45,7 +63,18 @@ def describe_error(sources: Sources, kind: str, text: str, trace: Trace) -> str:
 
 def _tip(kind: str, text: str) -> str:
     if kind == "ModuleNotFoundError":
-        return "That module is not installed for the grader, and is not beside your file."
+        return (
+            "That module is not installed here, and is not beside your file. Check its spelling; "
+            "if your code does not need it, delete the import."
+        )
+    if kind == "NameError":
+        return "Python does not know that name here. Check its spelling; if it is text, quote it."
+    if kind == "UnboundLocalError":
+        return "The variable is read before it has been given a value on this path."
+    if kind == "NotImplementedError":
+        return "This part is not written yet. Replace the `raise` with your own code."
+    if kind in ("TypeError", "AttributeError") and "'NoneType'" in text:
+        return "Something here is None. Did it come from a function that has no `return`?"
     if kind == "RecursionError":
         return "The function keeps calling itself. Does every call get closer to a base case?"
     if kind == "TypeError" and re.search(r"\(\) (takes|missing|got an unexpected)", text):
@@ -57,7 +86,7 @@ def _tip(kind: str, text: str) -> str:
     if kind == "PermissionError":
         return (
             "Graded code may write only in its current folder, and may not use the network, other "
-            "programs or other files. (A check hands a file over by copying it into tmp_path.)"
+            "programs or other files. (For the check's author: hand a file over in tmp_path.)"
         )
     return ""
 
@@ -65,14 +94,15 @@ def _tip(kind: str, text: str) -> str:
 def import_problem(
     sources: Sources, file: str, kind: str, text: str, trace: Trace, column: int | None
 ) -> Problem:
+    file, trace = printable(file), tidy_trace(trace)
     if column is not None:
         message = _syntax_error(sources, kind, text, *trace[-1][:2], column)
         return Problem(file, message, message, trace, is_syntax=True)
     did = {"InputOnImport": "calls input()", "SystemExit": "calls exit()"}.get(kind)
     if did:
         return stopped_import(sources, file, f"{did} on import", trace)
-    short = f"{kind}: {text.splitlines()[0][:200]}" if text.strip() else kind
-    note = stopped_import(sources, file, f"raises {kind} on import ({short})", trace).note
+    detail = f" ({text.strip().splitlines()[0][:200]})" if text.strip() else ""
+    note = stopped_import(sources, file, f"raises {kind} on import{detail}", trace).note
     message = f"{file} stops with an error when it is imported.\n"
     return Problem(file, note, message + describe_error(sources, kind, text, trace), trace)
 
@@ -97,13 +127,27 @@ def _syntax_error(sources: Sources, kind: str, text: str, file: str, line: int, 
         f"    {' ' * (len(before) - cut)}^",
         f"{kind}: {text}",
     ]
-    if any(quote in text for quote in _CURLY_QUOTES):
-        lines.append(
-            "That is a curly quote from a word processor. Type a straight \" or ' instead."
-        )
-    elif kind == "TabError" or (kind == "IndentationError" and b"\n\t" in sources.files[file]):
-        lines.append("The file mixes tabs and spaces. Indent every line with spaces only.")
-    return "\n".join(lines)
+    return "\n".join([*lines, *filter(None, [_syntax_tip(sources, kind, text, file, source)])])
+
+
+def _syntax_tip(sources: Sources, kind: str, text: str, file: str, source: str) -> str:
+    is_about_a_string = "unterminated string" in text
+    if any(quote in (source if is_about_a_string else text) for quote in _CURLY_QUOTES):
+        return "That is a curly quote from a word processor. Type a straight \" or ' instead."
+    if any(space in text for space in _ODD_SPACES):
+        return "That looks like a space but is not, and comes from pasting. Type the line again."
+    has_tabs = b"\n\t" in sources.files.get(file, b"") and b"\n " in sources.files.get(file, b"")
+    if kind == "TabError" or (kind == "IndentationError" and has_tabs):
+        return "The file mixes tabs and spaces. Indent every line with spaces only."
+    if "expected an indented block" in text:
+        return "After a line that ends with `:`, indent the next one by four more spaces."
+    if kind == "IndentationError":
+        return "The lines of one block must start exactly under each other."
+    if source.lstrip().startswith(">>>"):
+        return "`>>>` is Python's prompt, and no part of the code. Delete it."
+    if source.startswith(("<<<<<<<", "=======")):
+        return "That marks a Git conflict. Keep one version, and delete the marker lines."
+    return ""
 
 
 def last_position(last_words: str) -> tuple[Trace, int | None]:

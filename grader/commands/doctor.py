@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+import os
 import platform
+from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 import grader
 from grader import terminal
 from grader.commands import options
+
+if TYPE_CHECKING:
+    from grader.protocol import Ready
 
 
 @click.command("doctor")
@@ -29,18 +35,27 @@ def command(course: Path | None) -> int:
         f"Course: {place.course.root} ({plural(len(place.course.exercises), 'exercise')})",
         f"Secret: {'private' if engine.secret else 'practice (GRADER_SECRET is not set)'}",
         "",
+        *_isolation(found),
     ]
-    if found.leak:
-        lines += [f"Isolation: the sandbox FAILED its self-test: it could {found.leak}."]
-    elif found.measures:
-        lines += ["Isolation: sandbox", *(f"  - {measure}" for measure in found.measures)]
-        lines += ["  - self-test passed: hidden checks, sockets and signals are out of reach"]
-    else:
-        lines += [
-            "Isolation: process",
-            f"  - no sandbox: {found.unavailable}",
-            "  - files and the network are NOT protected: grade only code that you trust",
-        ]
-    lines += ["  - a separate process, with limits on CPU time, memory and output"]
     terminal.write(printable("\n".join(lines)) + "\n")
     return 3 if found.leak else 0
+
+
+def _isolation(found: Ready) -> Iterator[str]:
+    if found.leak:
+        yield f"Isolation: the sandbox FAILED its self-test: it could {found.leak}."
+        yield "Nothing will be graded. Keep the course's files, and what its links lead to, out of"
+        yield "Python's library folders; or pass --isolation process to do without protection."
+        return
+    if found.measures:
+        yield "Isolation: sandbox"
+        yield from (f"  - {measure}" for measure in found.measures)
+        yield "  - self-test passed: hidden checks, sockets and signals are out of reach"
+    else:
+        yield "Isolation: process"
+        yield f"  - no sandbox: {found.unavailable}"
+        if user := os.environ.get("GRADER_STUDENT_USER"):
+            yield f"  - runs as the user {user}: only files closed to that user are protected"
+        else:
+            yield "  - files and the network are NOT protected: grade only code that you trust"
+    yield "  - a separate process, with limits on CPU time, memory and output"

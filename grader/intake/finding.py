@@ -2,29 +2,24 @@
 
 from __future__ import annotations
 
+import os
 import posixpath
 import re
 from collections.abc import Callable, Collection
 
 from grader.course import Exercise
-from grader.intake.notebook import notebook_code
-from grader.intake.submission import Refused, Submission
-from grader.limits import MIB, NOTEBOOK_BYTES, SOURCE_BYTES
+from grader.intake.notebook import looks_like_notebook, notebook_code
+from grader.intake.python_text import python_text, require_python
+from grader.intake.submission import Refused, Submission, require_size
+from grader.limits import NOTEBOOK_BYTES, SOURCE_BYTES
 from grader.sources import Sources
-from grader.text import decode
 
-_NOT_TEXT = {
-    b"%PDF": "a PDF",
-    b"\x89PNG": "a picture",
-    b"\xff\xd8\xff": "a picture",
-    b"GIF8": "a picture",
-    b"PK\x03\x04": "a zip or a Word document",
-    b"\xd0\xcf\x11\xe0": "a Word document",
-    b"{\\rtf": "a rich text document",
-}
-# Folders of a course, for when `exercises/` or `solutions/` is the submission.
-_NEVER_THE_STUDENTS = frozenset({"hidden"})
+# Folders of a course, for when `exercises/`, `solutions/` or a workspace is the submission.
+_NEVER_THE_STUDENTS = frozenset({"hidden", "_shared"})
 _OTHER_ANSWERS = frozenset({"right", "wrong"})
+# A helper is written out under its own name, which every system must accept.
+_LONGEST_HELPER_PATH = 200
+_UNWRITABLE = re.compile(r'[\x00-\x1f<>:"|?*\\]')
 
 
 def find_sources(
@@ -62,11 +57,20 @@ class _Finder:
         self.absent: dict[str, str] = {}
         self.notes: list[str] = []
         self._submission, self._exercise, self._any_name = submission, exercise, any_name
-        self._taken_names = {posixpath.basename(f) for f in (*exercise.files, *exercise.given)}
-        self._taken_names |= {posixpath.basename(f) for other in others for f in other.files}
+        self._taken_names = {
+            posixpath.basename(file)
+            for each in (exercise, *others)
+            for file in (*each.files, *each.given)
+        }
         foreign = {other.name for other in others} - {exercise.name} | _NEVER_THE_STUDENTS
+        # A CI job may check the course out inside the student's repository.
+        course = exercise.folder.parent.parent
+        self._off_limits = (os.path.realpath(course), os.path.realpath(course / "solutions"))
         self._paths = [
-            path for path in submission.files if foreign.isdisjoint(path.split("/")[:-1])
+            path
+            for path, file in submission.files.items()
+            if foreign.isdisjoint(path.split("/")[:-1])
+            and (file.is_link or not file.reaches_into(self._off_limits))
         ]
 
     def take(self, file: str) -> None:
@@ -75,11 +79,10 @@ class _Finder:
         path = self._choose(file)
         data = self._read(path)
         if file.endswith(".py"):
-            if path.lower().endswith(".ipynb"):
-                code, self.cells[file] = notebook_code(path, data)
-                _require_size(f"The code in {path}", len(code), SOURCE_BYTES)
+            if path.lower().endswith(".ipynb") or looks_like_notebook(data):
+                code, self.cells[file] = notebook_code(path, data, posixpath.basename(file))
             else:
-                code = _python_text(path, data)
+                code = require_python(path, data)
             if not code.strip() and (self._exercise.folder / file).read_bytes().strip():
                 self.cells.pop(file, None)
                 raise Refused(f"{path} is empty. Save your work, and try again.")
@@ -96,23 +99,56 @@ class _Finder:
         top = "".join(f"{part}/" for part in origin.split("/")[: -len(file.split("/"))])
         own_folders = {name.split("/")[0] for name in self._exercise.files if "/" in name}
         waiting: dict[str, list[str]] = {}
-        for path in self._paths:
-            name = path.removeprefix(top)
-            is_known = name in (*self._exercise.files, *self._exercise.given)
-            if path.startswith(top) and not is_known and path not in self.origins.values():
-                head, _, rest = name.partition("/")
-                if not (rest and head in _OTHER_ANSWERS):
-                    waiting.setdefault(head, []).append(path)
+        for name in self._possible_helpers(top):
+            waiting.setdefault(name.partition("/")[0], []).append(name)
         unread = [data for name, data in self.files.items() if name.endswith(".py")]
         while unread and waiting:
             text = unread.pop().decode()
-            for head in [h for h in waiting if h in own_folders or _is_named(h, text)]:
-                for path in waiting.pop(head):
-                    name, data = path.removeprefix(top), self._read(path)
+            words = set(re.findall(r"\w+", text))
+            for head in [h for h in waiting if h in own_folders or _is_named(h, text, words)]:
+                for name in waiting.pop(head):
+                    data = self._read(top + name)
                     if name.endswith(".py"):
-                        data = _decode_python(data).encode()
+                        data = python_text(data).encode()
                         unread.append(data)
                     self.files[name] = data
+
+    def _possible_helpers(self, top: str) -> list[str]:
+        """List what lies under `top` and could stand beside the exercise's files, hiding none."""
+        known = [name.lower() for name in (*self._exercise.files, *self._exercise.given)]
+        # A package `rules/` would be imported in place of the given `rules.py`.
+        shadows = tuple(f"{stem}/" for name in known for stem in (name, name.removesuffix(".py")))
+        names = [
+            path.removeprefix(top)
+            for path in self._paths
+            if path.startswith(top) and path not in self.origins.values()
+        ]
+        names = [
+            name
+            for name in names
+            if len(name.encode()) <= _LONGEST_HELPER_PATH
+            and not _UNWRITABLE.search(name)
+            and not f"{name.lower()}/".startswith(shadows)
+            and not ("/" in name and name.partition("/")[0] in _OTHER_ANSWERS)
+            and not self._may_be_a_classmates(name)
+        ]
+        # A zip may hold both a file `a` and a file `a/b`; no folder can.
+        folders = {
+            name[:index].lower()
+            for name in (*names, *known)
+            for index, character in enumerate(name)
+            if character == "/"
+        }
+        return [name for name in names if name.lower() not in folders]
+
+    def _may_be_a_classmates(self, name: str) -> bool:
+        """A single file may lie in a folder of downloads, so only modules come with it."""
+        if not self._submission.single:
+            return False
+        renamed = [f for f, origin in self.origins.items() if posixpath.basename(f) != origin]
+        return not name.endswith(".py") or any(
+            _is_nearly(name, posixpath.basename(file)) for file in renamed
+        )
 
     def _choose(self, file: str) -> str:
         expected, single = f"{self._exercise.name}/{file}", self._submission.single
@@ -133,7 +169,10 @@ class _Finder:
         for rank in ranks:
             if candidates := rank():
                 return self._only(file, candidates)
-        seen = ", ".join(paths[:5]) + (", ..." if paths[5:] else "")
+        for path in paths:
+            if self._submission.files[path].is_link and f"/{path}/" in f"/{expected}":
+                self._read(path)  # a link in place of the exercise's folder says what is wrong
+        seen = ", ".join(path[-80:] for path in paths[:5]) + (", ..." if paths[5:] else "")
         holds = f"holds {seen}" if seen else "is empty"
         raise Refused(
             f"There is no {file} in the submission, which {holds}. Save it as {expected}."
@@ -158,7 +197,7 @@ class _Finder:
     def _only(self, file: str, candidates: list[str]) -> str:
         in_own_folder = [p for p in candidates if self._exercise.name in p.split("/")]
         candidates = in_own_folder or candidates
-        if len(candidates) > 1 and len({self._read(path) for path in candidates[:50]}) > 1:
+        if len(candidates) > 1 and len({self._read(path) for path in candidates}) > 1:
             raise Refused(
                 f"More than one file could be {file}: {', '.join(candidates[:6])}. Keep only the "
                 f"one that you mean, or save it as {self._exercise.name}/{file}."
@@ -167,52 +206,27 @@ class _Finder:
 
     def _read(self, path: str) -> bytes:
         file = self._submission.files[path]
-        if path.lower().endswith((".py", ".py.txt", ".ipynb")):
-            is_notebook = path.lower().endswith(".ipynb")
-            _require_size(path, file.size, NOTEBOOK_BYTES if is_notebook else SOURCE_BYTES)
-        else:
-            _require_size(path, file.size, NOTEBOOK_BYTES)
+        if file.reaches_into(self._off_limits):
+            raise Refused(f"{path} is a link (symlink) into the course. Hand in the file itself.")
+        if path.lower().endswith((".py", ".py.txt")):
+            require_size(path, file.size, SOURCE_BYTES, "a source file")
+        elif path.lower().endswith(".ipynb"):
+            require_size(path, file.size, NOTEBOOK_BYTES, "a notebook", "Clear its outputs.")
         try:
             return file.read()
         except OSError as error:
             raise Refused(f"{path} cannot be read ({error.strerror}).") from None
 
 
-def _require_size(what: str, size: int, limit: int) -> None:
-    if size > limit:
-        raise Refused(f"{what} is over the limit of {limit // MIB} MiB for such a file. Trim it.")
-
-
 def _is_nearly(found: str, name: str) -> bool:
     """Board.py, board (1).py, board-2.py, board.py.txt, jane_board.py and board.ipynb are near."""
     stem, suffix = map(re.escape, posixpath.splitext(name.lower()))
     endings = rf"{suffix}(\.txt|{suffix})?" + (r"|\.ipynb" if name.endswith(".py") else "")
-    is_a_test = re.match(r"test_|.*_test\.", found.lower())
+    is_an_aid = re.match(r"test_|.*_(tests?|helpers?|utils?)\.", found.lower())
     pattern = rf"(.*[\W_])?{stem.replace('_', '[-_ ]?')}(\d+|[\W_].*)?({endings})"
-    return not is_a_test and re.fullmatch(pattern, found.lower()) is not None
+    return not is_an_aid and re.fullmatch(pattern, found.lower()) is not None
 
 
-def _is_named(entry: str, text: str) -> bool:
-    word = entry.removesuffix(".py")
-    return word in text and re.search(rf"(?<!\w){re.escape(word)}(?!\w)", text) is not None
-
-
-def _python_text(path: str, data: bytes) -> str:
-    kind = next((kind for start, kind in _NOT_TEXT.items() if data.startswith(start)), None)
-    text = _decode_python(data)
-    if kind or "\0" in text:
-        raise Refused(f"{path} is {kind or 'not text'}, not Python. Save your code as plain text.")
-    return text
-
-
-def _decode_python(data: bytes) -> str:
-    declared = re.match(rb"(?:[^\n]*\n)??[ \t]*#[^\n]*?coding[:=][ \t]*([-\w.]+)", data)
-    try:
-        data.decode()
-    except UnicodeDecodeError:
-        if declared:
-            try:
-                return decode(data.decode(declared[1].decode()).encode())
-            except (LookupError, ValueError):
-                pass
-    return decode(data)
+def _is_named(entry: str, text: str, words: set[str]) -> bool:
+    name = entry.removesuffix(".py")
+    return name in words or (words.issuperset(re.findall(r"\w+", name)) and name in text)

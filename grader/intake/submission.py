@@ -5,17 +5,23 @@ from __future__ import annotations
 import io
 import os
 import stat
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from grader.errors import UsageError
 from grader.limits import MIB, SUBMISSION_BYTES, SUBMISSION_FILES
 
+if TYPE_CHECKING:
+    import zipfile
+
 _SKIPPED_FOLDERS = frozenset({"__MACOSX", "__pycache__", "node_modules", "site-packages"})
 _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
-_ZIP_ENTRIES = 200_000  # with room for a virtual environment, which is skipped
+# Of a zip as it is, with room for .git or a virtual environment, which are skipped.
+_ZIP_ENTRIES = 200_000
+_ZIP_BYTES = 500 * MIB
+_DEEPEST_VENV = 8
 
 
 class Refused(Exception):
@@ -25,6 +31,14 @@ class Refused(Exception):
 class File(NamedTuple):
     size: int
     read: Callable[[], bytes]  # raises Refused or OSError
+    # Of a file on disk: where it really is, and the real folder in which it was found.
+    path: str = ""
+    root: str = ""
+    is_link: bool = False
+
+    def reaches_into(self, folders: Iterable[str]) -> bool:
+        """Tell whether it lies in one of these, though the submission as a whole does not."""
+        return any(_is_in(self.path, each) and not _is_in(self.root, each) for each in folders)
 
 
 class Submission(NamedTuple):
@@ -50,12 +64,12 @@ def open_submission(path: Path) -> Submission:
         )
         raise UsageError(f"The submission {path} {cause}. Check the path.") from None
     files = dict(_files_beside(path)) if path.suffix.lower() != ".zip" else {}
-    return single_file(path.name, _disk_file(path, path.parent), files)
+    return single_file(path.name, _disk_file(path, os.path.realpath(path.parent)), files)
 
 
 def single_file(name: str, file: File, beside: dict[str, File] | None = None) -> Submission:
     """Make a submission of one file. Of those `beside` it, only its own helpers are used."""
-    if name.lower().endswith(".zip"):
+    if _is_zip(name):
         return collect([(name, file)])
     return Submission((beside or {}) | {name: file}, single=name)
 
@@ -63,14 +77,16 @@ def single_file(name: str, file: File, beside: dict[str, File] | None = None) ->
 def collect(files: Iterable[tuple[str, File]]) -> Submission:
     """Make a submission of these files, within the limits. A zip among no code is opened."""
     try:
-        found = _within_limits(files)
-        zips = [name for name in found if name.lower().endswith(".zip")]
+        found = _within_limits(files, count_zips=False)
+        zips = [name for name in found if _is_zip(name)]
         if zips and not any(name.lower().endswith((".py", ".ipynb", ".py.txt")) for name in found):
             found = _within_limits(
                 (f"{name[:-4]}/{inner}" if zips[1:] else inner, file)
                 for name in zips
-                for inner, file in zip_files(name, io.BytesIO(found[name].read()))
+                for inner, file in zip_files(name, _zip_source(name, found[name]))
             )
+        elif zips:
+            found = _within_limits(found.items())
     except Refused as refusal:
         return Submission({}, refusal=str(refusal))
     except OSError as error:
@@ -78,10 +94,31 @@ def collect(files: Iterable[tuple[str, File]]) -> Submission:
     return Submission(found)
 
 
-def _within_limits(files: Iterable[tuple[str, File]]) -> dict[str, File]:
+def require_size(what: str, size: int, limit: int, kind: str, advice: str = "Trim it.") -> None:
+    if size > limit:
+        raise Refused(f"{what} is over the limit of {limit // MIB} MiB for {kind}. {advice}")
+
+
+def _is_zip(name: str) -> bool:
+    return name.lower().endswith(".zip")
+
+
+def _is_in(path: str, folder: str) -> bool:
+    return (path + os.sep).startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def _zip_source(name: str, file: File) -> Path | io.BytesIO:
+    require_size(name, file.size, _ZIP_BYTES, "a zip", "Hand in only your code.")
+    return (
+        Path(file.path) if file.size > SUBMISSION_BYTES and file.path else io.BytesIO(file.read())
+    )
+
+
+def _within_limits(files: Iterable[tuple[str, File]], count_zips: bool = True) -> dict[str, File]:
     found, size = {}, 0
     for name, file in files:
-        found[name], size = file, size + file.size
+        found[name] = file
+        size += file.size if count_zips or not _is_zip(name) else 0
         if size > SUBMISSION_BYTES or len(found) > SUBMISSION_FILES:
             limit = (
                 f"{SUBMISSION_BYTES // MIB} MiB"
@@ -100,7 +137,8 @@ def is_clutter(name: str) -> bool:
 
 
 def folder_files(root: Path) -> Iterator[tuple[str, File]]:
-    pending = [(str(root), "")]
+    top = os.path.realpath(root)
+    pending = [(top, "")]
     while pending:
         folder, prefix = pending.pop()
         try:
@@ -116,18 +154,19 @@ def folder_files(root: Path) -> Iterator[tuple[str, File]]:
             if entry.is_dir(follow_symlinks=False):
                 pending.append((entry.path, f"{name}/"))
             else:
-                yield name, _disk_file(entry, root)
+                yield name, _disk_file(entry, top)
 
 
 def _files_beside(path: Path) -> Iterator[tuple[str, File]]:
     """List a single file's neighbours, and the packages among them, however large its folder is."""
+    top = os.path.realpath(path.parent)
     try:
-        entries = [entry for entry in os.scandir(path.parent) if not is_clutter(entry.name)]
+        entries = [entry for entry in os.scandir(top) if not is_clutter(entry.name)]
     except OSError:
         return
     for entry in entries[:SUBMISSION_FILES]:
         if not entry.is_dir(follow_symlinks=False):
-            yield _text(entry.name), _disk_file(entry, path.parent)
+            yield _text(entry.name), _disk_file(entry, top)
         elif os.path.isfile(os.path.join(entry.path, "__init__.py")):
             for name, file in collect(folder_files(Path(entry.path))).files.items():
                 yield f"{_text(entry.name)}/{name}", file
@@ -137,29 +176,34 @@ def _text(name: str) -> str:
     return name if name.isascii() else os.fsencode(name).decode(errors="replace")
 
 
-def _disk_file(entry: os.DirEntry[str] | Path, root: Path) -> File:
-    path = os.fspath(entry)
+def _disk_file(entry: os.DirEntry[str] | Path, root: str) -> File:
+    """`root` is a real path."""
+    path = os.path.join(root, entry.name) if isinstance(entry, Path) else entry.path
+    is_link = False
     try:
         facts = os.lstat(path)
-        if stat.S_ISLNK(facts.st_mode):
-            if not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(root)):
-                return _unusable(entry.name, _LEAVES)
+        if is_link := stat.S_ISLNK(facts.st_mode):
+            path = os.path.realpath(path)
+            parts = path.removeprefix(root).split(os.sep)
+            if not _is_in(path, root) or "hidden" in parts or any(map(is_clutter, parts)):
+                return _unusable(entry.name, _LEAVES, is_link)
             facts = os.stat(path)
     except OSError as error:
-        return _unusable(entry.name, f"cannot be read ({error.strerror}).")
+        return _unusable(entry.name, f"cannot be read ({error.strerror}).", is_link)
     if not stat.S_ISREG(facts.st_mode):
-        return _unusable(entry.name, "is not an ordinary file. Hand in the file itself.")
-    return File(facts.st_size, lambda: Path(path).read_bytes())
+        kind = "a link (symlink) to a folder" if is_link else "not an ordinary file"
+        return _unusable(entry.name, f"is {kind}. Hand in the file itself.", is_link)
+    return File(facts.st_size, lambda: Path(path).read_bytes(), path, root, is_link)
 
 
 _LEAVES = "is a link (symlink) to something outside the submission. Hand in the file itself."
 
 
-def _unusable(name: str, why: str) -> File:
+def _unusable(name: str, why: str, is_link: bool) -> File:
     def refuse() -> bytes:
         raise Refused(f"{_text(name)} {why}")
 
-    return File(0, refuse)
+    return File(0, refuse, is_link=is_link)
 
 
 def zip_files(label: str, source: Path | io.BytesIO) -> Iterator[tuple[str, File]]:
@@ -174,8 +218,20 @@ def zip_files(label: str, source: Path | io.BytesIO) -> Iterator[tuple[str, File
         ) from None
     if len(archive.filelist) > _ZIP_ENTRIES:
         raise Refused(f"{label} is over the limit of {SUBMISSION_FILES:,} files.")
+    members = [(entry.filename.replace("\\", "/"), entry) for entry in archive.filelist]
+    return member_files(label, archive, members)
+
+
+def member_files(
+    label: str, archive: zipfile.ZipFile, members: Sequence[tuple[str, zipfile.ZipInfo]]
+) -> Iterator[tuple[str, File]]:
+    """List these members of an open zip, each under the name given ("/" separated)."""
+    import zipfile
 
     def read(entry: zipfile.ZipInfo) -> bytes:
+        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            # `zipfile` unpacks the other methods without bound, whatever size is asked for.
+            raise Refused(f"{label} is compressed in an unusual way. Make an ordinary zip.")
         try:
             with archive.open(entry) as member:
                 return member.read(entry.file_size)  # bounded, even if the header lies
@@ -185,26 +241,26 @@ def zip_files(label: str, source: Path | io.BytesIO) -> Iterator[tuple[str, File
                 "your files again."
             ) from None
 
-    names = [entry.filename.replace("\\", "/") for entry in archive.filelist]
-    environments = tuple(
-        name.partition(f"/{mark}")[0] + "/"
-        for name in names
+    environments = {
+        name.partition(f"/{mark}")[0].removeprefix("./")
+        for name, _ in members
         for mark in ("pyvenv.cfg", "conda-meta/history")
         if name.endswith(f"/{mark}")
-    )
-    for name, entry in zip(names, archive.filelist, strict=True):
+    }
+    for name, entry in members:
         parts = [part for part in name.split("/") if part not in ("", ".")]
         if ".." in parts or name.startswith("/") or name[1:2] == ":":
             raise Refused(
-                f"{label} holds {name!r}, a path that leads outside it. Zip only your own folder."
+                f"{label} holds {name[:200]!r}, a path that leads outside it. Zip only your "
+                "own folder."
             )
         if (
             name.endswith("/")
             or not parts
-            or name.startswith(environments)
+            or any("/".join(parts[:depth]) in environments for depth in range(1, _DEEPEST_VENV))
             or any(map(is_clutter, parts))
         ):
             continue
         is_link = stat.S_ISLNK(entry.external_attr >> 16)
-        file = _unusable(name, _LEAVES) if is_link else File(entry.file_size, partial(read, entry))
-        yield "/".join(parts), file
+        file = File(entry.file_size, partial(read, entry))
+        yield "/".join(parts), _unusable(name, _LEAVES, is_link) if is_link else file

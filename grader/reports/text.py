@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
 
 from click import style, unstyle
 
+from grader.reports.remarks import caveats, is_waiting
 from grader.results import CheckResult, ExerciseResult, Report, show_score
 from grader.text import plural
 
 _COLOURS = {"passed": "green", "blocked": "yellow", "fault": "magenta"}
 _FAILURES_EXPLAINED = 3
+_CASES_LISTED = 4  # more cases of one test, with nothing to say about them, share a line
 _OUTPUT_LINES = 10
 _WIDEST_OUTPUT = 200
 
@@ -21,29 +24,23 @@ def render(report: Report) -> str:
 
 
 def render_in_colour(report: Report) -> str:
-    blocks = [
-        render_exercise(exercise)
-        for exercise in report.exercises
-        if not _is_waiting(exercise) or len(report.exercises) == 1
-    ]
-    waiting = [exercise for exercise in report.exercises if _is_waiting(exercise)]
-    if waiting and len(report.exercises) > 1:
-        width = max(len(exercise.name) for exercise in waiting)
-        lines = [
-            f"{each.name:<{width}}  {show_score(0, each.max_score)}  not started yet"
-            for each in waiting
-        ]
+    alone = len(report.exercises) == 1
+    waiting = [each for each in report.exercises if is_waiting(each) and not alone]
+    missing = [each for each in report.exercises if each.status == "missing" and not alone]
+    listed = {each.name for each in (*waiting, *missing)}
+    blocks = [render_exercise(each) for each in report.exercises if each.name not in listed]
+    if missing:
+        blocks.append("\n".join(_missing_lines(missing)))
+    if waiting:
+        lines = [f"{row}  not started yet" for row in _table(waiting)]
         blocks.append("\n".join([*lines, "", _where_to_begin(waiting[0])]))
     return defuse("\n\n".join([*blocks, "\n".join(_summary(report))])) + "\n"
 
 
 def render_exercise(exercise: ExerciseResult, failures: int = _FAILURES_EXPLAINED) -> str:
     """Show one exercise in colour, explaining this many different failures."""
-    score = style(
-        show_score(exercise.score, exercise.max_score), _colour(exercise.status), bold=True
-    )
-    lines = [f"{style(exercise.name, bold=True)}: {exercise.title}  {score}"]
-    if _is_waiting(exercise):
+    lines = [_heading(exercise)]
+    if is_waiting(exercise):
         lines += [
             f"  Not started yet. {_count(exercise.checks)} will count.",
             f"  {_where_to_begin(exercise)}",
@@ -52,42 +49,99 @@ def render_exercise(exercise: ExerciseResult, failures: int = _FAILURES_EXPLAINE
         lines += [_indent(f"{exercise.status.upper()}: {note}", 2) for note in exercise.notes]
     else:
         lines += _check_lines(exercise, failures)
-    lines += [f"  {name}: {value:.10g}" for name, value in exercise.metrics.items()]
+    lines += [_indent(f"{name}: {value:.10g}", 2) for name, value in exercise.metrics.items()]
     return defuse("\n".join(lines))
 
 
 def defuse(text: str) -> str:
-    """Break up what a GitHub runner would obey as a command, in case this is a CI log."""
-    return re.sub(r"(?m)^(\s*)::", r"\1| ::", text).replace("##[", "## [")
+    """Break up what a CI runner would obey as a command, in case this is its log."""
+    text = re.sub(r"(?m)^([^\S\n]*)::", r"\1| ::", text)
+    return text.replace("##[", "## [").replace("##vso[", "## vso[")
+
+
+def _table(exercises: list[ExerciseResult]) -> list[str]:
+    width = max(len(each.name) for each in exercises)
+    return [f"{each.name:<{width}}  {show_score(0, each.max_score)}" for each in exercises]
+
+
+def _missing_lines(exercises: list[ExerciseResult]) -> Iterator[str]:
+    """Give a cause that they share, such as a broken zip, once."""
+    for notes, alike in groupby(exercises, lambda exercise: exercise.notes):
+        yield from (_heading(exercise) for exercise in alike)
+        yield from (_indent(f"MISSING: {note}", 2) for note in notes)
+
+
+def _heading(exercise: ExerciseResult) -> str:
+    score = show_score(exercise.score, exercise.max_score)
+    score = "not graded" if exercise.status == "fault" else score
+    score = style(score, _colour(exercise.status), bold=True)
+    return f"{style(exercise.name, bold=True)}: {exercise.title}  {score}"
 
 
 def _check_lines(exercise: ExerciseResult, failures: int) -> Iterator[str]:
-    explained: list[str] = []
-    unexplained = 0
-    for check in exercise.checks:
-        word = check.status if check.status in ("passed", "blocked") else check.status.upper()
-        line = f"  {style(f'{word:<7}', _colour(check.status))}  {check.title}"
-        remarks = ["hidden"] if check.hidden else []
-        if 0 < check.score < check.max_score:
-            remarks.append(f"earns {show_score(check.score, check.max_score)}")
-        is_new = check.message and check.message not in explained
-        if check.status == "blocked" and check.message:
-            remarks.append(check.message[0].lower() + check.message[1:])
-        elif check.message and not is_new:
-            remarks.append("same cause")
-        yield line + (style(f"  ({'; '.join(remarks)})", dim=True) if remarks else "")
-        if check.status in ("passed", "blocked") or not is_new:
-            continue
-        if len(explained) < failures or check.status == "fault" or check.advice:
-            explained.append(check.message)
-            yield _indent("\n".join(["", *_details(check), ""]), 6)
-        else:
-            unexplained += 1
-    if unexplained:
-        yield f"  Mend the first failures, and the next {unexplained} will be explained."
+    explained = _worth_explaining(exercise.checks, failures)
+    messages = {check.message for check in explained.values()}
+
+    def kind(check: CheckResult) -> tuple[object, ...]:
+        is_own_line = check.id in explained or 0 < check.score < check.max_score
+        test = check.id if is_own_line else check.id.partition("[")[0]
+        return test, check.status, check.message in messages
+
+    for blocker, run in groupby(exercise.checks, _blocker):
+        checks = list(run)
+        for _, alike in groupby(checks, kind):
+            cases = list(alike)
+            is_folded = len(cases) > _CASES_LISTED
+            for check in cases[:1] if is_folded else cases:
+                is_repeat = check.message in messages and check.id not in explained
+                yield _check_line(check, len(cases) if is_folded else 1, is_repeat)
+                if check.id in explained:
+                    yield _indent("\n".join(["", *_details(check), ""]), 6)
+        if blocker:
+            yield _indent(style(blocker, dim=True), 11)
+    if unexplained := {check.message for check in _with_a_message(exercise.checks)} - messages:
+        yield f"  Mend the first failures, and the next {len(unexplained)} will be explained."
     for note in exercise.notes:
-        if note not in explained:
+        if not any(_repeats(note, message) for message in messages):
             yield _indent(f"{style('Note:', 'yellow')} {note}", 2)
+
+
+def _blocker(check: CheckResult) -> str:
+    return check.message if check.status == "blocked" else ""
+
+
+def _with_a_message(checks: list[CheckResult]) -> list[CheckResult]:
+    return [c for c in checks if c.message and c.status not in ("passed", "blocked")]
+
+
+def _worth_explaining(checks: list[CheckResult], failures: int) -> dict[str, CheckResult]:
+    """Choose, by id, the first check with each of the first few different messages."""
+    chosen: dict[str, CheckResult] = {}
+    for check in _with_a_message(checks):
+        if len(chosen) < failures or check.status == "fault" or check.advice:
+            chosen.setdefault(check.message, check)
+    return {check.id: check for check in chosen.values()}
+
+
+def _check_line(check: CheckResult, cases: int, is_repeat: bool) -> str:
+    word = check.status if check.status in ("passed", "blocked") else check.status.upper()
+    title, remarks = check.title, ["hidden"] if check.hidden else []
+    if cases > 1:
+        title = title.removesuffix(f" [{check.id.partition('[')[2]}")
+        remarks.append(plural(cases, "case"))
+    if 0 < check.score < check.max_score:
+        remarks.append(f"earns {show_score(check.score, check.max_score)}")
+    if is_repeat:
+        remarks.append("same cause")
+    line = f"  {style(f'{word:<7}', _colour(check.status))}  {title}"
+    return line + (style(f"  ({'; '.join(remarks)})", dim=True) if remarks else "")
+
+
+def _repeats(note: str, message: str) -> bool:
+    """A note on the line that stopped an import adds nothing to a message that quotes that line."""
+    place = re.match(r"(.+? line \d+) .* on import", note)
+    is_quoted = place is not None and f"\n{place[1]}:\n" in message
+    return note == message or (is_quoted and "import" in message.partition("\n")[0])
 
 
 def _details(check: CheckResult) -> Iterator[str]:
@@ -114,24 +168,16 @@ def _summary(report: Report) -> Iterator[str]:
         yield style(f"No total: the course is at fault in {broken}.", "magenta", bold=True)
         yield "That is not your code's doing. Tell whoever runs the course."
     elif failing:
-        to_go = f"{_count(failing)} to go, of {_count(checks)}"
-        yield f"{style(total, 'red', bold=True)}  Not there yet: {to_go}."
+        passed = f"passed {len(checks) - len(failing):,} of {_count(checks)}"
+        yield f"{style(total, 'red', bold=True)}  Not there yet: {passed}."
     else:
         yield f"{style(total, 'green', bold=True)}  All passed: {_count(checks)}."
-    if report.scope == "visible":
-        yield "These are the visible checks only. Hidden checks will count too when you hand in."
-    if report.secret == "practice" and any(each.held_out for each in report.exercises):
-        yield "Held-out seeds came from the public practice secret, since GRADER_SECRET is not set."
-    if report.isolation == "process":
-        yield "The code ran in its own process but with no sandbox, so files were not protected."
+    yield from caveats(report)
 
 
 def _count(checks: list[CheckResult]) -> str:
-    return f"{plural(len(checks), 'check')} ({sum(check.hidden for check in checks)} hidden)"
-
-
-def _is_waiting(exercise: ExerciseResult) -> bool:
-    return not exercise.started and exercise.status == "failed" and not exercise.score
+    hidden = sum(check.hidden for check in checks)
+    return plural(len(checks), "check") + (f" ({hidden:,} hidden)" if hidden else "")
 
 
 def _where_to_begin(exercise: ExerciseResult) -> str:

@@ -6,6 +6,7 @@ import os
 import sys
 import sysconfig
 from collections.abc import Iterator
+from contextlib import suppress
 
 import py_landlock as landlock
 from py_landlock import AccessFs
@@ -112,6 +113,7 @@ def _around(path: str, hidden: list[str]) -> Iterator[tuple[str, AccessFs]]:
         yield path, _READ
         return
     yield path, AccessFs.READ_DIR  # imports list folders
-    for entry in os.scandir(path):
-        if not entry.is_symlink():  # a link is judged by where it leads
-            yield from _around(entry.path, hidden)
+    with suppress(OSError), os.scandir(path) as entries:  # what cannot be listed stays denied
+        for entry in entries:
+            if not entry.is_symlink():  # a link is judged by where it leads
+                yield from _around(entry.path, hidden)

@@ -6,6 +6,7 @@ import ctypes
 import os
 import socket
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 from grader.boundary.confine import Unavailable
@@ -14,6 +15,7 @@ from grader.boundary.confine.syscalls import SyscallRules
 
 _PR_SET_NO_NEW_PRIVS = 38
 _CAPABILITY_VERSION_3 = 0x20080522
+_MOST_TRIED = 100  # files of one folder, in the self-test
 
 
 class Sandbox:
@@ -74,10 +76,8 @@ class Sandbox:
         return answer[1:] or None
 
     def _forbidden(self) -> Iterator[tuple[str, Callable[[], object]]]:
-        for folder in self._private:
-            files = (f"{root}/{n}" for root, _, names in os.walk(folder) for n in names)
-            if file := next((each for each in files if each.endswith(".py")), None):
-                yield f"read {file}", lambda file=file: os.open(file, os.O_RDONLY)  # type: ignore[misc]
+        for file in dict.fromkeys(f for folder in self._private for f in _secrets(folder)):
+            yield f"read {file}", partial(os.open, file, os.O_RDONLY | os.O_NONBLOCK)
         outside = os.path.join(os.path.dirname(self._writable), "self-test")
         yield "write outside its scratch folder", lambda: os.mkdir(outside)
         yield "read another process's environment", lambda: open(f"/proc/{os.getppid()}/environ")  # noqa: SIM115
@@ -94,6 +94,21 @@ class Sandbox:
                     raise
 
         return attempt
+
+
+def _secrets(folder: str) -> Iterator[str]:
+    """Yield the files to try: all of a course's hidden checks and answers, else just one."""
+    is_of_a_course = os.path.basename(folder) in ("hidden", "solutions")
+    for root, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if name != "__pycache__"]
+        for name in names[:_MOST_TRIED]:
+            file = os.path.join(root, name)
+            if is_of_a_course:
+                yield file
+            # A student's link to a library must not stop the grading of the class.
+            elif name.endswith(".py") and not os.path.islink(file):
+                yield file
+                return
 
 
 def _succeeds(attempt: Callable[[], object]) -> bool:

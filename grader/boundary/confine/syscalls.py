@@ -38,6 +38,8 @@ _ALLOWED = """
 """
 # The C library falls back to an older call when these are absent; their flags cannot be filtered.
 _ABSENT = ("clone3", "openat2")
+# `shutil.copy2` goes on without extended attributes only if the file system has none.
+_UNSUPPORTED = ("listxattr", "llistxattr", "flistxattr")
 _IOCTLS = ("TCGETS", "TIOCGWINSZ", "FIONREAD", "FIONBIO", "FIOCLEX", "FIONCLEX")
 _F_DUPFD_CLOEXEC, _F_SETOWN = 1030, 8
 _CLONE_THREAD = 0x10000
@@ -89,6 +91,8 @@ def _rules(seccomp: Any) -> Iterator[tuple[Any, ...]]:
         yield allow, name
     for name in _ABSENT:
         yield seccomp.ERRNO(errno.ENOSYS), name
+    for name in _UNSUPPORTED:
+        yield seccomp.ERRNO(errno.ENOTSUP), name
     # Before its third version, Landlock lets a file that is opened for reading be truncated.
     for name, flags in (("open", 1), ("openat", 2)):
         yield allow, name, masked(flags, os.O_TRUNC, 0)
