@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader.errors import UsageError
-from grader.intake.submission import File, Refused, folder_files, is_clutter
+from grader.intake.submission import File, Refused, folder_files, is_clutter, member_files
 
 _UTF8_FLAG = 0x800
 _Members = list[tuple[str, zipfile.ZipInfo]]
@@ -76,12 +76,10 @@ def _loose_file(name: str, path: str) -> Iterator[tuple[str, File]]:
     facts = os.lstat(path)
     if not stat.S_ISREG(facts.st_mode):  # even a link within the download is to a classmate's file
         raise Refused(f"{name} is a link (symlink), or no ordinary file. Hand in the file itself.")
-    yield name, File(facts.st_size, Path(path).read_bytes)
+    yield name, File(facts.st_size, Path(path).read_bytes, path, os.path.dirname(path))
 
 
 def _in_zip(label: str, archive: zipfile.ZipFile, members: _Members) -> list[Entry]:
-    from grader.intake.submission import member_files
-
     entries = []
     folders: dict[str, _Members] = {}
     for path, member in members:

@@ -1,0 +1,168 @@
+"""Pair a download's students with a roster's people. Nobody is paired on a guess."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from grader.classes.intake import CANVAS, GRADESCOPE, MOODLE, PLAIN, Download
+from grader.classes.roster import Person, Roster
+from grader.classes.students import Student, labelled
+from grader.intake.submission import Submission
+from grader.text import plural
+
+_NOTHING = partial(Submission, {}, None, "Nothing was handed in.")
+
+
+class Enrolment(NamedTuple):
+    students: list[Student]  # everybody, with or without work
+    people: dict[str, Person]  # the roster's row, by student key
+    # Why somebody who seems to have handed in nothing may have done so after all.
+    doubts: list[str]
+
+
+def enrol(download: Download, roster: Roster | None) -> Enrolment:
+    if roster is None:
+        return Enrolment(download.students, {}, [])
+    index = _Index(roster)
+    claims: dict[int, list[Student]] = {}
+    students, doubts = [], []
+
+    def leave_unpaired(student: Student, why: str) -> None:
+        students.append(student._replace(notes=(*student.notes, why)))
+        doubts.append(f"{student.source}: {why}")
+
+    for student in download.students:
+        team = index.team(student) if download.layout == MOODLE else []
+        places = team or index.find(student, download.layout)
+        if team:
+            notes = (*student.notes, f"group work ({student.name})")
+            for place in team:
+                key = f"{student.key}/{roster.people[place].id or place}"
+                claims.setdefault(place, []).append(student._replace(key=key, notes=notes))
+        elif len(places) == 1:
+            claims.setdefault(places[0], []).append(student)
+        else:
+            fits = f"fits {plural(len(places), 'row')} of the roster; add the id to its name"
+            leave_unpaired(student, fits if places else "not on the roster")
+
+    people = {}
+    for place, person in enumerate(roster.people):
+        theirs = claims.get(place, [])
+        if len(theirs) > 1:
+            for student in theirs:
+                leave_unpaired(student, f"one of {len(theirs)} submissions that fit {person.name}")
+            continue
+        key = f"roster:{person.id or f'{person.name}/{place}'}"
+        student = theirs[0] if theirs else Student(key, "", _NOTHING, notes=("no submission",))
+        is_named_otherwise = _squashed(student.name) not in _spellings(person.name)
+        is_canvas = download.layout == roster.kind == CANVAS
+        if theirs and is_canvas and is_named_otherwise and not student.name.startswith("anon_"):
+            why = f"handed in as {student.name}; if that is a group, its other members have no work"
+            student = student._replace(notes=(*student.notes, why))
+            doubts.append(f"{student.source}: {why}")
+        late = student.late or person.late
+        students.append(student._replace(name=person.name, id=person.id or student.id, late=late))
+        people[student.key] = person
+    return Enrolment(labelled(students), people, doubts)
+
+
+class _Index:
+    """A roster's rows, by each way in which a download may name them."""
+
+    def __init__(self, roster: Roster) -> None:
+        self._roster = roster
+        people = roster.people
+        self._ids = _places([_id(person.id)] for person in people)
+        self._aliases = _places(_aliases(person) for person in people)
+        self._exact_names = _places([person.name.casefold()] for person in people)
+        self._names = _places(_spellings(person.name) for person in people)
+        self._groups = _places([person.group.replace("_", " ")] for person in people)
+
+    def team(self, student: Student) -> list[int]:
+        return self._groups.get(student.name, [])
+
+    def find(self, student: Student, layout: str) -> list[int]:
+        """Return the rows that fit by the surest sign that any fits by."""
+        return next(filter(None, self._candidates(student, layout)), [])
+
+    def _candidates(self, student: Student, layout: str) -> Iterator[list[int]]:
+        kind, name = self._roster.kind, student.name
+        numbered = self._ids.get(_id(student.id), [])
+        if layout == kind == CANVAS:
+            yield numbered
+            return
+        if layout == kind == MOODLE:
+            # A team's number may equal a participant's by chance, so the name must agree too.
+            yield [place for place in numbered if self._is_called(place, f"{name} {student.id}")]
+            return
+        yield self._aliases.get(_id(student.email), [])
+        if layout == GRADESCOPE:
+            yield self._aliases.get(_id(student.id), [])
+        # Moodle's participant numbers, and Canvas's own ids in Moodle, mean nothing elsewhere.
+        yield numbered if kind == PLAIN and layout != MOODLE else []
+        yield [place for place in numbered if self._is_called(place, name)]
+        if layout == PLAIN:
+            yield self._identified(name)
+        for places in (self._exact_names.get(name.casefold()), self._names.get(_squashed(name))):
+            yield [place for place in places or () if not self._is_other(place, student, layout)]
+        if layout == PLAIN:  # hw1-ada, ada_board or Ada Byron 0042: the longest piece that fits
+            words = re.split(r"[-_\s]+", name)
+            for size in range(len(words) - 1, 0, -1):
+                pieces = ["-".join(words[at : at + size]) for at in range(len(words) - size + 1)]
+                named = {p for piece in pieces for p in self._names.get(_squashed(piece), ())}
+                # A short number is more likely a version, as in ada-2, than an id.
+                long = [piece for piece in pieces if len(piece) > 3 or not piece.isdigit()]
+                identified = {place for piece in long for place in self._identified(piece)}
+                ids = {place for word in words for place in self._identified(word)}
+                yield sorted(named & ids or named | identified)
+
+    def _identified(self, text: str) -> list[int]:
+        ids = self._ids.get(_id(text), []) if self._roster.kind != MOODLE else []
+        return ids or self._aliases.get(_id(text), [])
+
+    def _is_called(self, place: int, name: str) -> bool:
+        theirs = self._roster.people[place].name
+        return set(_words(theirs)) <= set(_words(name)) or _squashed(name) in _spellings(theirs)
+
+    def _is_other(self, place: int, student: Student, layout: str) -> bool:
+        """A namesake with another student id is another person."""
+        are_comparable = layout == GRADESCOPE and self._roster.kind == PLAIN
+        return are_comparable and bool(student.id and self._roster.people[place].id)
+
+
+def _places(keys_by_row: Iterable[Iterable[str]]) -> dict[str, list[int]]:
+    places: dict[str, list[int]] = {}
+    for place, keys in enumerate(keys_by_row):
+        for key in set(keys) - {""}:
+            places.setdefault(key, []).append(place)
+    return places
+
+
+def _aliases(person: Person) -> Sequence[str]:
+    return [_id(part) for alias in person.aliases for part in (alias, alias.partition("@")[0])]
+
+
+def _id(text: str) -> str:
+    """A spreadsheet drops an id's leading zeros, and may add ".0"."""
+    found = re.fullmatch(r"0*(\d+)(?:[.,]0+)?", text)
+    return found[1] if found else text.casefold().replace("_", "-")
+
+
+def _words(name: str) -> list[str]:
+    letters = unicodedata.normalize("NFKD", name.casefold())
+    plain = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return re.findall(r"[^\W\d_]+|\d+", plain)
+
+
+def _squashed(name: str) -> str:
+    return "".join(_words(name))
+
+
+def _spellings(name: str) -> set[str]:
+    """Ada Byron may be adabyron or byronada."""
+    words = _words(name)
+    return {"".join(words[turn:] + words[:turn]) for turn in range(len(words))} | {"".join(words)}
