@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import math
 import tomllib
 from collections.abc import Callable, Mapping
@@ -72,6 +73,18 @@ def read_settings(path: Path, schema: Schema, newest_format: int = 1) -> dict[st
         )
     _validate(path, settings, schema, "")
     return settings
+
+
+def to_toml(settings: Mapping[str, Any]) -> str:
+    """Write settings that `read_settings` could have returned."""
+    lines = []
+    for name, value in sorted(settings.items(), key=lambda item: type(item[1]) is dict):
+        if type(value) is dict:
+            lines.append(f"\n[{name}]\n{to_toml(value)}")
+        else:  # as JSON, such values are TOML too, but for one character
+            written = json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+            lines.append(f"{name} = {written}\n")
+    return "".join(lines)
 
 
 def _validate(path: Path, table: dict[str, Any], schema: Schema, prefix: str) -> None:

@@ -18,7 +18,7 @@ from grader.text import plural, printable, shorten
 VISIBILITY_VARIABLE = "GRADER_HIDDEN_RESULTS"
 DEFAULT_VISIBILITY = "after_published"
 VISIBILITIES = {
-    "visible": "are shown below",
+    "visible": "are shown at once",
     "after_due_date": "are shown after the due date",
     "after_published": "are shown when the grades are published",
     "hidden": "are not shown",

@@ -1,0 +1,1 @@
+"""What an instructor makes: new exercises, and releases of a course."""

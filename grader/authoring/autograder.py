@@ -1,0 +1,96 @@
+"""A Gradescope autograder: a zip of the chosen exercises, the grader and two scripts."""
+
+from __future__ import annotations
+
+import os
+import secrets
+import sys
+import zipfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from grader.authoring import staging
+from grader.authoring.wheel import WHEEL_NAME, build_wheel, zipped
+from grader.course import Course, Exercise
+from grader.errors import CourseError, UsageError
+from grader.fingerprint import contents
+from grader.locate import WORKSPACE_FILE
+from grader.reports.gradescope import render_stopped
+from grader.saving import write_atomically
+
+_SCRIPTS = ("setup.sh", "run_autograder", "grade.sh")
+_UNFINISHED = "The grader was stopped or could not start. The autograder's output may say why."
+
+
+def build_autograder(
+    course: Course, exercises: Sequence[Exercise], target: Path, hidden_results: str
+) -> tuple[Path, list[str]]:
+    """`target` is the zip or its folder. Return the zip's path, and notes for the instructor."""
+    path = target if target.suffix.lower() == ".zip" else target / "autograder.zip"
+    staging.require_releasable(course, exercises, path)
+    for folder in path.resolve().parents:
+        if os.path.isfile(folder / WORKSPACE_FILE):
+            raise UsageError(
+                f"{folder} is for students, and the zip holds the hidden checks and the secret. "
+                "Choose another folder."
+            )
+    secret, notes = _choose_secret(path)
+    carried = _whole_course(course, exercises)
+    with staging.staged(carried) as copy:
+        notes += staging.prove(copy, course, secret)
+    files = {
+        # Read as text, so that a checkout with Windows line ends still gives working scripts.
+        **{name: (staging.SCRIPTS / name).read_text("utf-8").encode() for name in _SCRIPTS},
+        "python-version": f"{sys.version_info.major}.{sys.version_info.minor}".encode(),
+        "hidden-results": hidden_results.encode(),
+        "secret": os.fsencode(secret),
+        "unfinished.json": render_stopped(_UNFINISHED).encode(),
+        "requirements.txt": staging.requirements_txt(course, f"./{WHEEL_NAME}"),
+        WHEEL_NAME: build_wheel(),
+        **{f"course/exercises/{name}": content for name, content in carried.items()},
+    }
+    try:
+        write_atomically(path, zipped(files, executable=_SCRIPTS))
+        path.chmod(0o600)
+    except OSError as error:
+        raise UsageError(f"{path} cannot be written ({error.strerror}). Choose another.") from None
+    return path, notes
+
+
+def _choose_secret(path: Path) -> tuple[str, list[str]]:
+    """Keep the secret of the zip that is replaced, so that mending a check moves no other score."""
+    earlier = _earlier_secret(path) if os.path.lexists(path) else ""
+    if chosen := os.environ.get("GRADER_SECRET"):
+        return chosen, ["The zip's secret is your GRADER_SECRET."]
+    if earlier:
+        return earlier, ["GRADER_SECRET is not set, so the earlier zip's secret was kept."]
+    return secrets.token_hex(16), [
+        "GRADER_SECRET is not set, so the zip has a new random secret, in its file `secret`."
+    ]
+
+
+def _earlier_secret(path: Path) -> str:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            archive.getinfo("grade.sh")
+            return os.fsdecode(archive.read("secret"))
+    except (OSError, KeyError, zipfile.BadZipFile):
+        raise UsageError(
+            f"{path} was not made by `grade release`, and was left alone. Move it, or choose "
+            "another place."
+        ) from None
+
+
+def _whole_course(course: Course, exercises: Sequence[Exercise]) -> dict[str, bytes]:
+    top = course.root / "exercises"
+    files = {"course.toml": staging.course_toml(course, exercises, "all")}
+    try:
+        if (top / "conftest.py").is_file():
+            files["conftest.py"] = (top / "conftest.py").read_bytes()
+        files |= {f"_shared/{name}": content for name, content in contents(top / "_shared")}
+        for exercise in exercises:
+            own = dict(contents(exercise.folder)) | exercise.read(exercise.files + exercise.given)
+            files |= {f"{exercise.name}/{name}": content for name, content in own.items()}
+    except OSError as error:
+        raise CourseError(f"{error.filename} cannot be read: {error.strerror}.") from None
+    return files

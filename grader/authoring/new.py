@@ -1,0 +1,84 @@
+"""Add a small, complete exercise to a course, starting the course if there is none."""
+
+from __future__ import annotations
+
+import keyword
+import os
+import re
+import shutil
+import sys
+from importlib import metadata
+from pathlib import Path
+from string import Template
+
+from grader.errors import UsageError
+from grader.saving import write_atomically
+from grader.settings import to_toml
+
+STARTER = Path(__file__).parent / "starter"
+_FOLDERS = {"exercises": "exercise", "solutions": "solution"}
+# What a course's own folders are called, and what Windows cannot call a folder.
+_RESERVED = r"(?i)hidden|exercises|solutions|right|wrong|con|prn|aux|nul|(com|lpt)\d"
+
+
+def add_exercise(root: Path, name: str) -> list[str]:
+    """Return the files that were made, relative to `root`. Nothing is ever replaced."""
+    _require_usable(root, name)
+    files = _starter_files(name)
+    if not os.path.lexists(root / "exercises" / "course.toml"):
+        title = re.sub(r"[-_]", " ", root.name).strip().capitalize() or "My course"
+        files = {"exercises/course.toml": to_toml({"format": 1, "title": title}), **files}
+    try:
+        for path, content in files.items():
+            write_atomically(root / path, content)
+    except OSError as error:
+        for top in _FOLDERS:  # neither was there before
+            shutil.rmtree(root / top / name, ignore_errors=True)
+        raise UsageError(
+            f"{root / path} cannot be written ({error.strerror}). Choose another folder with "
+            "--course DIR."
+        ) from None
+    return list(files)
+
+
+def _require_usable(root: Path, name: str) -> None:
+    if not re.fullmatch(r"[^\W_][\w-]{0,63}", name):
+        raise UsageError(
+            f"{name!r} cannot be an exercise's name. Use up to 64 letters, digits, - and _, "
+            "starting with a letter or digit, as in word-count."
+        )
+    if re.fullmatch(_RESERVED, name):
+        raise UsageError(f"A folder called {name} has another meaning. Choose another name.")
+    for top in _FOLDERS:
+        # Case is ignored, as it will be on students' Windows and macOS machines.
+        for taken in (root / top).glob("*"):
+            if taken.name.casefold() == name.casefold():
+                raise UsageError(f"{taken} already exists, and was left alone. Use another name.")
+    if not STARTER.is_dir():
+        raise UsageError(
+            "This copy of kata-grader came with a course, and has no exercise to start from. "
+            "Install the whole of kata-grader."
+        )
+
+
+def _starter_files(name: str) -> dict[str, str]:
+    module = _module_name(name)
+    files = {}
+    for top, folder in _FOLDERS.items():
+        for template in sorted((STARTER / folder).rglob("*.tmpl")):
+            inner = template.relative_to(STARTER / folder).with_suffix("").as_posix()
+            text = Template(template.read_text("utf-8")).substitute(name=name, module=module)
+            files[f"{top}/{name}/{inner.replace('MODULE', module)}"] = text
+    return files
+
+
+def _module_name(name: str) -> str:
+    """Name the student's file after the exercise, unless Python or pytest would take it amiss."""
+    module = name.lower().replace("-", "_")
+    is_taken = (
+        keyword.iskeyword(module)
+        or re.fullmatch(r"test_.*|.*_test|conftest|demo|grader", module)
+        or module in sys.stdlib_module_names
+        or module in metadata.packages_distributions()
+    )
+    return module if module.isidentifier() and module.isascii() and not is_taken else "task"

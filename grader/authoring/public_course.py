@@ -1,0 +1,74 @@
+"""The part of a course that a students' release carries."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from grader.authoring.staging import course_toml
+from grader.course import Course, Exercise
+from grader.errors import CourseError
+from grader.workspace import public
+
+_COMMANDS_READ = ("exercise.toml", "demo.py")  # from the course, so a workspace has no copy
+
+
+def public_course(course: Course, exercises: Sequence[Exercise]) -> dict[str, bytes]:
+    """Return its files, by path within `exercises/`."""
+    files = {
+        "course.toml": course_toml(course, exercises, "visible"),
+        **public.shared_files(course),
+    }
+    for exercise in exercises:
+        _require_something_to_do(exercise)
+        also = [name for name in _COMMANDS_READ if (exercise.folder / name).is_file()]
+        own = public.exercise_files(course, replace(exercise, given=(*exercise.given, *also)))
+        files |= {f"{exercise.name}/{name}": content for name, content in own.items()}
+    _require_no_copies(course, exercises, files)
+    return files
+
+
+def _require_something_to_do(exercise: Exercise) -> None:
+    if all(file.parent != exercise.folder for file in exercise.check_files()):
+        raise CourseError(
+            f"{exercise.folder} has no visible checks, so a student would have nothing to run. "
+            "Add one, in test_examples.py beside the stub."
+        )
+    if exercise.solution.is_dir() and not any(_answers(exercise)):
+        raise CourseError(
+            f"The stub in {exercise.folder} is the same as the reference answer, or "
+            f"{exercise.solution} lacks the answer. Take the answer out of the stub, and keep it "
+            "there."
+        )
+
+
+def _require_no_copies(
+    course: Course, exercises: Sequence[Exercise], files: Mapping[str, bytes]
+) -> None:
+    """Find a hidden check or an answer that was copied or linked to a public place."""
+    private: dict[bytes, Path] = {}
+    for exercise in course.exercises:
+        hidden = [file for file in exercise.check_files() if file.parent != exercise.folder]
+        private |= {_essence(file.read_bytes()): file for file in (*hidden, *_answers(exercise))}
+    # An author who names a file in exercise.toml means it: it may be an earlier exercise's answer.
+    named = {f"{each.name}/{file}" for each in exercises for file in (*each.files, *each.given)}
+    for name, content in files.items():
+        if name not in named and content.strip() and (original := private.get(_essence(content))):
+            raise CourseError(
+                f"{course.root / 'exercises' / name} is the same as {original}, which students "
+                "must never get. Remove the copy, or move it under hidden/."
+            )
+
+
+def _answers(exercise: Exercise) -> Iterator[Path]:
+    """Yield the reference's files that differ from their stubs."""
+    for file, stub in exercise.read(exercise.files).items():
+        answer = exercise.solution / file
+        if answer.is_file() and _essence(answer.read_bytes()) != _essence(stub):
+            yield answer
+
+
+def _essence(content: bytes) -> bytes:
+    return b" ".join(content.removeprefix(b"\xef\xbb\xbf").split())

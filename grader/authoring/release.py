@@ -1,0 +1,128 @@
+"""The students' release: a workspace that carries the public part of its course, and the grader."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from string import Template
+
+from grader.authoring import staging
+from grader.authoring.public_course import public_course
+from grader.authoring.wheel import WHEEL_NAME, build_wheel
+from grader.course import Course, Exercise
+from grader.errors import UsageError
+from grader.fingerprint import digest
+from grader.saving import write_atomically
+from grader.workspace.create import populate
+from grader.workspace.state import StateFile
+
+COURSE_FOLDER = ".course"
+# What a new repository may already hold, besides dot files.
+_HARMLESS = ("readme", "license", "licence", "thumbs", "desktop")
+
+
+def release(
+    course: Course, chosen: Sequence[Exercise], target: Path
+) -> tuple[list[str], list[str]]:
+    """Return the names of all the exercises now in `target`, and notes for the instructor."""
+    staging.require_releasable(course, chosen, target)
+    exercises = course.select([*_released_before(course, target), *(each.name for each in chosen)])
+    staging.require_releasable(course, exercises, target)
+    carried = public_course(course, exercises)
+    with staging.staged(carried) as copy:
+        notes = staging.prove(copy, course)
+        workspace = copy.root / "workspace"
+        written = populate(copy, copy.exercises, workspace, COURSE_FOLDER)
+        files = {name: (workspace / name).read_bytes() for name in written}
+    files |= {f"{COURSE_FOLDER}/exercises/{name}": content for name, content in carried.items()}
+    files |= _means_to_grade(course)
+    notes += _bring_up_to_date(target, files)
+    return [exercise.name for exercise in exercises], notes
+
+
+def _released_before(course: Course, target: Path) -> list[str]:
+    carried = target / COURSE_FOLDER / "exercises"
+    if not os.path.isdir(carried):
+        _require_vacant(target)
+        return []
+    names = [path.parent.name for path in carried.glob("*/exercise.toml")]
+    if gone := set(names) - {exercise.name for exercise in course.exercises}:
+        raise UsageError(
+            f"{target} holds {min(gone)}, which is not in this course. Release to another folder, "
+            f"or delete {target / min(gone)} and {carried / min(gone)}."
+        )
+    return names
+
+
+def _require_vacant(target: Path) -> None:
+    try:
+        entries = sorted(os.listdir(target))
+    except FileNotFoundError:
+        return
+    except OSError as error:
+        raise UsageError(f"{target} cannot be used ({error.strerror}). Name a folder.") from None
+    if others := [name for name in entries if name.split(".")[0].lower() not in ("", *_HARMLESS)]:
+        raise UsageError(
+            f"{target} is not a release, and holds {others[0]}, which students would get too. "
+            "Name a new or empty folder."
+        )
+
+
+def _means_to_grade(course: Course) -> dict[str, bytes]:
+    wheel = f"{COURSE_FOLDER}/{WHEEL_NAME}"
+    libraries = ", ".join(f"`{requirement}`" for requirement in course.requirements)
+    values = {
+        "title": course.title,
+        "wheel": wheel,
+        "libraries": f", and what this course needs: {libraries}" if libraries else "",
+        "python": f"{sys.version_info.major}.{sys.version_info.minor}",
+    }
+
+    def filled(template: str) -> bytes:
+        return Template((staging.SCRIPTS / template).read_text("utf-8")).substitute(values).encode()
+
+    return {
+        "README.md": filled("README.md.tmpl"),
+        ".github/workflows/grade.yml": filled("grade.yml.tmpl"),
+        "requirements.txt": staging.requirements_txt(course, f"./{wheel}"),
+        f"{COURSE_FOLDER}/requirements.txt": staging.requirements_txt(course),
+        wheel: build_wheel(),
+    }
+
+
+def _bring_up_to_date(target: Path, files: Mapping[str, bytes]) -> list[str]:
+    """Write `files`, and remove what the last release had besides. Edited files are kept."""
+    record = StateFile(target / COURSE_FOLDER, "released")
+    before, notes = record.read(str), []
+    now = {name: _digest(content) for name, content in files.items()}
+    try:
+        # The course's folder first: it marks a release, so one that is cut short can be run again.
+        for name in sorted({*before, *now}, key=lambda name: (COURSE_FOLDER not in name, name)):
+            path = target / name
+            if not path.parent.resolve().is_relative_to(target.resolve()):
+                notes.append(f"{path} leads out of the release, and was left alone.")
+                continue
+            found = _digest(path.read_bytes()) if path.is_file() else None
+            if found == now.get(name):
+                continue
+            if found not in (None, before.get(name)) and not name.startswith(f"{COURSE_FOLDER}/"):
+                notes.append(f"Your own {path} was kept. To get the course's, delete it and rerun.")
+            elif name in files:
+                write_atomically(path, files[name])
+            else:
+                path.unlink()
+                with suppress(OSError):
+                    os.removedirs(path.parent)
+    except OSError as error:
+        raise UsageError(
+            f"{path} cannot be written ({error.strerror}). Mend that, and release again."
+        ) from None
+    record.write(now)
+    return notes
+
+
+def _digest(content: bytes) -> str:
+    return digest(content.replace(b"\r\n", b"\n"))  # git may have changed the line ends
