@@ -24,7 +24,6 @@ from grader.locate import Place
 from grader.saving import write_atomically
 from grader.sources import Sources
 from grader.workspace import public
-from grader.workspace.progress import is_untouched
 
 _DEMO = "demo.py"
 _LAUNCHER = Path(__file__).with_name("demo_launcher.py")
@@ -48,7 +47,9 @@ def play(place: Place, exercise: Exercise, submission: Path, args: Sequence[str]
     if sources.absent:
         return Ending(1, "\n".join(dict.fromkeys(sources.absent.values())))
     # In the course's own folder there is no stub left to compare with.
-    if submission != exercise.folder.parent and is_untouched(exercise, sources):
+    if submission != exercise.folder.parent and sources.are_the_stubs(
+        exercise.read(exercise.files)
+    ):
         return Ending(
             1,
             f"The demo needs your code, and {' and '.join(sources.origins.values())} is not "

@@ -85,7 +85,8 @@ class _Workspace:
 
     def _folder_of(self, path: Path) -> Path | None:
         parts = path.relative_to(self._top).parts if path.is_relative_to(self._top) else ()
-        return self._top / parts[0] if parts and (self._top / parts[0]).is_dir() else None
+        is_exercise = parts and parts[0][0] not in "._" and (self._top / parts[0]).is_dir()
+        return self._top / parts[0] if is_exercise else None
 
     def _enter(self, path: Path) -> None:
         folder = self._folder_of(path)

@@ -17,7 +17,7 @@ from grader.intake.submission import open_submission
 from grader.locate import Place, workspace_course
 from grader.results import ExerciseResult, Report
 from grader.sources import Sources
-from grader.text import decode, printable
+from grader.text import printable
 from grader.workspace.state import STATE_FOLDER, StateFile, print_note
 
 
@@ -114,20 +114,13 @@ def next_up(standings: Sequence[Standing], after: Exercise | None = None) -> Exe
     return None
 
 
-def is_untouched(exercise: Exercise, sources: Sources) -> bool:
-    return all(
-        file in sources.files and decode(sources.files[file]).split() == decode(stub).split()
-        for file, stub in exercise.read(exercise.files).items()
-    )
-
-
 def _standing(exercise: Exercise, sources: Sources, mark: Mark | None) -> Standing:
     is_current = mark is not None and mark.files == digest(sources.files)
     if not sources.origins:
         return Standing(exercise, "missing")
     if mark and is_current and mark.passed:
         return Standing(exercise, "passed", mark)
-    if is_untouched(exercise, sources):
+    if sources.are_the_stubs(exercise.read(exercise.files)):
         return Standing(exercise, "new")
     return Standing(exercise, "failed", mark) if is_current else Standing(exercise, "edited")
 

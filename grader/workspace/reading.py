@@ -8,8 +8,8 @@ import sys
 
 from click import style
 from markdown_it import MarkdownIt
-from rich.console import Console, RenderableType
-from rich.markdown import Markdown
+from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
+from rich.markdown import CodeBlock, Markdown
 from rich.syntax import Syntax
 from rich.theme import Theme
 
@@ -23,12 +23,22 @@ _THEME = Theme({"markdown.code": "cyan", "markdown.code_block": "none"})
 _PLAIN_MARKS = str.maketrans("•▌─│", "*|-|")
 
 
+class _IndentedCode(CodeBlock):
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        code = str(self.text).rstrip()
+        yield Syntax(code, self.lexer_name, theme=_CODE_THEME, word_wrap=True, padding=(0, 0, 0, 2))
+
+
+class _Lesson(Markdown):
+    elements = Markdown.elements | {"fence": _IndentedCode, "code_block": _IndentedCode}
+
+
 def render_lesson(exercise: Exercise) -> str:
     try:
         text = decode((exercise.folder / "README.md").read_bytes())
     except OSError:
         return printable(f"{exercise.title}\n\nThere is no lesson. The stub says what to write.")
-    lesson = Markdown("", code_theme=_CODE_THEME, hyperlinks=False)
+    lesson = _Lesson("", hyperlinks=False)
     # Left to itself, rich would drop whatever looks like HTML, such as <name>.
     parser = MarkdownIt("commonmark", {"html": False}).enable(["strikethrough", "table"])
     lesson.parsed = parser.parse(printable(text))
