@@ -1,0 +1,126 @@
+"""Hold an arena from start to finish, and tell the terminal how it goes."""
+
+from __future__ import annotations
+
+import math
+import os
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+import click
+
+from grader import terminal
+from grader.arena import tournament
+from grader.arena.pool import Pool
+from grader.arena.publish import PAGE, SHEET, Output
+from grader.arena.records import Entrant, Played
+from grader.arena.standings import Standing, standings
+from grader.classes.intake import describe, read_download
+from grader.course import Course, Exercise
+from grader.engine.engine import all_cores
+from grader.errors import UsageError
+from grader.reports.remarks import NO_SANDBOX, PRACTICE_SEEDS
+from grader.reports.text import defuse
+from grader.text import plural, printable
+
+T = TypeVar("T")
+
+_LINES_OF_PROGRESS = 10
+
+
+def hold_arena(
+    course: Course,
+    exercise: Exercise,
+    submissions: Path,
+    out: Path,
+    *,
+    rounds: int,
+    isolation: str,
+    jobs: int | None,
+) -> None:
+    tournament.require_match(course, exercise)
+    entrants, absentees = _enter(course, exercise, submissions, out)
+    pairs = math.comb(len(entrants), 2)
+    _say(f"{len(entrants)} bots will play {pairs * rounds:,} matches, {rounds} for each pair.")
+    notes = [] if os.environ.get("GRADER_SECRET") else [PRACTICE_SEEDS]
+    notes += [NO_SANDBOX] if isolation == "process" else []
+    output = Output(out, f"{exercise.name}: the leaderboard")
+    jobs = min(jobs or all_cores(), pairs)
+    with (
+        Pool(course, exercise, isolation=isolation, jobs=jobs, private=[submissions, out]) as pool,
+        output.drafting(),
+    ):
+        tournament.rehearse(pool, exercise)
+        warm = _counted(tournament.warm_up(pool, entrants), len(entrants), "bots loaded")
+        by_name = {entrant.name: entrant for entrant in warm}
+        entrants = [by_name[entrant.name] for entrant in entrants]
+
+        def matches() -> Iterator[Played]:
+            pairings = tournament.round_robin(pool, exercise, entrants, rounds)
+            for pairing in _counted(pairings, pairs, "pairs have played", is_logged=True):
+                output.write_replay(entrants, pairing)
+                yield from pairing
+
+        table = standings(entrants, matches())
+        output.write_leaderboard(table, absentees, notes)
+    _say("", *_table_lines(table, absentees), "", *notes)
+    if output.earlier:
+        _say(f"The results that were there are now in {output.earlier}.")
+    _say(f"Wrote {out / SHEET}. Open {out / PAGE} for the cross table and the replays.")
+
+
+def _enter(
+    course: Course, exercise: Exercise, submissions: Path, out: Path
+) -> tuple[list[Entrant], list[Entrant]]:
+    if submissions.resolve().is_relative_to(out.resolve() / "replays") or (
+        submissions.resolve() == out.resolve()
+    ):
+        raise UsageError(f"--out {out} would mix the results with the submissions. Choose another.")
+    download = read_download(submissions, course.exercises, skip=[out])
+    _say(describe(download))
+    if download.strays:
+        _say(f"Left out, as no student's: {', '.join(download.strays)}.")
+    entrants, absentees = tournament.gather(download.students, course, exercise)
+    if len(entrants) < 2:
+        why = f" {absentees[0].name}: {absentees[0].bot.notes[-1]}" if absentees else ""
+        raise UsageError(
+            f"An arena needs two bots or more, and {submissions} holds {len(entrants)}. Each "
+            f"student should have {' and '.join(exercise.files)}.{why}"
+        )
+    return entrants, absentees
+
+
+def _counted(items: Iterable[T], total: int, what: str, is_logged: bool = False) -> Iterator[T]:
+    """Show a bar on a terminal and, if `is_logged`, a few lines where there is none."""
+    step = math.ceil(total / _LINES_OF_PROGRESS)
+    with terminal.ProgressBar() as bar:
+        bar.show(0, f"0 of {total:,} {what}")
+        for done, item in enumerate(items, 1):
+            label = f"{done:,} of {total:,} {what}"
+            bar.show(done / total, label)
+            if is_logged and not sys.stderr.isatty() and (done % step == 0 or done == total):
+                click.echo(label, err=True)
+            yield item
+
+
+def _table_lines(table: Sequence[Standing], absentees: Sequence[Entrant]) -> Iterator[str]:
+    yield "rank   score    95% interval  won-drawn-lost  student"
+    for row in table:
+        record = "-".join(map(str, row.record))
+        yield (
+            f"{row.rank:>4}  {row.score:>6.1%}  {100 * row.low:>5.1f} to {100 * row.high:>5.1f}  "
+            f"{record:>14}  {row.entrant.name}"
+        )
+    remarks = [
+        f"{row.entrant.name}, {plural(row.forfeits.total(), 'forfeit')}: {row.first_forfeit[1]}"
+        for row in table
+        if row.first_forfeit
+    ]
+    remarks += [f"{who.name} has no bot: {who.bot.notes[-1]}" for who in absentees]
+    yield from ["", *remarks] if remarks else []
+
+
+def _say(*lines: str) -> None:
+    terminal.write(defuse(printable("\n".join(lines))) + "\n")

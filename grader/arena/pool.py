@@ -1,0 +1,149 @@
+"""The referees, as the command sees them: processes that play matches side by side."""
+
+from __future__ import annotations
+
+import os
+import queue
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from contextlib import suppress
+from itertools import islice
+from typing import Any, Self, TypeVar
+
+from grader.arena.records import Bot, Failed, Fixture, Result, Setup
+from grader.channel import Channel, Garbled
+from grader.course import Course, Exercise
+from grader.errors import CourseError, GraderError, UsageError
+from grader.processes import PACKAGE_PARENT, detached
+from grader.protocol import Ready
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_PROGRAM = (
+    "import sys; sys.path.insert(0, sys.argv.pop()); import grader; sys.path.pop(0); "
+    "from grader.arena.referee import main; main()"
+)
+_DROPPED = ("GRADER_SECRET", "PYTHONOPTIMIZE", "PYTHONWARNINGS")
+
+
+class Pool:
+    """Use it in a `with` block. `private` names more paths to hide from the bots."""
+
+    def __init__(
+        self,
+        course: Course,
+        exercise: Exercise,
+        *,
+        isolation: str,
+        jobs: int,
+        private: Sequence[os.PathLike[str]] = (),
+    ) -> None:
+        course.require_libraries()
+        hidden = [*course.private_folders(), *map(os.path.abspath, private)]
+        self._setup = Setup(exercise, isolation != "process", hidden)
+        self._jobs = jobs
+        self._referees: list[_Referee] = []
+        self._idle: queue.SimpleQueue[_Referee] = queue.SimpleQueue()
+        self._threads = ThreadPoolExecutor(jobs)
+
+    def __enter__(self) -> Self:
+        try:
+            self._referees.extend(_Referee(self._setup) for _ in range(self._jobs))
+            for referee in self._referees:
+                self._require_confinement(referee.receive())
+                self._idle.put(referee)
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        for referee in self._referees:
+            referee.stop()
+        self._threads.shutdown(cancel_futures=True)
+        for referee in self._referees:
+            referee.wait()
+
+    def try_import(self, bot: Bot) -> Bot:
+        return self._ask(bot)  # type: ignore[no-any-return]
+
+    def play(self, fixture: Fixture) -> Result:
+        return self._ask(fixture)  # type: ignore[no-any-return]
+
+    def each(self, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+        """Yield results as they come. Only a few items are taken ahead, however many there are."""
+        futures = (self._threads.submit(function, item) for item in items)
+        running = set(islice(futures, 2 * self._jobs))
+        while running:
+            # On Windows, Ctrl-C cannot interrupt a wait that has no timeout.
+            done, running = wait(running, timeout=0.5, return_when=FIRST_COMPLETED)
+            running |= set(islice(futures, len(done)))
+            yield from (future.result() for future in done)
+
+    def _ask(self, request: Bot | Fixture) -> Any:
+        referee = self._idle.get()
+        try:
+            referee.send(request)
+            return referee.receive()
+        finally:
+            self._idle.put(referee)
+
+    def _require_confinement(self, ready: Ready) -> None:
+        if ready.leak:
+            raise GraderError(
+                f"The sandbox failed its self-test: a confined process could {ready.leak}. No "
+                "match was played. Move that folder out of Python's library folders."
+            )
+        if self._setup.confine and not ready.measures:
+            raise UsageError(
+                f"There is no sandbox here: {ready.unavailable}. Without one, a bot could read its "
+                "opponents' code and your files. `grade doctor` says more; to play all the same, "
+                "pass --isolation process."
+            )
+
+
+class _Referee:
+    """A new interpreter, so that its hash seed is fixed."""
+
+    def __init__(self, setup: Setup) -> None:
+        environment = {name: value for name, value in os.environ.items() if name not in _DROPPED}
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-c", _PROGRAM, PACKAGE_PARENT],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=environment | {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1"},
+            **detached(),
+        )
+        assert self._process.stdin and self._process.stdout
+        self._requests, self._replies = self._process.stdin, self._process.stdout
+        self._channel = Channel(
+            self._replies.fileno(), self._requests.fileno(), expect=Ready | Bot | Result | Failed
+        )
+        self._sending = threading.Lock()
+        self.send(setup)
+
+    def send(self, request: Setup | Bot | Fixture) -> None:
+        with self._sending, suppress(OSError):  # `receive` finds out that it has gone
+            if not self._requests.closed:
+                self._channel.send(request)
+
+    def receive(self) -> Any:
+        try:
+            reply = self._channel.receive()
+        except (EOFError, Garbled, OSError):
+            reply = Failed("A referee's process ended in the middle of its work. Run this again.")
+        if isinstance(reply, Failed):
+            raise (CourseError if reply.is_the_courses else GraderError)(reply.message)
+        return reply
+
+    def stop(self) -> None:
+        with self._sending, suppress(OSError):
+            self._requests.close()
+
+    def wait(self) -> None:
+        self._replies.close()
+        self._process.wait()

@@ -1,0 +1,105 @@
+"""Write the leaderboard, its page and the replays. They appear together, or not at all."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+
+from grader import pages
+from grader.arena.records import Entrant, Played
+from grader.arena.standings import Standing
+from grader.classes.spreadsheet import Cell, to_csv
+from grader.errors import UsageError
+from grader.text import plural
+
+SHEET, PAGE, REPLAYS = "leaderboard.csv", "leaderboard.html", "replays"
+
+_COLUMNS = "rank student id score low high won drawn lost forfeits notes"
+
+
+class Output:
+    def __init__(self, folder: Path, title: str) -> None:
+        self._folder, self._title = folder, title
+        self._draft = folder / ".arena-unfinished"
+        self.earlier: Path | None = None  # where the results that were there have gone
+
+    @contextmanager
+    def drafting(self) -> Iterator[None]:
+        """Results go into a draft, which takes the place of earlier ones if all goes well."""
+        try:
+            with self._writing():
+                shutil.rmtree(self._draft, ignore_errors=True)
+                (self._draft / REPLAYS).mkdir(parents=True)
+            yield
+            with self._writing():
+                self._replace_earlier()
+        finally:
+            shutil.rmtree(self._draft, ignore_errors=True)
+
+    def write_replay(self, entrants: Sequence[Entrant], matches: Sequence[Played]) -> None:
+        names = {number: entrants[number].name for number in matches[0].seats}
+        title = " against ".join(names.values())
+        page = pages.render("replay.html", title=title, names=names, matches=matches, home=PAGE)
+        self._write(_replay_path(*names), page.encode())
+
+    def write_leaderboard(
+        self, table: Sequence[Standing], absentees: Sequence[Entrant], notes: Sequence[str]
+    ) -> None:
+        self._write(SHEET, to_csv(_rows(table, absentees)))
+        page = pages.render(
+            "arena.html",
+            title=self._title,
+            table=table,
+            absentees=absentees,
+            notes=notes,
+            replay_path=_replay_path,
+        )
+        self._write(PAGE, page.encode())
+
+    def _write(self, name: str, content: bytes) -> None:
+        with self._writing():
+            (self._draft / name).write_bytes(content)
+
+    def _replace_earlier(self) -> None:
+        # The sheet goes first: on Windows it cannot be moved while a spreadsheet has it open.
+        names = (SHEET, PAGE, REPLAYS)
+        if present := [name for name in names if os.path.lexists(self._folder / name)]:
+            places = (self._folder / f"earlier-arena-{number}" for number in count(1))
+            self.earlier = next(place for place in places if not os.path.lexists(place))
+            self.earlier.mkdir()
+            for name in present:
+                (self._folder / name).rename(self.earlier / name)
+        for name in names:
+            (self._draft / name).rename(self._folder / name)
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise UsageError(
+                f"The results cannot be written in {self._folder} ({error.strerror}). Close any "
+                "program that has them open, or choose another --out."
+            ) from None
+
+
+def _replay_path(one: int, other: int) -> str:
+    return f"{REPLAYS}/{min(one, other) + 1}-{max(one, other) + 1}.html"
+
+
+def _rows(table: Sequence[Standing], absentees: Sequence[Entrant]) -> Iterator[Sequence[Cell]]:
+    yield _COLUMNS.split()
+    for row in table:
+        who, forfeits = row.entrant, row.forfeits.total()
+        percents = [round(100 * share, 2) for share in (row.score, row.low, row.high)]
+        why = (
+            [f"{plural(forfeits, 'forfeit')}: {row.first_forfeit[1]}"] if row.first_forfeit else []
+        )
+        notes = "; ".join([*why, *who.bot.notes])
+        yield [row.rank, who.name, who.id, *percents, *row.record, forfeits, notes]
+    for who in absentees:
+        yield [None, who.name, who.id, *[None] * 7, "; ".join(who.bot.notes)]
