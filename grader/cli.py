@@ -108,5 +108,5 @@ def main() -> None:
 def _fail(message: str, status: int) -> None:
     from grader.text import printable
 
-    click.echo(printable(message), err=True)
+    click.echo(printable(message), sys.stderr)
     sys.exit(status)

@@ -17,7 +17,7 @@ def write(text: str) -> None:
     """Print text that may be styled. A reader that has gone away is not an error."""
     colour = False if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb" else None
     try:
-        click.echo(text, nl=False, color=colour)
+        click.echo(text, sys.stdout, nl=False, color=colour)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 

@@ -13,11 +13,12 @@ from typing import Any
 from grader.limits import SCRATCH_BYTES, SCRATCH_FILES
 
 CODE_FOLDER = "student-code"
+_MEMORY_FOLDER = "/dev/shm"
 
 
 class Box:
     def __init__(self) -> None:
-        self.root = os.path.realpath(tempfile.mkdtemp(prefix="grade-"))
+        self.root = os.path.realpath(tempfile.mkdtemp(prefix="grade-", dir=_in_memory()))
         self.code = os.path.join(self.root, CODE_FOLDER)
         self.work = os.path.join(self.root, "work")
         self.scratch = os.path.join(self.work, "tmp")
@@ -70,7 +71,7 @@ class Box:
         size = count = 0
         folders = [self.work]
         while folders:
-            with suppress(OSError), os.scandir(folders.pop()) as entries:
+            with suppress(OSError), _list_anyway(folders.pop()) as entries:
                 for entry in entries:
                     size, count = size + entry.stat(follow_symlinks=False).st_size, count + 1
                     if size > SCRATCH_BYTES or count > SCRATCH_FILES:
@@ -87,6 +88,21 @@ def write_files(folder: str, files: Mapping[str, bytes]) -> None:
             os.makedirs(os.path.dirname(path), exist_ok=True)
         with builtins.open(path, "wb") as file:
             file.write(content)
+
+
+def _in_memory() -> str | None:
+    """Prefer a roomy folder in memory: on a disk, removing a folder can cost more than a check."""
+    with suppress(OSError):
+        is_roomy = shutil.disk_usage(_MEMORY_FOLDER).free > 16 * SCRATCH_BYTES
+        if is_roomy and os.access(_MEMORY_FOLDER, os.W_OK) and "TMPDIR" not in os.environ:
+            return _MEMORY_FOLDER
+    return None
+
+
+def _list_anyway(folder: str) -> Any:
+    if not os.access(folder, os.R_OK | os.X_OK):
+        os.chmod(folder, 0o700)
+    return os.scandir(folder)
 
 
 def _empty(top: str) -> None:

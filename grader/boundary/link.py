@@ -8,15 +8,26 @@ from __future__ import annotations
 
 import builtins
 import sys
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import repeat
 from threading import RLock
 from typing import Any, NoReturn
 
 from grader.boundary import introspection, policy, problems, relays
-from grader.boundary.outcomes import STALE, Abort, Call, Record, Trace, student_text, student_trace
-from grader.boundary.packing import Parcel, TooDeep
-from grader.boundary.peer import NOTICE, RAISE, RETURN, CannotCross, Packed, Peer, why_not_sent
+from grader.boundary.outcomes import STALE, Abort, Call, Record, student_text, student_trace
+from grader.boundary.packing import Parcel, TooDeep, encode_if_simple, is_simple
+from grader.boundary.peer import (
+    NOTICE,
+    RAISE,
+    RETURN,
+    SIMPLE_CALL,
+    CannotCross,
+    Packed,
+    Peer,
+    why_not_sent,
+)
 from grader.boundary.plain import SCALARS
+from grader.boundary.problems import Trace
 from grader.boundary.processes import Process
 from grader.boundary.proxies import Ref, is_remote, is_view, ref_of
 from grader.boundary.watchdog import Allowance, Watchdog, over_memory
@@ -82,10 +93,11 @@ class Link(Peer):
         record.calls.append(call)
         if kwargs:
             named = (args, tuple(kwargs.items()))
-            call.result = result = self.request("call by name", ref.handle, named, call)
+            call.result = self.request("call by name", ref.handle, named, call)
         else:
-            call.result = result = self.request("call", ref.handle, args, call)
-        return result
+            is_quick = is_simple(args) and not self.watchdog.requests_open
+            call.result = self.request(SIMPLE_CALL if is_quick else "call", ref.handle, args, call)
+        return call.result
 
     def get_attribute(self, owner: Any, ref: Ref, name: str) -> Any:
         if name in introspection.REBUILT:
@@ -103,13 +115,13 @@ class Link(Peer):
     def map_calls(self, function: Any, calls: list[tuple[Any, ...]]) -> Iterator[Any]:
         record = self.record
         printed = record.printed
+        batch: Any = encode_if_simple(calls)
+        parcels: Iterable[Parcel | None] = repeat(None)
+        if batch is None:
+            packed = list(map(self._pack, calls))
+            batch, parcels = Packed([tree for tree, _ in packed]), [parcel for _, parcel in packed]
         try:
-            packed = [self.pack_arguments(args) for args in calls]
-        except (CannotCross, TooDeep) as error:
-            raise self._not_sent(error) from None
-        try:
-            batch = Packed([tree for tree, _ in packed])
-            replies = self.request("map", ref_of(function).handle, (batch,))
+            replies = self.request("map", ref_of(function).handle, (batch, type(batch) is bytes))
         except Abort as abort:
             if self.position is not None and self.position < len(calls):
                 record.calls.append(Call(function, calls[self.position], None, printed))
@@ -117,7 +129,7 @@ class Link(Peer):
             raise
         if type(replies) is not Packed or type(replies.tree) is not list:
             raise self._stop("error", _GARBLED)
-        for args, (_, parcel), reply in zip(calls, packed, replies.tree, strict=False):
+        for args, parcel, reply in zip(calls, parcels, replies.tree, strict=False):
             call = Call(function, args, None, printed)
             record.calls.append(call)
             if type(reply) not in SCALARS:
@@ -129,7 +141,11 @@ class Link(Peer):
             raise self._stop("error", _GARBLED)
 
     def request(
-        self, operation: str, handle: int | None, args: tuple[Any, ...], call: Call | None = None
+        self,
+        operation: str | int,
+        handle: int | None,
+        args: tuple[Any, ...],
+        call: Call | None = None,
     ) -> Any:
         self.record.used = True
         with self._turn:
@@ -138,19 +154,22 @@ class Link(Peer):
             while self.before_request:
                 self.before_request.pop(0)()
             watchdog = self.watchdog
-            try:
-                packed, parcel = self.pack_arguments(args)
-            except (CannotCross, TooDeep) as error:
-                raise self._not_sent(error) from None
-            if call:
-                call.parcel = parcel
+            packed, parcel = args, None
+            if operation is not SIMPLE_CALL:
+                packed, parcel = self._pack(args)
+                if call:
+                    call.parcel = parcel
             watchdog.requests_open += 1
             try:
                 if self.released:
                     released, self.released = self.released, []
                     self.notify("release", *released)
                 self.channel.send((operation, handle, packed))
-                outcome, value = self.wait_for_reply(parcel)
+                outcome, value, changes = message = self.channel.receive()
+                if outcome == RETURN and type(value) in SCALARS and not changes:
+                    self.clock += 1
+                    return value
+                outcome, value = self.reply_from(message, parcel)
             except TooLarge as error:
                 raise self._not_sent(error) from None
             except BaseException as error:
@@ -237,6 +256,12 @@ class Link(Peer):
     def refuse_pickle(self) -> NoReturn:
         raise self.record.aborted(Abort("error", introspection.NO_PICKLE))
 
+    def _pack(self, args: tuple[Any, ...]) -> tuple[Any, Parcel | None]:
+        try:
+            return self.pack_arguments(args)
+        except (CannotCross, TooDeep) as error:
+            raise self._not_sent(error) from None
+
     def _unpack_one(self, reply: Any, parcel: Parcel) -> Any:
         try:
             outcome, tree, changes = reply
@@ -321,7 +346,7 @@ class Link(Peer):
         self.did = did
         parts = [f"Your code {did}.", problems.show_lines(self._sources, trace)]
         if status == "timeout":
-            parts.append("Look for a loop that never ends, or for work that is done many times.")
+            parts.append(problems.timeout_tip(did))
         abort = Abort(status, "\n".join(filter(None, parts)), trace)
         abort.is_about_a_call = is_about_a_call
         self._ending = self.record, abort

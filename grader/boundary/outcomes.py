@@ -7,9 +7,8 @@ from typing import Any
 
 import pytest
 
+from grader.boundary.problems import Trace, tidy_trace
 from grader.boundary.proxies import origin_of
-
-Trace = list[tuple[str, int, str]]  # file, line and function; innermost last
 
 NO_RESULT: Any = object()
 STALE = "stale"
@@ -66,7 +65,7 @@ class Record:
 def student_trace(error: BaseException) -> Trace | None:
     """Return the student's lines if their code raised `error`, else None."""
     ref = origin_of(error)
-    return None if ref is None else list(ref.trace)
+    return None if ref is None else tidy_trace(ref.trace)
 
 
 def student_text(error: BaseException) -> str:

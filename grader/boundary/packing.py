@@ -7,6 +7,8 @@ request: that is how changed arguments are copied back, and how `f(items) is ite
 
 from __future__ import annotations
 
+import marshal
+from itertools import chain
 from operator import is_
 from typing import Any, Protocol
 
@@ -139,3 +141,13 @@ def is_simple(values: tuple[Any, ...]) -> bool:
         if not (all_scalars(map(type, value)) if cls is tuple else cls in SCALARS):
             return False
     return True
+
+
+def encode_if_simple(calls: list[tuple[Any, ...]]) -> bytes | None:
+    """Encode many calls' arguments at once, at the speed of C, if all of them are simple."""
+    values = list(chain.from_iterable(calls))
+    types = set(map(type, values))
+    tuples = values if types == {tuple} else [value for value in values if type(value) is tuple]
+    if all_scalars(types - {tuple}) and all_scalars(map(type, chain.from_iterable(tuples))):
+        return marshal.dumps(calls)  # only ever towards the student's process
+    return None

@@ -13,13 +13,14 @@ from typing import Any, NoReturn
 
 from grader.boundary import plain
 from grader.boundary.packing import Parcel, TooDeep, all_scalars, is_simple
-from grader.boundary.plain import SCALARS
 from grader.boundary.proxies import OPERATORS, Ref
 from grader.boundary.references import References
 from grader.channel import Channel, TooLarge
 from grader.limits import MIB, VALUE_BYTES, VALUE_DEPTH
 
 RETURN, RAISE, NOTICE = 0, 1, 2
+# The commonest request, which both sides treat in line: a call whose arguments are `is_simple`.
+SIMPLE_CALL = 3
 MESSAGE_BYTES = VALUE_BYTES + 4096
 
 
@@ -124,18 +125,18 @@ class Peer:
         parcel = Parcel(self.references)
         return parcel.pack(args, -1), parcel
 
-    def wait_for_reply(self, parcel: Parcel | None) -> tuple[int, Any]:
+    def reply_from(self, message: Any, parcel: Parcel | None) -> tuple[int, Any]:
+        """Deal with `message` and those after it, up to the reply; return its outcome and value."""
         while True:
-            kind, body, extra = self.channel.receive()
+            kind, body, extra = message
             self.clock += 1
-            if kind == RETURN and not extra and type(body) in SCALARS:
-                return RETURN, body
             if kind in (RETURN, RAISE):
                 parcel = parcel or Parcel(self.references)
                 value = parcel.unpack(body)
                 parcel.apply_changes(extra)
                 return kind, value
             self.handle(kind, body, extra)
+            message = self.channel.receive()
 
     def handle(self, kind: Any, subject: Any, packed: Any) -> None:
         """Act on a notice, or answer a request."""

@@ -207,11 +207,7 @@ class References:
         for cls, names in _ERROR_FIELDS.items():
             if isinstance(error, cls):
                 fields |= {n: getattr(error, n) for n in names if getattr(error, n) is not None}
-        try:
-            text = str(error)
-        except Exception:
-            text = ""
-        return (error.args, tuple(fields.items()), text, *self._peer.error_history(error))
+        return (error.args, tuple(fields.items()), text_of(error), *self._peer.error_history(error))
 
     def _error(
         self,
@@ -242,6 +238,13 @@ class References:
         if cause is not None:
             error.__cause__ = cause
         return error
+
+
+def text_of(error: BaseException) -> str:
+    try:
+        return str.__str__(str(error))
+    except Exception:
+        return ""
 
 
 def find_loaded(module: str, name: str) -> Any:

@@ -16,7 +16,7 @@ from grader.boundary.outcomes import Abort, Call, Record, student_trace
 from grader.boundary.problems import Problem
 from grader.boundary.processes import Process
 from grader.boundary.proxies import is_remote, ref_of
-from grader.boundary.watchdog import Allowance
+from grader.boundary.watchdog import FOLDER_FULL, Allowance
 from grader.limits import MIB, OUTPUT_BYTES
 from grader.sources import Sources
 
@@ -61,6 +61,14 @@ class Student:
         launcher.box.fill({**sources.files, **given})
         self.folder = launcher.box.scratch
 
+    @property
+    def has_run(self) -> bool:
+        return self._spare is None
+
+    @property
+    def has_filled_its_folder(self) -> bool:
+        return any(link.did == FOLDER_FULL for link in self._links)
+
     def begin(self, cpu_seconds: float) -> None:
         """Start a check, with its own record, time allowance and working folder."""
         self._allowance = Allowance(cpu_seconds)
@@ -77,6 +85,7 @@ class Student:
     def restart_record(self) -> Record:
         """Forget what has happened in this check so far."""
         self.record = Record()
+        # A dead link must learn of the new check, to tell a stale object from a fresh failure.
         for link in self._links:
             link.record = self.record
         return self.record
@@ -193,7 +202,6 @@ class Student:
     def _restart(self) -> Link:
         self._modules = {}
         self._link = self._start()
-        self._links.append(self._link)
         return self._link
 
     def _start(self) -> Link:
@@ -209,6 +217,7 @@ class Student:
             self.record,
             Allowance(max(IMPORT_FACTOR * self._cpu_seconds, 10)),  # for Python's own start
         )
+        self._links.append(link)
         link.notices |= {"step": self._note_step, "problem": self._note_problem}
         cells = tuple(
             (file, tuple(line for line, _ in self.sources.cells.get(file, [(1, 0)])))
@@ -257,7 +266,8 @@ class Student:
         return module
 
     def _note_step(self, file: str, line: int) -> None:
-        self._step = "" + file, 0 + line
+        if file in self.sources.origins and type(line) is int and 0 <= line < 10**9:
+            self._step = file, line
 
     def _note_problem(self, *facts: Any) -> None:
         problem = self._problem(*facts)

@@ -14,6 +14,10 @@ from time import monotonic
 from grader.boundary.processes import Process
 from grader.limits import MIB, SCRATCH_BYTES, SCRATCH_FILES
 
+FOLDER_FULL = (
+    f"filled its folder past the limit of {SCRATCH_BYTES // MIB} MiB or {SCRATCH_FILES:,} files"
+)
+
 _TICK_SECONDS = 0.03
 _TICKS_BETWEEN_SIZE_CHECKS = 4
 _GRACE_SECONDS = 0.3
@@ -78,9 +82,11 @@ class Watchdog:
             with self._guard:
                 if self._is_finished:
                     return
-                self.verdict = self._judge_time(elapsed) or (
+                verdict = self._judge_time(elapsed) or (
                     None if ticks % _TICKS_BETWEEN_SIZE_CHECKS else self._judge_size()
                 )
+                if verdict and not self.verdict:  # the link may have given one meanwhile
+                    self.verdict = verdict
         process = self._process
         for step in (process.ask_to_stop, process.interrupt, process.kill, self._wake_reader):
             with self._guard:
@@ -108,8 +114,7 @@ class Watchdog:
         if self._process.memory_bytes() > self._memory_bytes:
             return "error", over_memory(self._memory_bytes)
         if self._process.box.overflows():
-            limit = f"{SCRATCH_BYTES // MIB} MiB or {SCRATCH_FILES:,} files"
-            return "error", f"filled its folder past the limit of {limit}"
+            return "error", FOLDER_FULL
         return None
 
     def _wake_reader(self) -> None:

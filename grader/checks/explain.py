@@ -9,8 +9,9 @@ from typing import Any
 import pytest
 
 from grader.api import PartialCredit
-from grader.boundary.outcomes import NO_RESULT, Abort, Call, Trace, student_text, student_trace
-from grader.boundary.problems import describe_error
+from grader.boundary.outcomes import NO_RESULT, Abort, Call, student_text, student_trace
+from grader.boundary.problems import Trace, describe_error
+from grader.boundary.proxies import is_remote
 from grader.boundary.student import Student
 from grader.checks import differences, values
 from grader.checks.assertions import Assertion, read_assertion
@@ -121,7 +122,8 @@ class _Explanation:
         elif assertion.comparison:
             self._comparison(assertion)
         elif assertion.message and not assertion.source and len(self._calls) > 1:
-            return  # `pytest.fail` after many calls judges them all, not the last
+            # `pytest.fail` after many calls judges them all, not the last.
+            self._outcome.behaviour = assertion.message
         else:
             self._show_result(self._last)
             if not assertion.message:
@@ -159,7 +161,7 @@ class _Explanation:
         if column is not None:
             self._row("", " " * column + "^")
         if call:
-            outcome.behaviour = f"{outcome.call} {outcome.got}"
+            outcome.behaviour = f"{outcome.call} {values.essence(call.result)}"
             self._explain_none(call)
         if is_equality:
             self.lines.append(differences.difference(expected, got))
@@ -192,7 +194,10 @@ class _Explanation:
         else:
             outcome.got = values.show(call.result)
             self._row("returned" if call.args is not None else "was", outcome.got)
-        outcome.behaviour = f"{outcome.call} {outcome.got}"
+        is_object = expected and is_remote(call.result)  # that it did not raise is all that matters
+        outcome.behaviour = (
+            f"{outcome.call} {'object' if is_object else values.essence(call.result)}"
+        )
         if not values.is_on_an_object(call) and not expected:
             self._explain_none(call, is_certain=False)
 

@@ -35,7 +35,7 @@ from grader.text import printable
 
 # A check's own code gets this long, on top of what the student's may take.
 _OWN_SECONDS = 60
-_OWN_MEMORY_BYTES = 2048 * MIB
+_OWN_MEMORY_BYTES = 3072 * MIB
 
 
 class Runner:
@@ -60,6 +60,10 @@ class Runner:
         self._comparison: tuple[str, Any, Any] | None = None
         self._is_blocked = False
         self._fixtures_with_results: set[str] = set()  # shared ones that used the student's code
+        self._is_disturbed = False
+        self._unbound: str | None = (
+            None  # a check that must not have the student's code imported first
+        )
         self._problems_told = 0
         self._after_hidden = False
 
@@ -86,8 +90,9 @@ class Runner:
         self._student = self._imports.student = self.backend.student = student
         student.setup = self._patches.in_force
         if job.memory:
-            student.stops = [(file, line) for file, line in job.memory[0]]
-            student.problems = [_problem(*fields) for fields in job.memory[1]]
+            stops, problems, self._unbound = job.memory
+            student.stops = [(file, line) for file, line in stops]
+            student.problems = [_problem(*fields) for fields in problems]
             self._problems_told = len(student.problems)
         tempfile.tempdir = self._launcher.box.scratch
         _bound_own_memory()
@@ -99,30 +104,53 @@ class Runner:
             student.close()
 
     def _run_due(self, job: Job) -> None:
+        """Run checks until all are done, or until the rest need a fresh process."""
         statuses = dict(job.settled)
         self._after_hidden = any(check.hidden and check.id in statuses for check, _ in self._plan)
         due = [(check, item) for check, item in self._plan if check.id not in statuses]
         titles = {check.id: check.title for check, _ in self._plan}
-        is_fresh = True
         for (check, item), following in zip(due, [*(i for _, i in due[1:]), None], strict=True):
-            blocker = next((id for id in check.requires if statuses[id] != "passed"), None)
-            if blocker:
+            outcome: Outcome | None
+            if blocker := next((id for id in check.requires if statuses[id] != "passed"), None):
                 self._is_blocked = True  # pytest must still tear its shared fixtures down
                 item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
                 self._is_blocked = False
                 outcome = Outcome("blocked", message=f"Waits for: {titles[blocker]}")
-            else:
-                outcome = self._run_one(check, item, following)
-            # An earlier check may have left the student's results, or lost objects, in a cache.
-            # Only a fresh process can tell that from a fault of the course's.
-            if outcome.status in ("fault", STALE) and not is_fresh:
+            elif (outcome := self._attempt(check, item, following)) is None:
                 return
-            outcome.status = "error" if outcome.status == STALE else outcome.status
-            is_fresh = is_fresh and not self._student.record.used
             statuses[check.id] = outcome.status
             self._emit(Finished(check.id, outcome))
-            if job.stop_at_first_failure and outcome.status != "passed":
+            is_enough = job.stop_at_first_failure and outcome.status != "passed"
+            if is_enough or self._is_disturbed or self._student.has_filled_its_folder:
                 return
+
+    def _attempt(
+        self, check: Check, item: pytest.Item, following: pytest.Item | None
+    ) -> Outcome | None:
+        """Run a check; return None if it must be tried again in a fresh process.
+
+        The student's code must never cause a course fault, yet it can spoil a later check from
+        afar: through a result in a cache, a lost object or a changed folder. So a fault stands
+        only once it has happened in a process where that code has not run before it.
+        """
+        student = self._student
+        ran_before = student.has_run
+        try:
+            outcome = self._run_one(check, item, following)
+        except Exception as error:
+            if not student.has_run:
+                raise
+            self._is_disturbed = True
+            message = f"Your code kept the check from running ({type(error).__name__})."
+            return None if ran_before else Outcome("error", message=message)
+        if outcome.status in ("fault", STALE) and ran_before:
+            return None
+        if outcome.status == "fault" and student.has_run and check.id != self._unbound:
+            self._unbound = check.id
+            self._tell_memory([])
+            return None
+        outcome.status = "error" if outcome.status == STALE else outcome.status
+        return outcome
 
     def _run_one(self, check: Check, item: pytest.Item, following: pytest.Item | None) -> Outcome:
         student, output = self._student, KeptOutput()
@@ -134,8 +162,9 @@ class Runner:
         student.begin(check.cpu_seconds)
         os.chdir(student.folder)
         student.quiet_imports = True
-        has_constants = self._imports.bind()
-        has_constants |= self._bind_parameters(item)
+        has_constants = False
+        if check.id != self._unbound:
+            has_constants = self._imports.bind() | self._bind_parameters(item)
         student.quiet_imports = False
         self._tell_problems()
         self._after_hidden |= check.hidden
@@ -183,12 +212,13 @@ class Runner:
         student = self._student
         if new := student.problems[self._problems_told :]:
             self._problems_told = len(student.problems)
-            notes = [printable(problem.note) for problem in new]
-            memory = (
-                student.stops,
-                [p._replace(note="", message=printable(p.message)) for p in student.problems],
-            )
-            self._emit(Imported(notes, self._after_hidden, memory))
+            self._tell_memory([printable(problem.note) for problem in new])
+
+    def _tell_memory(self, notes: list[str]) -> None:
+        """Give the engine what a fresh process would need in order to go on."""
+        student = self._student
+        problems = [p._replace(note="", message=printable(p.message)) for p in student.problems]
+        self._emit(Imported(notes, self._after_hidden, (student.stops, problems, self._unbound)))
 
     def _fail(self, error: BaseException, *, replace: bool = False) -> None:
         if self._failure is None or replace:
@@ -274,7 +304,9 @@ def _limit_own_cpu(seconds: float) -> None:
 def _bound_own_memory() -> None:
     if CAN_FORK:
         import resource
+        import threading
 
+        threading.stack_size(MIB)  # stacks count too, and a check may start a thousand threads
         with suppress(ValueError, OSError), open("/proc/self/statm", "rb") as sizes:
             most = int(sizes.read().split()[5]) * resource.getpagesize() + _OWN_MEMORY_BYTES
             resource.setrlimit(resource.RLIMIT_DATA, (most, most))

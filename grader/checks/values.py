@@ -43,6 +43,22 @@ def show(value: Any, known: Mapping[int, Any] | None = None) -> str:
     return text
 
 
+def essence(value: Any, depth: int = 0) -> str:
+    """Write a result without what depends on style: a dict's order, or a float's last digits."""
+    value = plain(value)
+    cls = type(value)
+    if cls is float:
+        return f"{value + 0.0:.9g}"
+    if is_remote(value):  # how it prints is its author's choice
+        return cls.__name__
+    if cls not in _BRACKETS or depth > 3:
+        return show(value)
+    items = value.items() if cls is dict else value
+    parts = [essence(item, depth + 1) for item in islice(items, 200)]
+    name = cls.__name__.removeprefix("frozen")
+    return f"{name}({', '.join(parts if cls in (list, tuple) else sorted(parts))})"
+
+
 def _pieces(value: Any, known: Mapping[int, Any], inside: tuple[int, ...]) -> Iterator[str]:
     identity, contents = id(value), known.get(id(value))
     value = plain(value)

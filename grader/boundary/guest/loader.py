@@ -16,6 +16,8 @@ from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import CodeType, ModuleType
 from typing import Any
 
+from grader.boundary.references import text_of
+
 Trace = tuple[tuple[str, int, str], ...]
 
 _TRACE_LINES = 40
@@ -68,9 +70,13 @@ class Loader:
         )
 
     def report(self, file: str, error: BaseException) -> None:
-        trace, column, text = self.trace(error), None, str(error)
+        trace, column, text = self.trace(error), None, text_of(error)
         if isinstance(error, SyntaxError) and (broken := self.relative(error.filename)):
-            trace, column, text = ((broken, error.lineno or 1, ""),), error.offset or 0, error.msg
+            trace, column, text = (
+                ((broken, error.lineno or 1, ""),),
+                error.offset or 0,
+                str(error.msg),
+            )
         self._notify("problem", file, type(error).__name__, text[:2000], trace, column)
 
     def run(self, path: str, namespace: dict[str, Any]) -> None:

@@ -14,7 +14,7 @@ from grader.boundary.peer import MESSAGE_BYTES
 from grader.channel import Channel
 
 # Endless recursion then ends as an error, long before memory or time run out.
-_DEEPEST_RECURSION = 250_000
+_DEEPEST_RECURSION = 120_000
 # The usual 8 MiB a thread would use up the memory limit with some sixty threads.
 _THREAD_STACK_BYTES = 2 * 1024 * 1024
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import marshal
 import os
 import sys
 from collections.abc import Callable
@@ -16,7 +17,7 @@ from grader.boundary.guest.loader import Loader
 from grader.boundary.guest.script import run_script
 from grader.boundary.guest.streams import Streams
 from grader.boundary.packing import Parcel, TooDeep
-from grader.boundary.peer import NOTICE, RAISE, RETURN, Packed, Peer, why_not_sent
+from grader.boundary.peer import NOTICE, RAISE, RETURN, SIMPLE_CALL, Packed, Peer, why_not_sent
 from grader.boundary.plain import SCALARS
 from grader.boundary.proxies import Ref
 from grader.channel import Channel, TooLarge
@@ -56,12 +57,33 @@ class Guest(Peer):
         }
 
     def serve(self) -> NoReturn:
-        self._turn.acquire()
-        receive, handle = self.channel.receive, self.handle
+        receive, send, flush = self.channel.receive, self.channel.send, self.streams.flush
+        turn, writing, sent = self._turn, self._writing, self.references.sent
+        turn.acquire()
         while True:
-            message = receive()
+            kind, subject, packed = receive()
             self.clock += 1
-            handle(*message)
+            if kind != SIMPLE_CALL:
+                self.handle(kind, subject, packed)
+                continue
+            # `handle`, cut down to what a simple call needs: a check may make a million.
+            outcome = RETURN
+            turn.release()
+            try:
+                value = sent[subject](*[tuple(a) if type(a) is list else a for a in packed])
+            except BaseException as error:
+                outcome, value = RAISE, _caught(error)
+            turn.acquire()
+            if type(value) in SCALARS:
+                try:
+                    flush()
+                    with writing:
+                        send((RETURN, value, ()))
+                    continue
+                except TooLarge:
+                    pass
+            self.reply(outcome, value, Parcel(self.references))
+            del value
 
     def perform(self, function: Callable[..., Any], *args: Any) -> tuple[int, Any]:
         outermost = not self._waiting
@@ -70,9 +92,7 @@ class Guest(Peer):
         try:
             return RETURN, function(*args)
         except BaseException as error:
-            if isinstance(error, MemoryError):
-                resources.use_memory_reserve()
-            return RAISE, error
+            return RAISE, _caught(error)
         finally:
             if outermost:
                 self._turn.acquire()
@@ -83,7 +103,7 @@ class Guest(Peer):
             self.send((operation, handle, packed))
             self._waiting += 1
             try:
-                outcome, value = self.wait_for_reply(parcel)
+                outcome, value = self.reply_from(self.channel.receive(), parcel)
             finally:
                 self._waiting -= 1
         if outcome == RAISE:
@@ -157,14 +177,16 @@ class Guest(Peer):
         finally:
             self.streams.importing = False
 
-    def _map(self, function: Callable[..., Any], calls: Any) -> Packed:
+    def _map(self, function: Callable[..., Any], calls: Any, are_simple: bool) -> Packed:
         """Make each call, and pack its result before the next can change it."""
         replies: list[Any] = []
         parcel = Parcel(self.references)
+        if are_simple:
+            calls = marshal.loads(calls)
         for self.position, packed in enumerate(calls):
             if parcel.mutables or parcel.viewed:
                 parcel = Parcel(self.references)
-            args = parcel.unpack(packed, -1)
+            args = packed if are_simple else parcel.unpack(packed, -1)
             count = len(parcel.mutables)
             outcome = RETURN
             try:
@@ -173,9 +195,7 @@ class Guest(Peer):
                     replies.append(value)
                     continue
             except BaseException as error:
-                if isinstance(error, MemoryError):
-                    resources.use_memory_reserve()
-                outcome, value = RAISE, error
+                outcome, value = RAISE, _caught(error)
             try:
                 replies.append((outcome, parcel.pack(value), parcel.pack_changes(count)))
             except (TooDeep, TooLarge, RecursionError) as error:
@@ -204,6 +224,12 @@ class Guest(Peer):
         if number in self._patched:
             owner, name, original = self._patched.pop(number)
             delattr(owner, name) if original is self else setattr(owner, name, original)
+
+
+def _caught(error: BaseException) -> BaseException:
+    if isinstance(error, MemoryError):
+        resources.use_memory_reserve()
+    return error
 
 
 def _resolve(module: str, path: str) -> Any:
