@@ -11,8 +11,7 @@ from typing import Any
 from grader.arena.records import Bot, Forfeit
 from grader.boundary.launch import Launcher
 from grader.boundary.outcomes import Abort, student_text, student_trace
-from grader.boundary.problems.py
-grader.boundary.guest.loader import Trace
+from grader.boundary.problems import Trace
 from grader.boundary.proxies import is_remote, is_view, plain_value
 from grader.boundary.student import Student, module_name
 from grader.course import Exercise
