@@ -77,22 +77,26 @@ class _Mistakes:
             if not answer.caught_by or answer.named_check_failed_in(grading)
         ]
         wanted = signature(grading)
-        matches = [each for each in suspects if each.advice and self._fits(each, wanted, engine)]
+
+        def fits(answer: Answer) -> bool:
+            # Of several, most are ruled out by their first failure. A lone one is likely to fit.
+            known = self._signature(answer, engine, is_whole=len(suspects) == 1)
+            if known.first == wanted.first:
+                known = self._signature(answer, engine, is_whole=True)
+            return known == wanted
+
+        matches = [answer for answer in suspects if answer.advice and fits(answer)]
         if len(matches) == 1:  # one without advice can only make the match ambiguous
-            matches += [a for a in suspects if not a.advice and self._fits(a, wanted, engine)]
+            matches += [answer for answer in suspects if not answer.advice and fits(answer)]
         return matches
 
-    def _fits(self, answer: Answer, wanted: Signature, engine: Engine) -> bool:
-        cache = self._cache = self._cache or _Cache(self._exercise, engine.secret)
-
-        def learn(*, quickly: bool) -> Signature:
-            grading = engine.grade(self._exercise, answer.sources, stop_at_first_failure=quickly)
-            return cache.put(answer, grading)
-
-        known = cache.get(answer) or learn(quickly=True)
-        if known.first == wanted.first and known.failing is None:
-            known = learn(quickly=False)
-        return known == wanted
+    def _signature(self, answer: Answer, engine: Engine, *, is_whole: bool) -> Signature:
+        self._cache = self._cache or _Cache(self._exercise, engine.secret)
+        known = self._cache.get(answer)
+        if known and (known.failing or not is_whole):
+            return known
+        grading = engine.grade(self._exercise, answer.sources, stop_at_first_failure=not is_whole)
+        return self._cache.put(answer, grading)
 
 
 class _Entry(msgspec.Struct):
