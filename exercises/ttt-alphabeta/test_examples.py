@@ -1,5 +1,7 @@
 """In these games a node is a tuple of the next nodes, or a number when the game has ended."""
 
+from functools import wraps
+
 import pytest
 from alphabeta import alphabeta
 
@@ -33,6 +35,7 @@ def test_skips_a_move_that_cannot_matter():
     """A move that cannot change the answer is not looked at"""
 
     def watched(function):
+        @wraps(function)
         def callback(node):
             if node == 9:
                 pytest.fail(

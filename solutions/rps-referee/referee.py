@@ -9,7 +9,7 @@ def read_move(prompt: str) -> str:
         move = input(prompt).strip().lower()
         if move in BEATS:
             return move
-        print("Please type rock, paper or scissors.")  # equivalent: the wording is free
+        print("Please type rock, paper or scissors.")
 
 
 def result(a: str, b: str) -> str:

@@ -23,7 +23,7 @@ def after(board: Board, cell: int) -> Board:
 @cache
 def value(board: Board) -> int:
     """Return what the board is worth if neither player slips."""
-    depth = board.count("X") + board.count("O")
+    depth = len(board) - board.count(" ")
     if winner(board):
         prize = 10 - depth  # equivalent: any number above 9 ranks the games in the same order
         return prize if winner(board) == "X" else -prize

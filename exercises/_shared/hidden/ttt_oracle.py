@@ -66,3 +66,8 @@ def value(board):
 def outcome(board):
     """1, 0 or -1: the value without regard to how long the game takes."""
     return (value(board) > 0) - (value(board) < 0)
+
+
+# Worked out as the checks load, which is once for a whole class rather than once a student.
+reachable()
+value(EMPTY)

@@ -68,12 +68,13 @@ def test_train_updates():
 @pytest.mark.requires("test_train_updates", "test_choose_explores")
 def test_train_chooses():
     """train chooses its moves with the given epsilon and rng"""
-    table = {}
-    for move in watch(USUAL, 20, epsilon=0)[1]:
-        state, action, *_ = move
-        if action not in favourites(table, state, [take for take in (1, 2, 3) if take <= state]):
-            pytest.fail("With epsilon = 0, train played a move that its table did not rate best.")
-        table[state, action] = updated(table, *move, 0.5, 0.9)
+    for moves in [watch(USUAL, 10, epsilon=0, seed=seed)[1] for seed in (1, 2)]:
+        table = {}
+        for move in moves:
+            pile, action, *_ = move
+            if action not in favourites(table, pile, [take for take in (1, 2, 3) if take <= pile]):
+                pytest.fail("With epsilon = 0, train played a move that was not its table's best.")
+            table[pile, action] = updated(table, *move, 0.5, 0.9)
 
     def random_play(seed, global_seed):
         random.seed(global_seed)

@@ -1,6 +1,6 @@
 # caught-by: test_rules_are_unchanged
-# advice: You take moves out of the sets in `rules`, and those sets belong to the caller.
-#   Can you read a set without removing anything from it?
+# advice: Your table is right, but `rules` and the sets in it belong to the caller.
+#   Which of your lines removes something from them, or adds something to them?
 import json
 from pathlib import Path
 
