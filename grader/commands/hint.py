@@ -19,6 +19,7 @@ def command(name: str | None, course: Path | None) -> int:
     from grader.text import printable
     from grader.workspace.choosing import choose
     from grader.workspace.hints import Hints, render_hints
+    from grader.workspace.wrapping import wrap
 
     place = locate(course)
     exercise = choose(place, name)
@@ -28,5 +29,5 @@ def command(name: str | None, course: Path | None) -> int:
         lines.append(printable(f"For another: grade hint {exercise.name}"))
     elif count:
         lines.append(printable(f"That was the last hint for {exercise.name}."))
-    terminal.write("\n\n".join(lines) + "\n")
+    terminal.write(wrap("\n\n".join(lines)) + "\n")
     return 0

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shutil
 import textwrap
 from collections.abc import Callable
 
@@ -14,8 +13,6 @@ from grader.fingerprint import digest
 from grader.locate import Place
 from grader.text import printable
 from grader.workspace.state import STATE_FOLDER, StateFile, print_note
-
-_WIDEST = 100
 
 
 class Hints:
@@ -47,14 +44,5 @@ def render_hints(exercise: Exercise, count: int) -> str:
     blocks = []
     for number, hint in enumerate(exercise.hints[:count], 1):
         heading = style(f"Hint {number} of {len(exercise.hints)}", "cyan", bold=number == count)
-        blocks.append(f"{heading}\n{_wrap(printable(hint))}")
+        blocks.append(f"{heading}\n{textwrap.indent(printable(hint.rstrip()), '  ')}")
     return "\n".join(blocks)
-
-
-def _wrap(text: str) -> str:
-    """Break long lines only, since a hint may hold indented code."""
-    width = min(shutil.get_terminal_size((_WIDEST, 24)).columns, _WIDEST) - 3
-    wrapper = textwrap.TextWrapper(max(width, 20), break_long_words=False, break_on_hyphens=False)
-    if os.isatty(1):
-        text = "\n".join(wrapper.fill(line) for line in text.splitlines())
-    return textwrap.indent(text.rstrip(), "  ")

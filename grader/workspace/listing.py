@@ -10,6 +10,7 @@ from grader.course import Exercise
 from grader.results import show_score
 from grader.text import printable
 from grader.workspace.progress import Standing
+from grader.workspace.wrapping import clip
 
 _LOOKS = {
     "new": ("not started", None),
@@ -31,9 +32,11 @@ def rows(standings: Sequence[Standing], pointed_at: Exercise | None) -> list[str
     for standing in standings:
         exercise, (stage, colour) = standing.exercise, _look(standing)
         start = printable(f"{'>' if exercise == pointed_at else ' '} {exercise.name:<{width}}")
+        title = printable(_title(exercise))
+        title = title if exercise.fault else clip(title, len(start) + _STAGE_WIDTH + 4)
         lines.append(
             f"{style(start, bold=exercise == pointed_at)}  "
-            f"{style(stage.ljust(_STAGE_WIDTH), colour)}  {printable(_title(exercise))}"
+            f"{style(stage.ljust(_STAGE_WIDTH), colour)}  {title}"
         )
     return lines
 

@@ -22,7 +22,7 @@ SHIPPED = (
 
 
 def run(*command, cwd, status=0):
-    variables = environment(PYTHONPATH="", PYTHONUTF8="1")
+    variables = environment(PYTHONPATH="", PYTHONDONTWRITEBYTECODE="", PYTHONUTF8="1")
     done = subprocess.run(command, cwd=cwd, env=variables, capture_output=True, encoding="utf-8")
     assert done.returncode == status, done.stdout + done.stderr
     return done.stdout

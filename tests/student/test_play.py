@@ -10,7 +10,8 @@ RIGHT = "def double(n):\n    return n + n  # café\n"
 def test_the_demo_gets_its_arguments_and_the_code_that_would_be_graded(workspace):
     files = {"double.py": RIGHT.encode("utf-16"), "tools.py": 'OWNER = "edited"'}
     write_files(workspace / "double", files)
-    done = grade("play", "double", "7", "--fast", cwd=workspace, input="21\n\n")
+    usual = {"PYTHONDONTWRITEBYTECODE": ""}
+    done = grade("play", "double", "7", "--fast", cwd=workspace, input="21\n\n", env=usual)
     assert done.stdout == "double 2 ['7', '--fast']\nNumber? Twice that is 42\nNumber? "
     assert done.returncode == 0
     assert not list(workspace.parent.rglob("__pycache__"))

@@ -20,6 +20,7 @@ from grader.text import plural, printable
 from grader.workspace import listing
 from grader.workspace.hints import render_hints
 from grader.workspace.progress import Standing, next_up
+from grader.workspace.wrapping import wrap
 
 _ROWS_AROUND_THE_LIST = 5
 
@@ -42,7 +43,7 @@ def draw(view: View) -> None:
         click.clear()
     else:
         text = f"\n{text}"
-    terminal.write(text + "\n")
+    terminal.write(wrap(text) + "\n")
 
 
 def _exercise_page(view: View) -> Iterator[str]:
