@@ -23,12 +23,13 @@ import shutil
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 from peers import environments, tables
 from peers.environments import PROJECT, BenchmarkError, Environment
 from peers.rows import FULL, PEERS, QUICK, Row, make_rows
-from peers.trials import GRADERS, OURS, Bench, Trial
+from peers.trials import GRADERS, OURS, Bench, Cost, Trial
 
 ENOUGH_SECONDS = 20
 
@@ -87,15 +88,26 @@ def install(name: str, scratch: Path) -> Environment:
     return environments.with_packages(scratch, name, *GRADERS[name].packages)
 
 
-def explain_failure(what: str, error: Exception, folder: Path) -> None:
-    complaints = (path.read_text(errors="replace") for path in sorted(folder.glob("*.err")))
-    print(f"{what} failed. {type(error).__name__}: {error}", file=sys.stderr)
-    print(next(filter(None, complaints), "")[-1000:], end="", file=sys.stderr)
-    print(f"Its files are in {folder}, and what it printed in *.out and *.err.", file=sys.stderr)
+def run_once(trial: Trial, bench: Bench, *, may_retry: bool = True) -> Cost | None:
+    """Return the cost, or explain a failure: one grader's should not lose the other figures."""
+    bench = replace(bench, folder=Path(tempfile.mkdtemp(dir=bench.folder)))
+    try:
+        cost = trial.measure(bench)
+    except Exception as error:
+        errors = "".join(path.read_text(errors="replace") for path in bench.folder.glob("*.err"))
+        # Jupyter picks its kernel's ports some time before it opens them, and can lose one.
+        if may_retry and "ZMQError: Address already in use" in errors:
+            print(f"A kernel of {trial.name} could not start. Trying again.", file=sys.stderr)
+            return run_once(trial, replace(bench, folder=bench.folder.parent), may_retry=False)
+        print(f"{trial.name} failed. {type(error).__name__}: {error}", file=sys.stderr)
+        print(f"{errors[-1000:]}Its files and output are in {bench.folder}.", file=sys.stderr)
+        return None
+    shutil.rmtree(bench.folder)
+    return cost
 
 
 def run_interleaved(
-    trials: dict[Trial, str], installed: dict[str, Environment], runs: Path, cores: int
+    trials: list[Trial], installed: dict[str, Environment], runs: Path, cores: int
 ) -> tables.Results:
     results: tables.Results = {trial: [] for trial in trials}
     rounds = max(trial.repeats for trial in trials)
@@ -106,15 +118,10 @@ def run_interleaved(
                 continue
             if sum(cost.wall for cost in results[trial]) * trial.size > ENOUGH_SECONDS:
                 continue
-            folder = Path(tempfile.mkdtemp(dir=runs))
-            try:
-                cost = trial.measure(Bench(installed[trial.environment], folder, cores, not repeat))
-            except Exception as error:  # one grader's failure should not lose the other figures
-                explain_failure(f"{trials[trial]}, {trial.name}", error, folder)
+            cost = run_once(trial, Bench(installed[trial.environment], runs, cores, not repeat))
+            if cost is None:
                 del results[trial]
-                continue
-            shutil.rmtree(folder)
-            if repeat:
+            elif repeat:
                 results[trial].append(cost)
     return results
 
@@ -122,7 +129,7 @@ def run_interleaved(
 def main() -> int:
     rows, scratch, wanted_cores = parse_arguments()
     # Rows share the trials that they have in common.
-    trials = {trial: name for name, row in rows.items() for trial in (row.ours, *row.peers)}
+    trials = list(dict.fromkeys(each for row in rows.values() for each in (row.ours, *row.peers)))
     needed = dict.fromkeys(trial.environment for trial in trials)
     installed = {name: install(name, scratch) for name in needed}
     versions = ", ".join(f"{name} {each.version(name)}" for name, each in installed.items())
