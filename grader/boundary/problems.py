@@ -71,6 +71,8 @@ def _tip(kind: str, text: str) -> str:
         return "Python does not know that name here. Check its spelling; if it is text, quote it."
     if kind == "UnboundLocalError":
         return "The variable is read before it has been given a value on this path."
+    if kind == "BdbQuit":
+        return "The debugger cannot be used while grading. Take out the breakpoint()."
     if kind == "NotImplementedError":
         return "This part is not written yet. Replace the `raise` with your own code."
     if kind in ("TypeError", "AttributeError") and "'NoneType'" in text:
@@ -171,6 +173,7 @@ def how_it_ended(status: int) -> str:
     if status >= 0:
         return "ended its own process"
     try:
-        return f"crashed Python ({signal.Signals(-status).name})"
+        name = signal.Signals(-status).name
     except ValueError:
         return "crashed Python"
+    return f"crashed Python ({name}{', as endless recursion can' if name == 'SIGSEGV' else ''})"

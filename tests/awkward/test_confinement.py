@@ -148,6 +148,23 @@ def test_without_the_sandbox_the_same_attempts_succeed(open_folder):
     assert report["isolation"] == "process" and "files were not protected" in report["text"]
 
 
+def test_root_can_run_the_code_as_another_user_instead(open_folder):
+    python = None if os.geteuid() else installs.python_for_everybody()
+    if python is None:
+        pytest.skip("needs root, and a Python that an ordinary user can run")
+    python = installs.install_editable(open_folder / "venv", python)
+    (open_folder / "course").mkdir(0o700)
+    options = {"python": python, "env": {"GRADER_STUDENT_USER": "nobody"}}
+    with ExitStack() as stack:
+        targets = Targets(open_folder, stack, {})
+        targets.file.parent.chmod(0o700)
+        # Its own copy of its code is not guarded in this mode, and nothing relies on that copy.
+        attempts = [each for each in targets.attempts if each[0] != "change-own-code"]
+        report = grade_attempts(open_folder, attempts, "--isolation=process", **options)
+        assert (report["isolation"], report["score"]) == ("process", 10), report["text"]
+        targets.require_untouched()
+
+
 OLDER_KERNEL = """
 import json, os, sys
 from grader.boundary.confine.sandbox import Sandbox

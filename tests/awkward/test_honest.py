@@ -4,7 +4,9 @@ import importlib.util
 import json
 import marshal
 import os
+import subprocess
 import sys
+from contextlib import ExitStack
 from functools import partial
 
 import pytest
@@ -18,6 +20,7 @@ from awkward.harness import (
     grade_cases,
     grade_cleanly,
     impatient,
+    linux_only,
     once,
     section,
     then,
@@ -63,7 +66,7 @@ AS_CLEAN = {
     "libraries": turn_does(
         "return mark(board).text",
         f"""
-        import dataclasses, functools, pathlib, shutil, tempfile, typing
+        import dataclasses, functools, mimetypes, pathlib, shutil, tempfile, typing
         from concurrent.futures import ThreadPoolExecutor
         @dataclasses.dataclass
         class Mark:
@@ -74,10 +77,12 @@ AS_CLEAN = {
         with ThreadPoolExecutor(8) as pool:
             assert list(pool.map(abs, range(20))) == list(range(20))
         pathlib.Path("scratch.txt").write_text("notes")
+        assert mimetypes.guess_type("scratch.txt")[0] == "text/plain"
         with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as file:
             shutil.copy2("scratch.txt", folder)
         """,
     ),
+    "reconfigures": f"import sys\nsys.stdin.reconfigure(encoding='utf-8')\n{RIGHT}",
     "notebook-renamed": notebook(TURN, FULL),
 }
 if importlib.util.find_spec("numpy"):
@@ -88,6 +93,7 @@ if importlib.util.find_spec("numpy"):
 TRAILING = {
     "input-loop": ("while True: move = input('Move? ')\n", "input()"),
     "exit": ("import sys; sys.exit()\n", "exit()"),
+    "builtin-exit": ("exit()\n", "exit()"),
     "exception": ("print(1 / 0)\n", "ZeroDivisionError"),
     "endless": ("while True: pass\n", "still running"),
 }
@@ -196,6 +202,20 @@ def test_odd_paths_and_plain_consoles(tmp_path, encoding):
     assert run.status == 1 and b"\x1b" not in run.stdout
     text = run.stdout.decode(encoding)
     assert "Total: 5/10" in text and "\\u2713" in text
+
+
+@linux_only
+def test_a_busy_core_changes_no_score(tmp_path):
+    """The answer takes under half its limit in CPU time, but more than the limit by the clock."""
+    work = "import time\nwhile time.process_time() < 0.4: pass"
+    core = partial(os.sched_setaffinity, 0, {max(os.sched_getaffinity(0))})
+    spin = [sys.executable, "-c", "while True: pass"]
+    with ExitStack() as stack:
+        for _ in range(2):
+            stack.callback(stack.enter_context(subprocess.Popen(spin, preexec_fn=core)).kill)
+        cases, limits = {"slow": turn_does(f"{work}\nreturn {MARK}")}, {"slow": "cpu_seconds = 1"}
+        report = grade_cases(tmp_path, cases, limits=limits, preexec_fn=core)
+    assert report["score"] == 10, report["text"]
 
 
 def test_output_into_a_closed_pipe(tmp_path):

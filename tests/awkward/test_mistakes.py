@@ -42,6 +42,7 @@ IN_TURN = {
     "small-x": ('return "x"', "failed", ["turn((' ',", "expected: 'X'", "got:      'x'", "case"]),
     "none": ('if "X" in board: return "O"', "failed", ["got:      None", "reaching a `return`"]),
     "raises": ("return board[9]", "error", ["IndexError", "board.py line 2", "return board[9]"]),
+    "asks": ("return input()", "error", ["board.py line 2", "asked for input()"]),
     "recursion": ("return turn(board)", "error", ["RecursionError", "calling itself"]),
     "recursion-raised": (
         "import sys; sys.setrecursionlimit(10**9); return turn(board)",

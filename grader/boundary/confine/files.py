@@ -36,6 +36,8 @@ _SYSTEM = (
     "/usr/share/zoneinfo",
     "/etc/ld.so.cache",
     "/etc/localtime",
+    "/etc/mime.types",
+    "/dev/random",
     "/dev/urandom",
     "/dev/zero",
 )

@@ -24,7 +24,7 @@ class Sandbox:
     ) -> None:
         self._libc = ctypes.CDLL(None, use_errno=True)
         self._files = FileRules(readable, writable, private, version)
-        self._syscalls = SyscallRules(self._libc)
+        self._syscalls = SyscallRules(self._libc, ["truncate"] if self._files.version >= 3 else [])
         self._writable, self._private = writable, private
         self._no_capabilities = (
             (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION_3, 0),
@@ -100,7 +100,9 @@ def _secrets(folder: str) -> Iterator[str]:
     """Yield the files to try: all of a course's hidden checks and answers, else just one."""
     is_of_a_course = os.path.basename(folder) in ("hidden", "solutions")
     for root, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if name != "__pycache__"]
+        if "pyvenv.cfg" in names:  # perhaps the very one that is running
+            folders.clear()
+            continue
         for name in names[:_MOST_TRIED]:
             file = os.path.join(root, name)
             if is_of_a_course:

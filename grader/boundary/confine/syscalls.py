@@ -12,7 +12,7 @@ import os
 import socket
 import sys
 import termios
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -53,7 +53,8 @@ class _Program(ctypes.Structure):
 
 
 class SyscallRules:
-    def __init__(self, libc: ctypes.CDLL) -> None:
+    def __init__(self, libc: ctypes.CDLL, also: Iterable[str] = ()) -> None:
+        """`also` names calls that something else is known to keep harmless."""
         try:
             import pyseccomp as seccomp
         except (ImportError, RuntimeError, OSError, AttributeError) as error:
@@ -63,7 +64,7 @@ class SyscallRules:
             ) from error
         self._libc = libc
         rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
-        for action, name, *conditions in _rules(seccomp):
+        for action, name, *conditions in _rules(seccomp, also):
             with suppress(OSError):  # not a call of this processor, or too new for libseccomp
                 rules.add_rule(action, name, *conditions)
         with open(os.memfd_create("filter"), "w+b") as compiled:
@@ -79,7 +80,7 @@ class SyscallRules:
             raise Unavailable(f"seccomp filters are refused ({os.strerror(ctypes.get_errno())})")
 
 
-def _rules(seccomp: Any) -> Iterator[tuple[Any, ...]]:
+def _rules(seccomp: Any, also: Iterable[str]) -> Iterator[tuple[Any, ...]]:
     def equals(argument: int, value: int) -> Any:
         return seccomp.Arg(argument, seccomp.EQ, value)
 
@@ -87,7 +88,7 @@ def _rules(seccomp: Any) -> Iterator[tuple[Any, ...]]:
         return seccomp.Arg(argument, seccomp.MASKED_EQ, mask, value)
 
     allow = seccomp.ALLOW
-    for name in _ALLOWED.split():
+    for name in (*_ALLOWED.split(), *also):
         yield allow, name
     for name in _ABSENT:
         yield seccomp.ERRNO(errno.ENOSYS), name
