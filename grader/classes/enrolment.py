@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from typing import NamedTuple
 from grader.classes.intake import CANVAS, GRADESCOPE, MOODLE, PLAIN, Download
 from grader.classes.roster import Person, Roster
 from grader.classes.students import Student, labelled
+from grader.course import Exercise
 from grader.intake.submission import Submission
 from grader.text import plural
 
@@ -24,10 +26,10 @@ class Enrolment(NamedTuple):
     doubts: list[str]
 
 
-def enrol(download: Download, roster: Roster | None) -> Enrolment:
+def enrol(download: Download, roster: Roster | None, exercises: Sequence[Exercise]) -> Enrolment:
     if roster is None:
         return Enrolment(download.students, {}, [])
-    index = _Index(roster)
+    index = _Index(roster, _fillers(download, exercises))
     claims: dict[int, list[Student]] = {}
     students, doubts = [], []
 
@@ -55,12 +57,17 @@ def enrol(download: Download, roster: Roster | None) -> Enrolment:
         if len(theirs) > 1:
             for student in theirs:
                 leave_unpaired(student, f"one of {len(theirs)} submissions that fit {person.name}")
-            continue
         key = f"roster:{person.id or f'{person.name}/{place}'}"
-        student = theirs[0] if theirs else Student(key, "", _NOTHING, notes=("no submission",))
+        absence = "more than one submission fits; none was chosen" if theirs else "no submission"
+        student = theirs[0] if len(theirs) == 1 else Student(key, "", _NOTHING, notes=(absence,))
         is_named_otherwise = _squashed(student.name) not in _spellings(person.name)
-        is_canvas = download.layout == roster.kind == CANVAS
-        if theirs and is_canvas and is_named_otherwise and not student.name.startswith("anon_"):
+        is_canvas = download.layout == CANVAS
+        if (
+            student.source
+            and is_canvas
+            and is_named_otherwise
+            and not student.name.startswith("anon_")
+        ):
             why = f"handed in as {student.name}; if that is a group, its other members have no work"
             student = student._replace(notes=(*student.notes, why))
             doubts.append(f"{student.source}: {why}")
@@ -73,8 +80,8 @@ def enrol(download: Download, roster: Roster | None) -> Enrolment:
 class _Index:
     """A roster's rows, by each way in which a download may name them."""
 
-    def __init__(self, roster: Roster) -> None:
-        self._roster = roster
+    def __init__(self, roster: Roster, fillers: set[str]) -> None:
+        self._roster, self._fillers = roster, fillers
         people = roster.people
         self._ids = _places([_id(person.id)] for person in people)
         self._aliases = _places(_aliases(person) for person in people)
@@ -102,23 +109,33 @@ class _Index:
         yield self._aliases.get(_id(student.email), [])
         if layout == GRADESCOPE:
             yield self._aliases.get(_id(student.id), [])
-        # Moodle's participant numbers, and Canvas's own ids in Moodle, mean nothing elsewhere.
-        yield numbered if kind == PLAIN and layout != MOODLE else []
+        yield numbered if kind == PLAIN and layout == GRADESCOPE else []
+        # Canvas's and Moodle's own numbers may equal somebody else's student id.
         yield [place for place in numbered if self._is_called(place, name)]
         if layout == PLAIN:
             yield self._identified(name)
         for places in (self._exact_names.get(name.casefold()), self._names.get(_squashed(name))):
             yield [place for place in places or () if not self._is_other(place, student, layout)]
-        if layout == PLAIN:  # hw1-ada, ada_board or Ada Byron 0042: the longest piece that fits
-            words = re.split(r"[-_\s]+", name)
-            for size in range(len(words) - 1, 0, -1):
-                pieces = ["-".join(words[at : at + size]) for at in range(len(words) - size + 1)]
-                named = {p for piece in pieces for p in self._names.get(_squashed(piece), ())}
+        yield numbered if kind == PLAIN and layout == CANVAS else []
+        if layout == PLAIN:
+            yield from self._by_pieces(re.split(r"[-_\s]+", name))
+
+    def _by_pieces(self, words: list[str]) -> Iterator[list[int]]:
+        """Read hw1-ada, ada_board or Ada Byron 0042, trying the longest pieces first."""
+        ids = {place for word in words for place in self._identified(word)}
+        for size in range(len(words) - 1, 0, -1):
+            fitting: set[int] = set()
+            for at in range(len(words) - size + 1):
+                piece, rest = "-".join(words[at : at + size]), words[:at] + words[at + size :]
                 # A short number is more likely a version, as in ada-2, than an id.
-                long = [piece for piece in pieces if len(piece) > 3 or not piece.isdigit()]
-                identified = {place for piece in long for place in self._identified(piece)}
-                ids = {place for word in words for place in self._identified(word)}
-                yield sorted(named & ids or named | identified)
+                is_short_number = piece.isdigit() and len(piece) < 4
+                # Ada Byron King is not Ada Byron.
+                is_whole = all(_has_digit(w) or set(_words(w)) <= self._fillers for w in rest)
+                if is_whole:
+                    fitting.update(self._names.get(_squashed(piece), ()))
+                if (is_whole or _has_digit(piece)) and not is_short_number:
+                    fitting.update(self._identified(piece))
+            yield sorted(fitting & ids or fitting)
 
     def _identified(self, text: str) -> list[int]:
         ids = self._ids.get(_id(text), []) if self._roster.kind != MOODLE else []
@@ -132,6 +149,18 @@ class _Index:
         """A namesake with another student id is another person."""
         are_comparable = layout == GRADESCOPE and self._roster.kind == PLAIN
         return are_comparable and bool(student.id and self._roster.people[place].id)
+
+
+def _fillers(download: Download, exercises: Sequence[Exercise]) -> set[str]:
+    """Return the words in the entries' names that say what the work is, not whose."""
+    uses = Counter(word for student in download.students for word in set(_words(student.name)))
+    shared = {word for word, count in uses.items() if count > max(len(download.students) / 2, 1)}
+    named = " ".join(name for each in exercises for name in (each.name, *each.files))
+    return shared | set(_words(f"{named} assignment final homework hw late submission"))
+
+
+def _has_digit(word: str) -> bool:
+    return any(map(str.isdigit, word))
 
 
 def _places(keys_by_row: Iterable[Iterable[str]]) -> dict[str, list[int]]:

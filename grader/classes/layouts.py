@@ -61,6 +61,11 @@ class _CanvasName(NamedTuple):
     number: str  # the file's; empty for typed text or a link
     file: str
 
+    @property
+    def shape(self) -> tuple[int, int]:
+        """One download's ids have much the same number of digits."""
+        return len(self.id), len(self.number)
+
 
 def read_plain(entries: Sequence[Entry], expected: Expected) -> Found:
     endings = (*_WORK, *filter(None, (posixpath.splitext(f)[1].lower() for f in expected.files)))
@@ -85,8 +90,15 @@ def read_plain(entries: Sequence[Entry], expected: Expected) -> Found:
 def read_canvas(entries: Sequence[Entry], expected: Expected) -> Found:
     groups: dict[str, list[tuple[_CanvasName, Entry]]] = {}
     strays = []
-    for entry in entries:
-        if not entry.children and (parsed := _canvas_name(entry.name, expected)):
+    readings = [[] if entry.children else _canvas_readings(entry.name) for entry in entries]
+    shapes = Counter(each[0].shape for each in readings if len(each) == 1)
+
+    def likelihood(name: _CanvasName) -> tuple[int, ...]:
+        is_expected = _CANVAS_REPEAT.sub("", name.file) in expected.files
+        return name.late, name.id in expected.ids, shapes[name.shape], min(name.shape), is_expected
+
+    for entry, possible in zip(entries, readings, strict=True):
+        if parsed := max(possible, key=likelihood, default=None):
             groups.setdefault(parsed.id, []).append((parsed, entry))
         else:
             strays.append(entry)
@@ -109,11 +121,11 @@ def read_canvas(entries: Sequence[Entry], expected: Expected) -> Found:
     return students, strays
 
 
-def _canvas_name(text: str, expected: Expected) -> _CanvasName | None:
+def _canvas_readings(text: str) -> list[_CanvasName]:
     """Read `name[_LATE]_userid_fileid_filename`, where either name may hold `_` and digits."""
     if found := _CANVAS_ANONYMOUS.fullmatch(text):
         late, id, number, file = found.groups("")
-        return _CanvasName(f"anon_{id}", bool(late), id, number, file)
+        return [_CanvasName(f"anon_{id}", bool(late), id, number, file)]
     readings = []
     for gap in re.finditer("_", text):
         start = text[: gap.start()]
@@ -121,17 +133,7 @@ def _canvas_name(text: str, expected: Expected) -> _CanvasName | None:
         found = _CANVAS_TAIL.fullmatch(text, gap.start())
         if found and name == name.lower() and not re.search(r"[-./\s]", name):
             readings.append(_CanvasName(name, name != start, *found.groups("")))
-    return max(
-        readings,
-        key=lambda each: (
-            each.late,
-            each.id in expected.ids,
-            _CANVAS_REPEAT.sub("", each.file) in expected.files,
-            int(each.number or 0) > int(each.id),  # a site has more files than users
-            min(len(each.id), len(each.number)),
-        ),
-        default=None,
-    )
+    return readings
 
 
 def _open_canvas(parts: Sequence[_Part], expected: Expected) -> Submission:

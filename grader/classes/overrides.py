@@ -8,7 +8,15 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from grader.classes.spreadsheet import Table, parse_number, read_table, to_csv, unguarded
+from grader.classes.spreadsheet import (
+    Table,
+    Verbatim,
+    parse_number,
+    read_table,
+    to_csv,
+    too_many_cells,
+    unguarded,
+)
 from grader.classes.students import Student
 from grader.course import Course, Exercise
 from grader.errors import UsageError, nearest
@@ -28,7 +36,7 @@ class Override(NamedTuple):
 
 def offer_template(folder: Path) -> None:
     if not (folder / FILE).exists():
-        write_atomically(folder / FILE, to_csv([_HEADER]))
+        write_atomically(folder / FILE, to_csv([list(map(Verbatim, _HEADER))]))
 
 
 def read_overrides(
@@ -43,6 +51,8 @@ def read_overrides(
         if decode(path.read_bytes()).strip(' \t\n,;"'):
             raise UsageError(f"{path} needs this header above its rows: {','.join(_HEADER)}")
         return {}, []
+    if lines := table.overlong():
+        raise too_many_cells(path, lines[0], table.delimiter)
     points = {exercise.name: exercise.points for exercise in exercises}
     points[""] = total(list(points.values()))
     columns = [table.column("student", "name"), *map(table.column, _HEADER[1:])]
@@ -53,11 +63,6 @@ def read_overrides(
             "" if c is None else unguarded(cells[c]) for c in columns
         )
         where = f"{path} line {line}"
-        if any(cells[len(table.header) :]):
-            raise UsageError(
-                f"{where} has more cells than the header. Put quotes round any name, score or "
-                f"reason that holds {table.delimiter!r}."
-            )
         try:
             student = _find(students, name, id)
             exercise = "" if exercise.lower() in ("", "total") else course.exercise(exercise).name

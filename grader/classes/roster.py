@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader.classes.intake import CANVAS, MOODLE, PLAIN
-from grader.classes.spreadsheet import Table, plain_title, read_table, unguarded
+from grader.classes.spreadsheet import Table, plain_title, read_table, too_many_cells, unguarded
 from grader.errors import UsageError
 
 _NAME = ("name", "full name", "student name", "student", "display name")
@@ -45,7 +45,10 @@ def read_roster(path: Path) -> Roster:
         )
     kind = MOODLE if _is_worksheet(table) else CANVAS if _is_gradebook(table) else PLAIN
     people: dict[object, tuple[int, Person]] = {}
+    overlong = set(table.overlong())
     for line, person in _people(kind, table):
+        if line in overlong and not re.search(r"\d", person.id):  # with an id, it is only a remark
+            raise too_many_cells(path, line, table.delimiter)
         first_line, first = people.setdefault(person.id or line, (line, person))
         if first.name != person.name:
             raise UsageError(

@@ -60,7 +60,7 @@ def grade_class(request: Request, say: Callable[[str], None]) -> Summary:
         skip=[out, course.root, *([request.roster] if request.roster else [])],
         ids={person.id for person in roster.people} if roster else (),
     )
-    enrolment = enrol(download, roster)
+    enrolment = enrol(download, roster, exercises)
     try:
         overrides, warnings = read_overrides(out, enrolment.students, course, exercises)
         store = Store(out)

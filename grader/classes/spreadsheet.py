@@ -6,7 +6,7 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
@@ -36,6 +36,10 @@ class Table(NamedTuple):
         """Find the first of these titles that is there, whatever its case and punctuation."""
         found = list(map(plain_title, self.header))
         return next((found.index(t) for t in map(plain_title, titles) if t in found), None)
+
+    def overlong(self) -> list[int]:
+        """Return the lines that have more cells than the header."""
+        return [line for line, cells in self.rows if "".join(cells[len(self.header) :]).strip()]
 
 
 def to_csv(rows: Iterable[Sequence[Cell]], delimiter: str = ",", *, bom: bool = True) -> bytes:
@@ -80,14 +84,38 @@ def read_table(path: Path, is_header: Callable[[Table], bool]) -> Table | None:
     csv.field_size_limit(_LONGEST_CELL)
     tables = []
     for delimiter in _DELIMITERS:
-        reader = csv.reader(io.StringIO(text), delimiter=delimiter)
-        rows = [(reader.line_num, row) for row in reader if any(map(str.strip, row))]
+        rows = list(_rows(text, delimiter))
         for index, (_, header) in enumerate(rows[:_MOST_TITLE_ROWS]):
             padding = [""] * len(header)
             body = [(line, row + padding[len(row) :]) for line, row in rows[index + 1 :]]
             if is_header(table := Table(header, body, delimiter)):
                 tables.append(table)
-    return max(tables, key=lambda table: sum(map(bool, table.header)), default=None)
+                break
+    best = max(tables, key=_plausibility, default=None)
+    for line, cells in best.rows if best and text.count('"') % 2 else ():
+        if any("\n" in cell for cell in cells):
+            raise UsageError(f"{path} line {line} opens a quote that is not closed. Close it.")
+    return best
+
+
+def _plausibility(table: Table) -> tuple[int, int, bool]:
+    """Rank one delimiter's reading. With one column, a comma in a name is no delimiter."""
+    return sum(map(bool, table.header)), len(table.rows), not table.overlong()
+
+
+def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    reader, line = csv.reader(io.StringIO(text), delimiter=delimiter), 1
+    for cells in reader:
+        if any(map(str.strip, cells)):
+            yield line, cells
+        line = reader.line_num + 1
+
+
+def too_many_cells(path: Path, line: int, delimiter: str) -> UsageError:
+    return UsageError(
+        f"{path} line {line} has more cells than the header. Put quotes round any name, number or "
+        f"text that holds {delimiter!r}."
+    )
 
 
 def plain_title(title: str) -> str:
@@ -96,7 +124,8 @@ def plain_title(title: str) -> str:
 
 def parse_number(text: str) -> Fraction | None:
     """Read 7.5, 7,5 or 1.000,50: the last point or comma is the decimal mark, as in Canvas."""
-    found = re.fullmatch(r"(\d[\d.,]*?|)(?:[.,](\d*))?", "".join(text.split()))
+    found = re.fullmatch(r"(\d*|\d{1,3}(?:[.,\s]\d{3})+)(?:[.,](\d*))?", text.strip())
     if not found or not (found[1] or found[2]):
         return None
-    return Fraction(f"{re.sub('[.,]', '', found[1]) or 0}.{found[2] or 0}")
+    whole = re.sub(r"\D", "", found[1])
+    return Fraction(f"{whole or 0}.{found[2] or 0}")

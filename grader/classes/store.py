@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import BinaryIO, TypeVar
 
 from msgspec import DecodeError, Struct, json
 
@@ -72,17 +72,10 @@ class Store:
         """Keep a second run out, and sweep up what a killed one left half written."""
         self._folder.mkdir(parents=True, exist_ok=True)
         with open(self._folder / "lock", "ab") as lock:
-            if sys.platform != "win32":
-                import fcntl
-
-                try:
-                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                except BlockingIOError:
-                    raise UsageError(
-                        f"Another `grade class` is writing to {self.out}. Wait for it to finish."
-                    ) from None
-                except OSError:
-                    pass  # some network drives have no locks
+            if not _acquire(lock):
+                raise UsageError(
+                    f"Another `grade class` is writing to {self.out}. Wait for it to finish."
+                )
             for folder in (
                 self.out,
                 self._records,
@@ -140,6 +133,18 @@ class Store:
 
     def _record_path(self, key: str) -> str:
         return os.path.join(self._records, f"{digest(key)[:32]}.json")
+
+
+def _acquire(lock: BinaryIO) -> bool:
+    """Windows and some network drives have no such lock. Each write is still whole there."""
+    try:
+        if sys.platform != "win32":
+            import fcntl
+
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except (ImportError, OSError) as error:
+        return not isinstance(error, BlockingIOError)
+    return True
 
 
 def _load(path: str | Path, kind: type[S]) -> S | None:
