@@ -15,7 +15,7 @@ from typing import Any, NoReturn
 
 from grader.boundary import introspection, policy, problems, relays
 from grader.boundary.outcomes import STALE, Abort, Call, Record, student_text, student_trace
-from grader.boundary.packing import Parcel, TooDeep, encode_if_simple, is_simple
+from grader.boundary.packing import Parcel, TooDeep, encode_if_simple, encode_one_call
 from grader.boundary.peer import (
     NOTICE,
     RAISE,
@@ -94,9 +94,11 @@ class Link(Peer):
         if kwargs:
             named = (args, tuple(kwargs.items()))
             call.result = self.request("call by name", ref.handle, named, call)
+        elif not self.watchdog.requests_open and (encoded := encode_one_call(args)):
+            call.encoded = encoded[0]
+            call.result = self.request(SIMPLE_CALL, ref.handle, encoded, call)
         else:
-            is_quick = is_simple(args) and not self.watchdog.requests_open
-            call.result = self.request(SIMPLE_CALL if is_quick else "call", ref.handle, args, call)
+            call.result = self.request("call", ref.handle, args, call)
         return call.result
 
     def get_attribute(self, owner: Any, ref: Ref, name: str) -> Any:
@@ -169,6 +171,9 @@ class Link(Peer):
                 if outcome == RETURN and type(value) in SCALARS and not changes:
                     self.clock += 1
                     return value
+                if operation is SIMPLE_CALL and call:
+                    parcel = Parcel(self.references)
+                    parcel.pack(call.args, -1)  # to number the container as the other side has
                 outcome, value = self.reply_from(message, parcel)
             except TooLarge as error:
                 raise self._not_sent(error) from None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import marshal
 from collections import deque
 from typing import Any
 
@@ -32,15 +33,25 @@ class Abort(_Outcome):  # type: ignore[misc]
 class Call:
     """One use of the student's code: a call or, where `args` is None, reading an attribute."""
 
-    __slots__ = ("args", "callee", "kwargs", "parcel", "printed_before", "result")
+    # One of these two knows what the arguments held before the call.
+    parcel: Any = None
+    encoded: bytes | None = None
+    result = NO_RESULT
 
     def __init__(self, callee: Any, args: Any, kwargs: Any, printed_before: int) -> None:
         self.callee = callee  # a proxy, or the text to show
         self.args = args
         self.kwargs = kwargs
         self.printed_before = printed_before
-        self.parcel: Any = None  # knows what the arguments held before the call
-        self.result = NO_RESULT
+
+    def original_arguments(self) -> tuple[tuple[Any, ...], dict[int, Any]]:
+        """Return the arguments and, by id, what the containers among them held at first."""
+        if self.encoded:
+            return marshal.loads(self.encoded), {}  # this process's own bytes
+        mutables = (
+            zip(self.parcel.mutables, self.parcel.originals, strict=True) if self.parcel else ()
+        )
+        return self.args, {id(value): contents for value, contents in mutables}
 
 
 class Record:

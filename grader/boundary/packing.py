@@ -7,13 +7,15 @@ request: that is how changed arguments are copied back, and how `f(items) is ite
 
 from __future__ import annotations
 
-import marshal
 from itertools import chain
+from marshal import dumps  # only ever towards the student's process
 from operator import is_
 from typing import Any, Protocol
 
 from grader.boundary.plain import BY_TAG, KINDS, SCALARS, Frozen, Mutable, Parts, rarer_kind
 from grader.limits import VALUE_DEPTH
+
+MARSHAL_VERSION = 2
 
 all_scalars = SCALARS.issuperset
 
@@ -109,6 +111,11 @@ class Parcel:
         for number, packed in changes:
             self.kinds[number].fill(self.mutables[number], self.unpack(packed))
 
+    def adopt(self, container: Any, has_changed: bool) -> None:
+        """Number an argument that came by `encode_one_call`, after the call."""
+        kind: Any = KINDS[type(container)]
+        self._number(container, kind, (self,) if has_changed else kind.contents(container))
+
     def forget_after(self, count: int) -> None:
         """Undo the numbering of a reply that could not be sent."""
         for value in self.mutables[count:]:
@@ -143,11 +150,31 @@ def is_simple(values: tuple[Any, ...]) -> bool:
     return True
 
 
+def encode_one_call(args: tuple[Any, ...]) -> tuple[bytes, bool] | None:
+    """Encode arguments that are simple, but for at most one list or dict of scalars.
+
+    Also tells whether there is such a container. The other side then sees that it has not changed
+    by encoding the arguments again, which is why this version of `marshal` keeps no identities.
+    """
+    has_container = False
+    for value in args:
+        cls = type(value)
+        if cls is tuple:
+            if not all_scalars(map(type, value)):
+                return None
+        elif cls not in SCALARS:
+            parts = value if cls is list else chain(value, value.values()) if cls is dict else None
+            if has_container or parts is None or not all_scalars(map(type, parts)):
+                return None
+            has_container = True
+    return dumps(args, MARSHAL_VERSION), has_container
+
+
 def encode_if_simple(calls: list[tuple[Any, ...]]) -> bytes | None:
     """Encode many calls' arguments at once, at the speed of C, if all of them are simple."""
     values = list(chain.from_iterable(calls))
     types = set(map(type, values))
     tuples = values if types == {tuple} else [value for value in values if type(value) is tuple]
     if all_scalars(types - {tuple}) and all_scalars(map(type, chain.from_iterable(tuples))):
-        return marshal.dumps(calls)  # only ever towards the student's process
+        return dumps(calls)
     return None

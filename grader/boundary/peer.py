@@ -19,7 +19,7 @@ from grader.channel import Channel, TooLarge
 from grader.limits import MIB, VALUE_BYTES, VALUE_DEPTH
 
 RETURN, RAISE, NOTICE = 0, 1, 2
-# The commonest request, which both sides treat in line: a call whose arguments are `is_simple`.
+# The commonest request, which both sides treat in line: see `packing.encode_one_call`.
 SIMPLE_CALL = 3
 MESSAGE_BYTES = VALUE_BYTES + 4096
 

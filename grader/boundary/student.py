@@ -221,9 +221,11 @@ class Student:
         link.notices |= {"step": self._note_step, "problem": self._note_problem}
         cells = tuple(
             (file, tuple(line for line, _ in self.sources.cells.get(file, [(1, 0)])))
-            for file in self.sources.origins
+            for file in self.sources.files
+            if file.endswith(".py")
         )
-        settings = (self._memory_bytes, cells, tuple(self.stops), self._launcher.box.scratch)
+        graded, scratch = tuple(self.sources.origins), self._launcher.box.scratch
+        settings = (self._memory_bytes, graded, cells, tuple(self.stops), scratch)
         link.request("start", None, settings)
         _notify(link, "chdir", self.folder)
         for operation, args in self.setup():
@@ -266,7 +268,7 @@ class Student:
         return module
 
     def _note_step(self, file: str, line: int) -> None:
-        if file in self.sources.origins and type(line) is int and 0 <= line < 10**9:
+        if file in self.sources.files and type(line) is int and 0 <= line < 10**9:
             self._step = file, line
 
     def _note_problem(self, *facts: Any) -> None:

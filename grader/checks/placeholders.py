@@ -22,12 +22,12 @@ class Placeholder:
         return _own(self, "imports").look_up(*_own(self, "key"))
 
     def __getattribute__(self, name: str) -> Any:
-        if name == "__student_key__":
-            return _own(self, "key")
+        if name in ("__student_key__", "__mro_entries__"):
+            return _own(self, name if name == "__mro_entries__" else "key")
         if _is_early(self) and name.startswith("_"):  # pytest probes every name in a module
             if name in ("__name__", "__qualname__"):
                 return _own(self, "key")[1]
-            if name not in ("__class__", "__mro_entries__"):
+            if name != "__class__":
                 raise AttributeError(name)
             return _own(self, name)
         return getattr(resolved(self), name)

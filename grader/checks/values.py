@@ -130,10 +130,9 @@ class Transcript:
             return call.callee
         if call.args is None:
             return self._dotted(call.callee)
-        known: dict[int, Any] = dict(self._names)
-        if call.parcel:
-            known |= zip(map(id, call.parcel.mutables), call.parcel.originals, strict=True)
-        arguments = [show(value, known) for value in call.args]
+        args, known = call.original_arguments()
+        known |= self._names
+        arguments = [show(value, known) for value in args]
         arguments += [f"{name}={show(v, known)}" for name, v in (call.kwargs or {}).items()]
         callee, label = call.callee, ref_of(call.callee).label
         if label:

@@ -11,6 +11,7 @@ import gc
 import os
 import select
 import signal
+import site
 import socket
 from contextlib import suppress
 from typing import Any, NoReturn
@@ -26,6 +27,8 @@ _prctl = ctypes.CDLL(None).prctl
 
 def main(settings_json: str) -> NoReturn:
     server = socket.socket(fileno=os.dup(0))
+    site.setquit()  # `exit()` and `help()`, which -S left out
+    site.sethelper()
     settings = json.decode(settings_json)
     sandbox, report = _prepare_sandbox(settings) if settings["confine"] else (None, {})
     if sandbox is None and settings["user"]:

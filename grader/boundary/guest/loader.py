@@ -16,6 +16,7 @@ from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import CodeType, ModuleType
 from typing import Any
 
+from grader.boundary.guest.streams import InputOnImport
 from grader.boundary.references import text_of
 
 Trace = tuple[tuple[str, int, str], ...]
@@ -26,6 +27,7 @@ _TRACE_LINES = 40
 class Loader:
     def __init__(self, code: str, notify: Callable[..., None]) -> None:
         self.code = code
+        self.graded: Sequence[str] = ()  # the exercise's own files, as opposed to helpers
         self.cells: dict[str, Sequence[int]] = {}  # the first lines of the cells of each file
         self.stops: Sequence[tuple[str, int]] = ()
         self._notify = notify
@@ -97,6 +99,9 @@ class Loader:
                         self._notify("step", file, line)
                     exec(statement, namespace)
             except BaseException as error:
+                is_ordinary = isinstance(error, Exception) and type(error) is not InputOnImport
+                if is_ordinary and file not in self.graded:
+                    raise  # whoever imports a helper may be ready for this
                 self.report(file, error)
 
 

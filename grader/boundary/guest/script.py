@@ -24,6 +24,7 @@ def run_script(
     sys.stdin = builtins.open(0, encoding="utf-8", closefd=False)  # noqa: SIM115
     output = sys.stdout = builtins.open(1, "w", encoding="utf-8", newline="\n", closefd=False)  # noqa: SIM115
     streams.use_real_input()
+    sys.meta_path.remove(loader)  # a program's imports are not forgiven
     path = os.path.join(loader.code, *file.split("/"))
     sys.argv = [path, *args]
     sys.path.insert(0, os.path.dirname(path))

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import importlib
-import marshal
 import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from marshal import dumps, loads
 from threading import Lock, RLock
 from types import ModuleType
 from typing import Any, NoReturn
@@ -16,7 +16,7 @@ from grader.boundary.confine import resources
 from grader.boundary.guest.loader import Loader
 from grader.boundary.guest.script import run_script
 from grader.boundary.guest.streams import Streams
-from grader.boundary.packing import Parcel, TooDeep
+from grader.boundary.packing import MARSHAL_VERSION, Parcel, TooDeep
 from grader.boundary.peer import NOTICE, RAISE, RETURN, SIMPLE_CALL, Packed, Peer, why_not_sent
 from grader.boundary.plain import SCALARS
 from grader.boundary.proxies import Ref
@@ -67,14 +67,16 @@ class Guest(Peer):
                 self.handle(kind, subject, packed)
                 continue
             # `handle`, cut down to what a simple call needs: a check may make a million.
-            outcome = RETURN
+            encoded, has_container = packed
+            outcome, args = RETURN, loads(encoded)
             turn.release()
             try:
-                value = sent[subject](*[tuple(a) if type(a) is list else a for a in packed])
+                value = sent[subject](*args)
             except BaseException as error:
                 outcome, value = RAISE, _caught(error)
             turn.acquire()
-            if type(value) in SCALARS:
+            has_changed = has_container and _differs(args, encoded)
+            if type(value) in SCALARS and not has_changed:
                 try:
                     flush()
                     with writing:
@@ -82,8 +84,11 @@ class Guest(Peer):
                     continue
                 except TooLarge:
                     pass
-            self.reply(outcome, value, Parcel(self.references))
-            del value
+            parcel = Parcel(self.references)
+            if has_container:
+                parcel.adopt(next(a for a in args if type(a) in (list, dict)), has_changed)
+            self.reply(outcome, value, parcel)
+            del value, args, parcel
 
     def perform(self, function: Callable[..., Any], *args: Any) -> tuple[int, Any]:
         outermost = not self._waiting
@@ -163,11 +168,13 @@ class Guest(Peer):
         with suppress(OSError):
             os.chdir(folder)
 
-    def _start(self, _: None, memory_bytes: int, cells: Any, stops: Any, scratch: str) -> None:
+    def _start(
+        self, _: None, memory_bytes: int, graded: Any, cells: Any, stops: Any, scratch: str
+    ) -> None:
         resources.restrict(memory_bytes)
         os.environ.update(TMPDIR=scratch, TEMP=scratch, TMP=scratch, HOME=scratch)
-        self.loader.cells, self.loader.stops = dict(cells), stops
-        sys.argv = list(self.loader.cells)[:1]
+        self.loader.graded, self.loader.cells, self.loader.stops = graded, dict(cells), stops
+        sys.argv = list(graded[:1])
         self.loader.install()
 
     def _import(self, _: None, name: str) -> ModuleType:
@@ -182,7 +189,7 @@ class Guest(Peer):
         replies: list[Any] = []
         parcel = Parcel(self.references)
         if are_simple:
-            calls = marshal.loads(calls)
+            calls = loads(calls)
         for self.position, packed in enumerate(calls):
             if parcel.mutables or parcel.viewed:
                 parcel = Parcel(self.references)
@@ -224,6 +231,13 @@ class Guest(Peer):
         if number in self._patched:
             owner, name, original = self._patched.pop(number)
             delattr(owner, name) if original is self else setattr(owner, name, original)
+
+
+def _differs(args: tuple[Any, ...], encoded: bytes) -> bool:
+    try:
+        return dumps(args, MARSHAL_VERSION) != encoded
+    except ValueError:  # it now holds an object
+        return True
 
 
 def _caught(error: BaseException) -> BaseException:

@@ -52,7 +52,12 @@ class Streams:
             return self._real_input(*prompt)
         if self.importing:
             raise InputOnImport("EOF when reading a line")
-        return self._ask("input", *map(str, prompt))
+        try:
+            return self._ask("input", *map(str, prompt))
+        except EOFError as error:
+            if type(error) is not EOFError:
+                raise
+            raise EOFError(*error.args) from None  # the student's own, with their line
 
     def _warn(self, message: Any, category: type, *where: Any, **more: Any) -> None:
         built_in = next(cls for cls in category.__mro__ if cls.__module__ == "builtins")
@@ -102,9 +107,19 @@ class _Input(io.TextIOBase):
 
     def __init__(self, read: Callable[..., Any]) -> None:
         self._read = read
+        self._rest: io.BytesIO | None = None
 
     def readable(self) -> bool:
         return True
+
+    def reconfigure(self, **options: Any) -> None:
+        """Text arrives already decoded."""
+
+    @property
+    def buffer(self) -> io.BytesIO:
+        if self._rest is None or self._rest.tell() == len(self._rest.getvalue()):
+            self._rest = io.BytesIO(self.read().encode())
+        return self._rest
 
     def read(self, size: int | None = -1, /) -> Any:
         return self._read(False, size)

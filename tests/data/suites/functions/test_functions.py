@@ -14,7 +14,7 @@ import funcs
 import funcs as alias
 import pytest
 from funcs import ADD, LIMIT, NAMES, adder, apply, bump, convert, count, exact, fail_after_change, fibonacci, find, group, grow, keys, kind, later, leave, mean, missing_file, ordered, pair, parse, safely, several, shuffle, slowly, sort_in_place, swap, twice, without_first, wrap_error
-from funcs import Pair, add, root
+from funcs import Pair, add, root, retype, grow_objects
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -89,6 +89,13 @@ def test_argument_left_alone():
     items = [1, 2]
     assert without_first(items) is not items
     assert items == [1, 2]
+
+
+def test_flat_arguments_changed():
+    numbers, table = [1, 2], {"a": 1}
+    assert retype(numbers, 0) is None and retype(table, "a") is None
+    assert numbers[0] is True and table["a"] is True
+    assert callable(grow_objects(numbers)) and numbers[-1](1) == 2
 
 
 def test_nested_change():

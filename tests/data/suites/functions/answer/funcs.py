@@ -37,6 +37,15 @@ def without_first(items):
     return items[1:]
 
 
+def retype(container, key):
+    container[key] = 1 if WRONG else True
+
+
+def grow_objects(items):
+    items.append(add)
+    return add
+
+
 def grow(table, key):
     table.setdefault(key, []).append(1 + WRONG)
 
