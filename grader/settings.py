@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import json
 import math
+import re
 import tomllib
 from collections.abc import Callable, Mapping
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
 
 from grader.errors import CourseError, nearest
-from grader.text import decode
+from grader.text import decode, shorten
 
 
 class Key(NamedTuple):
@@ -57,13 +58,14 @@ def one_of(*choices: str) -> Key:
 
 def read_settings(path: Path, schema: Schema, newest_format: int = 1) -> dict[str, Any]:
     try:
-        settings = tomllib.loads(decode(path.read_bytes()))
+        text = decode(path.read_bytes())
+        settings = tomllib.loads(text)
     except FileNotFoundError:
         raise CourseError(f"{path} is missing. Create it: see docs/authoring.md.") from None
     except OSError as error:
         raise CourseError(f"{path} cannot be read: {error.strerror}.") from None
-    except ValueError as error:
-        raise CourseError(f"{path} is not valid TOML: {error}.") from None
+    except (ValueError, RecursionError) as error:
+        raise CourseError(f"{path} is not valid TOML: {error}.{_quote(text, error)}") from None
     # First, because a newer format may have keys that this version does not know.
     found = settings.get("format")
     if "format" in schema and type(found) is int and found > newest_format:
@@ -85,6 +87,19 @@ def to_toml(settings: Mapping[str, Any]) -> str:
             written = json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
             lines.append(f"{name} = {written}\n")
     return "".join(lines)
+
+
+def _quote(text: str, error: Exception) -> str:
+    """Show the line that the TOML reader stopped at, since its message names no key."""
+    lines = text.rstrip().split("\n")
+    found = re.search(r"at line (\d+)", str(error))
+    line = lines[min(int(found[1]), len(lines)) - 1 if found else -1].strip()
+    is_curly = re.search("[\u2018\u2019\u201c\u201d]", line)
+    return f"\n  {shorten(line, 200)}\n" + (
+        'Use straight quotes, "like these".'
+        if is_curly
+        else 'Write values like these: "text", 2.5, true, ["one", "two"]. Give each key once.'
+    )
 
 
 def _validate(path: Path, table: dict[str, Any], schema: Schema, prefix: str) -> None:
