@@ -16,7 +16,7 @@ from grader.commands import options
 def command(name: str | None, course: Path | None, isolation: str) -> int:
     """Grade an exercise whenever you save. Default: this folder's, else the first unsolved one.
 
-    Keys: h for a hint, n for the next exercise, l for the list, q to quit.
+    Keys: h for a hint, s for the lesson, n for the next exercise, l for the list, q to quit.
     """
     from grader.locate import locate
     from grader.workspace.choosing import choose

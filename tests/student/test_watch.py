@@ -29,6 +29,8 @@ def test_from_the_stub_to_the_next_exercise(workspace):
     file = workspace / "double/double.py"
     with in_terminal("watch", cwd=workspace) as terminal:
         terminal.expect("Not started yet")
+        terminal.type("s")
+        terminal.expect("Write double for <any> n.")
         file.write_text(returning(7))
         screen = terminal.expect("0 of 3 checks passed", KEYS)
         assert "Two doubles to four" in screen and "double(2)" in screen
@@ -149,3 +151,18 @@ NAMED |= {"\x1b[H": "\x1b[h", "\x1bOQ": "\x1boq"}  # Home is no hint, and F2 doe
 @given(st.lists(st.sampled_from(sorted(NAMED))))
 def test_keys_typed_together_are_told_apart(typed):
     assert split_keys("".join(typed)) == [NAMED[key] for key in typed]
+
+
+def test_a_release_is_watched_played_and_listed_without_its_course(course, tmp_path):
+    release = tmp_path / "release"
+    assert grade("release", release, "--course", course).returncode == 0
+    shutil.rmtree(course)
+    write_files(release, {"double/double.py": returning("n + n")})
+    with in_terminal("watch", cwd=release) as terminal:
+        terminal.expect("All 2 checks passed.", "Hidden checks will count too", "1 of 2 solved")
+        terminal.type("hq")
+        terminal.expect("Think of adding")
+        assert terminal.finish() == 0
+    assert "Twice that is 8" in grade("play", "double", cwd=release, input="4\n").stdout
+    assert grade("solution", "double", cwd=release).returncode == 2
+    assert "up to date" in grade("start", ".", cwd=release).stdout

@@ -56,6 +56,7 @@ class _Loop:
         self._attempt: Attempt | None = None
         self._save_times: list[int] = []
         self._next_look = 0.0
+        self._was_incomplete = False
         self._slow_at: float | None = None
         self._turn_to(exercise)
 
@@ -84,7 +85,8 @@ class _Loop:
 
     def _turn_to(self, exercise: Exercise) -> None:
         files = files_from_here(self._place, exercise)
-        self._view = View(exercise, files, self._progress.standings(), notes=self._notes)
+        standings, scope = self._progress.standings(), self._place.course.scope
+        self._view = View(exercise, files, standings, scope, notes=self._notes)
         self._attempt = None
         self._look(may_be_saving=False)
         self._slow_at = None
@@ -106,6 +108,7 @@ class _Loop:
         if (attempt, times) != (self._attempt, self._save_times):
             if self._attempt:
                 self._notes.clear()
+                self._view.lesson = ""
             self._attempt, self._save_times = attempt, times
             self._slow_at = self._slow_at or now + _SLOW_SECONDS
             self._regrader.submit(attempt)
@@ -132,6 +135,10 @@ class _Loop:
         view = self._view
         if key == "h":
             view.hints = self._hints.reveal(view.exercise)
+        elif key == "s":
+            from grader.workspace.reading import render_lesson
+
+            view.lesson = "" if view.lesson else render_lesson(view.exercise)
         elif key == "l":
             view.standings = self._progress.standings()
             view.cursor = self._place.course.exercises.index(view.exercise)
@@ -152,6 +159,9 @@ class _Loop:
         elif key in ("up", "k", "down", "j"):
             self._view.cursor = (cursor + (-1 if key in ("up", "k") else 1)) % len(exercises)
             draw(self._view)
-        elif key in ("l", "escape", "h", "n"):
+        elif key in ("l", "escape"):
             self._view.cursor = None
-            self._press(key) if key in ("h", "n") else draw(self._view)
+            draw(self._view)
+        elif key in ("h", "s", "n"):
+            self._view.cursor = None
+            self._press(key)

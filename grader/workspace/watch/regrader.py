@@ -68,7 +68,8 @@ class Regrader:
                 self._checking_since = None
         verdict = Graded(attempt, score(grading))
         self._post(verdict)
-        if verdict.result.status == "failed" and verdict.result.started:
+        has_known_mistakes = (attempt.exercise.solution / "wrong").is_dir()
+        if verdict.result.status == "failed" and verdict.result.started and has_known_mistakes:
             self._advice.put((verdict, grading))
         if not CAN_FORK and not self._verdicts.has_more:  # there, a process serves only one run
             self._engine.grade(attempt.exercise, Sources())

@@ -30,8 +30,10 @@ class View:
     exercise: Exercise
     files: str  # the student's, as they would be typed
     standings: list[Standing]
+    scope: str
     result: ExerciseResult | None = None  # None while there is no verdict on the newest save
     graded_at: str = ""
+    lesson: str = ""  # shown instead of the verdict, until the next save
     hints: int | None = None  # how many to show
     cursor: int | None = None  # the chosen row, while the list is open
     notes: list[str] = field(default_factory=list)
@@ -48,7 +50,9 @@ def draw(view: View) -> None:
 
 def _exercise_page(view: View) -> Iterator[str]:
     result = view.result
-    if result is None:
+    if view.lesson:
+        yield view.lesson
+    elif result is None:
         yield f"{style(printable(view.exercise.name), bold=True)}: {printable(view.exercise.title)}"
         yield "Grading..."
     else:
@@ -61,7 +65,7 @@ def _exercise_page(view: View) -> Iterator[str]:
         style(
             printable(f"Watching {view.files}{graded}. {listing.tally(view.standings)}."), dim=True
         )
-        + f"\n{_keys(h='hint', n='next', l='list', q='quit')}"
+        + f"\n{_keys(h='hint', s='show the lesson', n='next', l='list', q='quit')}"
     )
 
 
@@ -71,6 +75,8 @@ def _verdict(view: View, result: ExerciseResult) -> Iterator[str]:
     if result.status == "passed":
         yield render_exercise(result)
         solved = style(f"Solved! All {checks} passed.", "green", bold=True)
+        if view.scope == "visible":
+            solved += "\nHidden checks will count too when you hand in."
         if upcoming := next_up(view.standings, view.exercise):
             yield f"{solved}\n" + printable(f"Press n for {upcoming.name}: {upcoming.title}")
         else:
