@@ -40,6 +40,7 @@ def command(
     from grader.locate import locate
     from grader.reports.text import defuse
     from grader.text import printable
+    from grader.verification.matches import try_matches
     from grader.verification.mutation import mutate
     from grader.verification.proof import prove
     from grader.verification.report import render
@@ -61,6 +62,7 @@ def command(
     with Engine(place.course, isolation=isolation, jobs=jobs) as engine, ProgressBar() as bar:
         verdicts = prove(engine, exercises, bar.show)
         try_without_hidden(engine, verdicts, bar.show)
+        try_matches(engine, verdicts, bar.show)
         if with_mutants:
             mutate(engine, verdicts, bar.show)
     write(render(verdicts))

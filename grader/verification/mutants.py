@@ -13,6 +13,7 @@ import re
 import tokenize
 import warnings
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 _MARK = re.compile(r"(?i)#\s*equivalent\s*:\s*\S")
@@ -171,6 +172,7 @@ def _rewrite(code: str, old: Node, new: Node) -> str:
     return bare if _shape(bare) == _shape(wrapped) else wrapped
 
 
+@lru_cache(maxsize=2)
 def _shape(code: str) -> str | None:
     try:
         tree = ast.parse(code)

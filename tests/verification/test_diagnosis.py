@@ -63,7 +63,7 @@ def course(tmp_path, monkeypatch):
     return root
 
 
-def mark(root, *programs, secret=""):
+def mark(root, *programs, secret="", jobs=1):
     """Return each program's advice, and how far each wrong answer was graded to find it."""
     course = load_course(root)
     (exercise,) = course.exercises
@@ -82,7 +82,7 @@ def mark(root, *programs, secret=""):
         checks = mark_exercise(engine, exercise, sources).checks
         return [check.advice for check in checks if check.advice]
 
-    with Watched(course, jobs=2, secret=secret) as engine:
+    with Watched(course, jobs=jobs, secret=secret) as engine:
         return list(engine.map(advice, programs)), graded
 
 
@@ -126,7 +126,7 @@ def test_a_pass_and_an_untouched_stub_grade_no_wrong_answer(course, tmp_path):
 
 
 def test_only_suspects_are_graded_and_only_once_for_a_whole_class(course):
-    found, graded = mark(course, *[ZERO_IS_POSITIVE] * 6)
+    found, graded = mark(course, *[ZERO_IS_POSITIVE] * 6, jobs=3)
     assert found == [[ADVICE]] * 6
     assert graded == [
         "zero_is_negative.py quick",

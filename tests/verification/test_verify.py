@@ -95,6 +95,10 @@ FAULTS = {
         ["test_three (fault)", "ZeroDivisionError"],
     ),
     "bad-settings": ({"settings": "pionts = 3"}, ["exercise.toml", "`points`"]),
+    "broken-match": (
+        {"hidden/arena.py": "def play(first, second, rng):\n    1 / 0\n"},
+        ["arena.py", "ZeroDivisionError"],
+    ),
     "hidden-helper": (
         {"test_examples.py": f"import oracle\n{VISIBLE}", "hidden/oracle.py": ""},
         ["visible checks need something hidden", "hidden-helper/test_examples.py", "'oracle'"],
