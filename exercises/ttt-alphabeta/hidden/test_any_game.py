@@ -86,9 +86,10 @@ def test_prunes_deep_in_the_tree():
         check(tree, False, counted=True)
 
 
+# A search with wrong values often says 0 too, so it must first be right on other games.
 @pytest.mark.weight(2)
 @pytest.mark.cpu_seconds(5)
-@pytest.mark.requires("test_nodes_are_opaque", "test_skips_a_move_that_cannot_matter")
+@pytest.mark.requires("test_generated_games", "test_skips_a_move_that_cannot_matter")
 def test_tic_tac_toe_after_the_centre():
     """Tic-tac-toe after X takes the centre is a draw, within 2,316 nodes"""
     tree = game_trees.tic_tac_toe(tuple("    X    "))

@@ -1,6 +1,7 @@
 """A defaultdict, a blend of old and new, and one weighted draw that also breaks ties at random."""
 
 from collections import defaultdict
+from functools import cache
 
 
 def values(table, state, actions):
@@ -24,12 +25,13 @@ def choose(table, state, actions, epsilon, rng):
 
 def train(game, episodes, alpha, gamma, epsilon, rng):
     table = defaultdict(float)
+    actions = cache(game.actions)
 
     def play_from(state):
-        if game.actions(state):
-            action = choose(table, state, game.actions(state), epsilon, rng)
+        if actions(state):
+            action = choose(table, state, actions(state), epsilon, rng)
             after, reward = game.step(action)
-            update(table, state, action, reward, after, game.actions(after), alpha, gamma)
+            update(table, state, action, reward, after, actions(after), alpha, gamma)
             play_from(after)
 
     for _ in range(episodes):
