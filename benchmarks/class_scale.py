@@ -90,8 +90,12 @@ def agree(folder: Path, size: int = 300) -> bool:
         where = ("--course", folder / "course", "--submission", students[name][0])
         return driving.verdicts(grade_json(*where, env=driving.SECRET))
 
+    # Students of one kind hand in the same bytes, so one of each is graded alone.
+    kinds = {name: name.split("-", 2)[2] for name in students}
+    examples = {kind: name for name, kind in kinds.items()}
     with ThreadPoolExecutor(2) as pool:
-        alone = dict(zip(students, pool.map(grade_alone, students), strict=True))
+        by_kind = dict(zip(examples, pool.map(grade_alone, examples.values()), strict=True))
+    alone = {name: by_kind[kind] for name, kind in kinds.items()}
     agreed = [sum(alone[name][0] == score for name, (_, score) in students.items())]
     print(f"alone: {agreed[0]} of {size} get the score that they were written to get", flush=True)
 
