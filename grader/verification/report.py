@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import shutil
+import sys
 from collections.abc import Iterator, Sequence
-from textwrap import indent
+from textwrap import fill, indent
 
 from click import style
 
@@ -38,4 +40,14 @@ def _listed(heading: str, findings: list[tuple[str, Finding]]) -> Iterator[str]:
         yield style(heading, bold=True)
     for number, (name, finding) in enumerate(findings, 1):
         first, _, rest = printable(f"{name}: {finding.summary}\n{finding.details}").partition("\n")
-        yield f"{number:>2}. {first}\n{indent(rest, ' ' * 6)}".rstrip()
+        yield f"{_wrapped(f'{number:>2}. {first}')}\n{indent(rest, ' ' * 6)}".rstrip()
+
+
+def _wrapped(line: str) -> str:
+    """Break between words on a terminal. In a log, one finding stays one line."""
+    if not sys.stdout.isatty():
+        return line
+    width = max(shutil.get_terminal_size().columns - 1, 40)
+    return fill(
+        line, width, subsequent_indent="    ", break_long_words=False, break_on_hyphens=False
+    )
