@@ -93,13 +93,14 @@ def _quote(text: str, error: Exception) -> str:
     """Show the line that the TOML reader stopped at, since its message names no key."""
     lines = text.rstrip().split("\n")
     found = re.search(r"at line (\d+)", str(error))
-    line = lines[min(int(found[1]), len(lines)) - 1 if found else -1].strip()
-    is_curly = re.search("[\u2018\u2019\u201c\u201d]", line)
-    return f"\n  {shorten(line, 200)}\n" + (
-        'Use straight quotes, "like these".'
-        if is_curly
-        else 'Write values like these: "text", 2.5, true, ["one", "two"]. Give each key once.'
-    )
+    line = lines[min(int(found[1]), len(lines)) - 1 if found else -1].strip(" \t")
+    if re.search("[\u2018\u2019\u201c\u201d]", line):
+        advice = 'Use straight quotes, "like these".'
+    elif re.search("[\u00a0\u2000-\u200b\u202f\u3000\ufeff]", line):
+        advice = "That line has an invisible character, such as a no-break space. Type it again."
+    else:
+        advice = 'Write key = value, each key once, with values like "text", 2.5, true or ["a"].'
+    return f"\n  {shorten(line, 200)}\n{advice}"
 
 
 def _validate(path: Path, table: dict[str, Any], schema: Schema, prefix: str) -> None:

@@ -55,6 +55,7 @@ def fault_with(root, kind, text):
         ("exercise", EXERCISE + "mutate = False", "mutate = False"),
         ("exercise", EXERCISE + 'title = "Again"', 'title = "Again"'),
         ("exercise", "title = \u201cT\u201d\n", "straight quotes"),
+        ("exercise", EXERCISE + "points\u00a0= 3", "no-break space"),
     ],
 )
 def test_a_fault_names_the_file_and_the_key(tmp_path, kind, text, said):
