@@ -70,6 +70,7 @@ class ClusterMarker:
 
     def mark(self, exercise: Exercise, sources: Sources) -> Marks:
         """Dask runs the task again elsewhere if its worker is lost."""
+        task = None
         try:
             packed = msgpack.encode(sources)
             task = self._client.submit(_mark, self._name, exercise.name, packed, pure=False)
@@ -77,7 +78,7 @@ class ClusterMarker:
         except (GraderError, KilledWorker):
             raise
         except Exception as error:
-            if self._client.status == "running" and task.status == "error":
+            if task is not None and task.status == "error":
                 raise RuntimeError(f"on a worker: {error!r}") from None
             raise GraderError(
                 "The scheduler was lost. What was graded is kept: run the same command to go on."

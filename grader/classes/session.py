@@ -103,7 +103,8 @@ class Session:
         overrides = self._overrides.get(student.key, ())
         shown = apply_overrides(self._report([marks.shown for marks in current]), overrides)
         row = make_row(student, shown, overrides, remarks)
-        content = digest(current, overrides, row.notes, student.name, student.late, shown.scope)
+        graded = [marks.digest for marks in current]
+        content = digest(graded, overrides, row.notes, student.name, student.late, shown.scope)
         if marker or record.published != self._stamp(student, content):
             full = apply_overrides(self._report([marks.full for marks in current]), overrides)
             self._write_reports(row, shown, full, sources)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
+import math
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -98,9 +99,10 @@ def read_table(path: Path, is_header: Callable[[Table], bool]) -> Table | None:
     return best
 
 
-def _plausibility(table: Table) -> tuple[int, int, bool]:
+def _plausibility(table: Table) -> tuple[int, float, bool]:
     """Rank one delimiter's reading. With one column, a comma in a name is no delimiter."""
-    return sum(map(bool, table.header)), len(table.rows), not table.overlong()
+    first_line = table.rows[0][0] if table.rows else math.inf
+    return sum(map(bool, table.header)), -first_line, not table.overlong()
 
 
 def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:

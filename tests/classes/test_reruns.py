@@ -52,8 +52,10 @@ def test_what_is_written_and_who_may_see_what(first_run):
 
 def test_only_what_changed_is_graded_again(graded):
     (graded / "out/reports/student-01.html").unlink()
+    written = (graded / "out/reports/student-02.json").stat().st_mtime_ns
     assert "Graded 0 students; 3 unchanged." in grade_class(graded).stdout
     assert (graded / "out/reports/student-01.html").exists()
+    assert (graded / "out/reports/student-02.json").stat().st_mtime_ns == written
 
     write_files(graded, {"download/student-02.py": RIGHT, "course/exercises/task/README.md": "x"})
     printed = grade_class(graded).stdout
