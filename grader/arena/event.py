@@ -14,7 +14,7 @@ import click
 from grader import terminal
 from grader.arena import tournament
 from grader.arena.pool import Pool
-from grader.arena.publish import PAGE, SHEET, Output
+from grader.arena.publish import PAGE, REPLAYS, SHEET, Output
 from grader.arena.records import Entrant, Played
 from grader.arena.standings import Standing, standings
 from grader.classes.intake import describe, read_download
@@ -49,7 +49,7 @@ def hold_arena(
     output = Output(out, f"{exercise.name}: the leaderboard")
     jobs = min(jobs or all_cores(), pairs)
     with (
-        Pool(course, exercise, isolation=isolation, jobs=jobs, private=[submissions, out]) as pool,
+        Pool(course, exercise, isolation=isolation, jobs=jobs, private=[submissions]) as pool,
         output.drafting(),
     ):
         tournament.rehearse(pool, exercise)
@@ -74,7 +74,7 @@ def hold_arena(
 def _enter(
     course: Course, exercise: Exercise, submissions: Path, out: Path
 ) -> tuple[list[Entrant], list[Entrant]]:
-    if submissions.resolve().is_relative_to(out.resolve() / "replays") or (
+    if submissions.resolve().is_relative_to(out.resolve() / REPLAYS) or (
         submissions.resolve() == out.resolve()
     ):
         raise UsageError(f"--out {out} would mix the results with the submissions. Choose another.")

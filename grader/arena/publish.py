@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
+import psutil
+
 from grader import pages
 from grader.arena.records import Entrant, Played
 from grader.arena.standings import Standing
@@ -18,13 +20,14 @@ from grader.text import plural
 
 SHEET, PAGE, REPLAYS = "leaderboard.csv", "leaderboard.html", "replays"
 
+_DRAFT = ".arena-unfinished-"
 _COLUMNS = "rank student id score low high won drawn lost forfeits notes"
 
 
 class Output:
     def __init__(self, folder: Path, title: str) -> None:
         self._folder, self._title = folder, title
-        self._draft = folder / ".arena-unfinished"
+        self._draft = folder / f"{_DRAFT}{os.getpid()}"
         self.earlier: Path | None = None  # where the results that were there have gone
 
     @contextmanager
@@ -32,7 +35,7 @@ class Output:
         """Results go into a draft, which takes the place of earlier ones if all goes well."""
         try:
             with self._writing():
-                shutil.rmtree(self._draft, ignore_errors=True)
+                self._remove_abandoned_drafts()
                 (self._draft / REPLAYS).mkdir(parents=True)
             yield
             with self._writing():
@@ -63,6 +66,12 @@ class Output:
     def _write(self, name: str, content: bytes) -> None:
         with self._writing():
             (self._draft / name).write_bytes(content)
+
+    def _remove_abandoned_drafts(self) -> None:
+        for draft in self._folder.glob(f"{_DRAFT}*"):
+            pid = draft.name.removeprefix(_DRAFT)
+            if draft == self._draft or (pid.isdecimal() and not psutil.pid_exists(int(pid))):
+                shutil.rmtree(draft, ignore_errors=True)
 
     def _replace_earlier(self) -> None:
         # The sheet goes first: on Windows it cannot be moved while a spreadsheet has it open.

@@ -331,6 +331,9 @@ def test_stopping_leaves_no_process_and_keeps_earlier_results(tmp_path, name):
     wait_until(lambda: not any(map(is_alive, family)))
     assert list(boxes.iterdir()) == []
     assert (tmp_path / "out/leaderboard.csv").read_text() == "earlier"
+    if name == "SIGKILL":  # the next run clears away the unfinished one
+        assert arena(set_up(tmp_path, dict.fromkeys("abc", bot("return 1")))).returncode == 0
+        assert list(tmp_path.glob("out/.*")) == []
 
 
 def is_alive(process):
