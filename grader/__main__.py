@@ -1,3 +1,24 @@
-from grader.cli import main
+"""Where `grade` and `python -m grader` begin."""
 
-main()
+import os
+import sys
+
+# These never grade, or not at once. A wrong guess here costs only time.
+_NO_CHECKS = {"--help", "-h", "--version"}
+_OTHER_COMMANDS = {"start", "list", "show", "hint", "play", "reset", "solution", "new", "release"}
+
+
+def main() -> None:
+    words = sys.argv[1:]
+    will_grade = _NO_CHECKS.isdisjoint(words) and _OTHER_COMMANDS.isdisjoint(words[:1])
+    if will_grade and "_GRADE_COMPLETE" not in os.environ:
+        from grader.headstart import start_early
+
+        start_early()
+    from grader import cli
+
+    cli.main()
+
+
+if __name__ == "__main__":
+    main()

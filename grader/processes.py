@@ -5,17 +5,20 @@ from __future__ import annotations
 import os
 import signal
 import sys
-from importlib.util import find_spec
-from typing import Any
+
+TYPE_CHECKING = False  # `typing` is slow to import, and `headstart` waits for this module
+if TYPE_CHECKING:
+    from typing import Any
 
 PACKAGE_PARENT = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 
 
 def _has_resource_limits() -> bool:
     try:
-        return find_spec("resource") is not None
+        import resource
     except ImportError:
         return False
+    return hasattr(resource, "setrlimit")
 
 
 # macOS has `fork`, but its system libraries may crash in a forked process.

@@ -2,24 +2,16 @@
 
 from __future__ import annotations
 
-import os
-import subprocess
-import sys
 import threading
 from collections.abc import Iterator
 from contextlib import suppress
 
 from grader.channel import Channel, Garbled
 from grader.errors import GraderError
-from grader.processes import CAN_FORK, PACKAGE_PARENT, detached
+from grader.headstart import checking_process
+from grader.processes import CAN_FORK
 from grader.protocol import Ended, Event, Job, Ready, Setup
 
-_PROGRAM = (
-    "import sys; sys.path.insert(0, sys.argv.pop()); import grader; sys.path.pop(0); "
-    "from grader.checks.host import main; main()"
-)
-# Each of these could change a verdict, or would hand the secret to whatever a check starts.
-_DROPPED = ("PYTEST_", "HYPOTHESIS_", "GRADER_SECRET", "PYTHONOPTIMIZE", "PYTHONWARNINGS")
 _NO_START = "The process that runs checks did not start. Try reinstalling kata-grader."
 
 
@@ -27,23 +19,7 @@ class Checker:
     """A new interpreter, so that its hash seed is fixed and any thread may start one."""
 
     def __init__(self, setup: Setup) -> None:
-        environment = {
-            name: value
-            for name, value in os.environ.items()
-            if not name.startswith(_DROPPED) and name != "CI"
-        }
-        environment |= {
-            "PYTHONHASHSEED": "0",
-            "PYTHONUTF8": "1",
-            "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
-        }
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _PROGRAM, PACKAGE_PARENT],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=environment,
-            **detached(),
-        )
+        self._process = checking_process()
         assert self._process.stdin and self._process.stdout
         self._requests, self._events = self._process.stdin, self._process.stdout
         self._channel = Channel(self._events.fileno(), self._requests.fileno(), expect=Event)
