@@ -29,6 +29,7 @@ class Channel:
     ) -> None:
         self.reading = reading
         self.writing = writing
+        self.is_waiting = False  # from a send, or a receive, until the next message is whole
         self._limit = limit
         self._unread = b""
         self._encode = msgpack.Encoder().encode
@@ -42,12 +43,14 @@ class Channel:
         if len(body) > self._limit:
             raise TooLarge
         data = _HEADER.pack(_MAGIC, len(body)) + body
+        self.is_waiting = True
         sent = write(self.writing, data)
         while sent < len(data):
             sent += write(self.writing, memoryview(data)[sent:])
 
     def receive(self) -> Any:
         """Return the next message. Raises EOFError once the other end has closed."""
+        self.is_waiting = True
         data = self._unread or read(self.reading, 16384)
         if len(data) < _HEADER_SIZE:
             data = self._fill(data, _HEADER_SIZE)
@@ -57,7 +60,7 @@ class Channel:
         end = _HEADER_SIZE + size
         if len(data) < end:
             data = self._fill(data, end)
-        self._unread = data[end:]
+        self._unread, self.is_waiting = data[end:], False
         try:
             return self._decode(data[_HEADER_SIZE:end])
         except Exception as error:

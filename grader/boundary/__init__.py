@@ -1,11 +1,12 @@
 """The boundary between the checks and the student's code, which runs in another process.
 
-The rest of `grader` uses `launch.Launcher`, `student.Student` and the records in `outcomes`.
-The modules here fall into three groups:
+Its interface is `launch.Launcher`, `student.Student` and the records in `outcomes`. Its modules:
 
-- both processes: `plain`, `packing`, `references`, `proxies`, `peer`;
-- the trusted process: `student`, `link`, `policy`, `watchdog`, `launch`, `box`, `problems`;
-- the student's process: `guest/`, confined by `confine/`.
+- in both processes: `plain` and `packing` (values), `references`, `proxies`, `mirrors` and `views`
+  (objects), and `peer` (the conversation);
+- in the trusted one: `student`, `link`, `gate` and `policy` (the conversation), `launch`,
+  `processes`, `box` and `watchdog` (the process), `relays`, `introspection` and `problems`;
+- in the student's: `guest/`, confined by `confine/`.
 
-Nothing is imported here, so that the student's process never loads the trusted group.
+Nothing is imported here, so that the student's process never loads the trusted modules.
 """

@@ -6,7 +6,6 @@ Nothing that arrives is believed. Whatever goes wrong, the process is ended and 
 
 from __future__ import annotations
 
-import builtins
 import sys
 from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import repeat
@@ -14,6 +13,7 @@ from threading import RLock
 from typing import Any, NoReturn
 
 from grader.boundary import introspection, policy, problems, relays
+from grader.boundary.gate import Gate
 from grader.boundary.outcomes import STALE, Abort, Call, Record, student_text, student_trace
 from grader.boundary.packing import Parcel, TooDeep, encode_if_simple, encode_one_call
 from grader.boundary.peer import (
@@ -23,13 +23,12 @@ from grader.boundary.peer import (
     SIMPLE_CALL,
     CannotCross,
     Packed,
-    Peer,
     why_not_sent,
 )
 from grader.boundary.plain import SCALARS
 from grader.boundary.problems import Trace
 from grader.boundary.processes import Process
-from grader.boundary.proxies import Ref, is_remote, is_view, ref_of
+from grader.boundary.proxies import Ref, is_remote, ref_of
 from grader.boundary.watchdog import Allowance, Watchdog, over_memory
 from grader.channel import TooLarge
 from grader.limits import MIB, OUTPUT_BYTES
@@ -45,14 +44,7 @@ class _Stop(Exception):
     """The process must be ended; the arguments are a status and what the code did."""
 
 
-class _Sealed:
-    """Stands for a class of the checks that the student's code was never handed."""
-
-    def __getattribute__(self, name: str) -> NoReturn:
-        raise AttributeError(f"{name!r} is private to the checks")
-
-
-class Link(Peer):
+class Link(Gate):
     def __init__(
         self,
         process: Process,
@@ -62,30 +54,19 @@ class Link(Peer):
         record: Record,
         allowance: Allowance,
     ) -> None:
-        super().__init__(process.channel)
-        self.record = record
+        super().__init__(process.channel, given, record)
         self.watchdog = Watchdog(process, memory_bytes, allowance)
         self.before_request: list[Callable[[], None]] = []
         self.muted = False
         self.did = ""  # what ended the process
         self.exit_status: int | None = None  # set if it ended by itself
         self.position: int | None = None
-        self._process, self._sources, self._given = process, sources, given
+        self._process, self._sources = process, sources
         self._memory_bytes = memory_bytes
         self._turn = RLock()
         self._ending: tuple[Record, Abort] | None = None
-        self._unwinding: BaseException | None = None
         self._output = relays.Output()
         self.notices = {"print": self._print, "log": relays.log, "unsendable": _unsendable}
-        self.operations |= {
-            "get": policy.get_public,
-            "set": policy.set_public,
-            "delete": policy.delete_public,
-            "dir": policy.list_public,
-            "input": lambda _, *prompt: builtins.input(*prompt),
-            "read": relays.read,
-            "warn": relays.warn,
-        }
 
     def call(self, callee: Any, ref: Ref, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         record = self.record
@@ -152,7 +133,7 @@ class Link(Peer):
         self.record.used = True
         with self._turn:
             if not self.alive:
-                raise self._gone()
+                raise self.gone()
             while self.before_request:
                 self.before_request.pop(0)()
             watchdog = self.watchdog
@@ -199,67 +180,6 @@ class Link(Peer):
         """Abort the check if a limit was broken, though every call had its reply."""
         if self.alive and self.watchdog.verdict:
             self._stop(*self.watchdog.verdict, record=self.record.used)
-
-    def perform(self, function: Callable[..., Any], *args: Any) -> tuple[int, Any]:
-        if not self._unwinding:
-            self.watchdog.callbacks_open += 1
-            try:
-                return RETURN, function(*args)
-            except (Exception, KeyboardInterrupt, SystemExit, GeneratorExit) as error:
-                return RAISE, error
-            except BaseException as ending:
-                if not self.alive:
-                    raise
-                # Such as `pytest.fail`: raised again later, whatever the student's code catches.
-                self._unwinding = ending
-            finally:
-                self.watchdog.callbacks_open -= 1
-        return RAISE, BaseException("the check has ended")
-
-    def target(self, handle: int | None) -> Any:
-        if handle in self.references.classes and handle not in self.references.sent:
-            return _Sealed()
-        return super().target(handle)
-
-    def unsendable(self, error: Exception) -> BaseException:
-        return AttributeError(f"that value stays with the checks: {why_not_sent(error)}")
-
-    def may_compare(self, other: Any) -> bool:
-        return is_remote(other) and not is_view(other)
-
-    def accepts_twin(self, cls: type) -> bool:
-        return policy.may_be_twin(cls, self._given)
-
-    def class_namespace(self, mirror: type, local: Any) -> Any:
-        return introspection.Namespace(mirror, local)
-
-    def pack_special(self, value: Any, parcel: Parcel) -> Any:
-        if is_remote(value):
-            if not ref_of(value).peer.alive:
-                raise ref_of(value).peer._gone()  # type: ignore[attr-defined]
-            return None
-        if stands_for := getattr(type(value), "__student_value__", None):
-            return parcel.pack(stands_for(value))
-        name = policy.shared_name(value, self._given)
-        return {"named": name} if name else super().pack_special(value, parcel)
-
-    def unpack_special(self, tag: str, payload: Any, parcel: Parcel) -> Any:
-        if tag == "packed":
-            return Packed(payload)
-        if tag != "coroutine":
-            raise ValueError(tag)
-        getter = parcel.unpack(payload)
-
-        async def run_in_the_students_process() -> Any:
-            return self.request("await", ref_of(getter).handle, ())
-
-        return run_in_the_students_process()
-
-    def refuse_subclass(self, mirror: type) -> NoReturn:
-        raise self.record.aborted(Abort("fault", introspection.no_subclass(mirror.__name__)))
-
-    def refuse_pickle(self) -> NoReturn:
-        raise self.record.aborted(Abort("error", introspection.NO_PICKLE))
 
     def _pack(self, args: tuple[Any, ...]) -> tuple[Any, Parcel | None]:
         try:
@@ -316,7 +236,7 @@ class Link(Peer):
     def _broken(self, error: BaseException, is_about_a_call: bool = False) -> BaseException:
         """End the process, because the conversation is out of step; return what to raise."""
         if not self.alive:
-            return self._gone()
+            return self.gone()
         if not isinstance(error, Exception):  # such as the check's own timeout
             self.close()
             return error
@@ -340,7 +260,7 @@ class Link(Peer):
         is_about_a_call: bool = False,
     ) -> Abort:
         if not self.alive:
-            return self._gone()
+            return self.gone()
         self.alive = False
         self.watchdog.finish()
         exit_status, last_words = self._process.end()
@@ -357,7 +277,7 @@ class Link(Peer):
         self._ending = self.record, abort
         return self.record.aborted(abort) if record else abort
 
-    def _gone(self) -> Abort:
+    def gone(self) -> Abort:
         assert self._ending
         record, abort = self._ending
         if record is not self.record:

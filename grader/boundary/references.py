@@ -10,8 +10,10 @@ from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
 from grader.boundary import plain, proxies
+from grader.boundary.mirrors import Description, build_mirror
 from grader.boundary.packing import Parcel
-from grader.boundary.proxies import REF, Description, Mirror, Ref
+from grader.boundary.proxies import REF, Mirror, Ref
+from grader.boundary.views import hold
 
 if TYPE_CHECKING:
     from grader.boundary.peer import Peer
@@ -154,7 +156,7 @@ class References:
             ancestors = [self._ancestor(each) for each in names_of_ancestors]
             description = Description(module, name, tuple(ancestors), *rest)
             twin = self._twin(module, name)
-            mirror = proxies.build_mirror(Ref(self._peer, handle), description, twin)
+            mirror = build_mirror(Ref(self._peer, handle), description, twin)
             self._mirrors[handle] = mirror, None if twin in _UNNAMED_TWINS.values() else twin
         return self._mirrors[handle]
 
@@ -199,7 +201,7 @@ class References:
                 self._kept[handle] = proxy
         proxies.ref_of(proxy).count += 1
         if mutable and contents is not None:
-            proxies.hold(proxy, parcel.unpack(contents, depth))
+            hold(proxy, parcel.unpack(contents, depth))
         return proxy
 
     def _error_parts(self, error: BaseException) -> tuple[Any, ...]:

@@ -39,7 +39,6 @@ class Watchdog:
     def __init__(self, process: Process, memory_bytes: int, allowance: Allowance) -> None:
         self.verdict: tuple[str, str] | None = None  # a status, and what the code did
         self.requests_open = 0
-        self.callbacks_open = 0
         self._process = process
         self._memory_bytes = memory_bytes
         self._allowance = allowance
@@ -98,7 +97,7 @@ class Watchdog:
     def _judge_time(self, elapsed: float) -> tuple[str, str] | None:
         time = self._allowance
         gained = self._count_cpu()
-        owes_reply = self.requests_open > self.callbacks_open
+        owes_reply = self.requests_open and self._process.channel.is_waiting
         time.idle = time.idle + elapsed if owes_reply and not gained else 0.0
         time.waited += elapsed if self.requests_open else 0.0
         if time.cpu >= time.limit:

@@ -11,7 +11,8 @@ from types import FunctionType, MethodType
 from typing import Any
 
 from grader.boundary.outcomes import Abort, Call
-from grader.boundary.proxies import Mirror, Ref, is_remote, is_view, plain_value, ref_of
+from grader.boundary.proxies import Mirror, Ref, is_remote, is_view, ref_of
+from grader.boundary.views import plain_value
 from grader.text import shorten
 
 _MOST_CHARACTERS = 2000
