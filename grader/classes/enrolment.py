@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from grader.classes.intake import CANVAS, GRADESCOPE, MOODLE, PLAIN, Download
 from grader.classes.roster import Person, Roster
+from grader.classes.spreadsheet import plain_id
 from grader.classes.students import Student, labelled
 from grader.course import Exercise
 from grader.intake.submission import Submission
@@ -83,7 +84,7 @@ class _Index:
     def __init__(self, roster: Roster, fillers: set[str]) -> None:
         self._roster, self._fillers = roster, fillers
         people = roster.people
-        self._ids = _places([_id(person.id)] for person in people)
+        self._ids = _places([plain_id(person.id)] for person in people)
         self._aliases = _places(_aliases(person) for person in people)
         self._exact_names = _places([person.name.casefold()] for person in people)
         self._names = _places(_spellings(person.name) for person in people)
@@ -98,7 +99,7 @@ class _Index:
 
     def _candidates(self, student: Student, layout: str) -> Iterator[list[int]]:
         kind, name = self._roster.kind, student.name
-        numbered = self._ids.get(_id(student.id), [])
+        numbered = self._ids.get(plain_id(student.id), [])
         if layout == kind == CANVAS:
             yield numbered
             return
@@ -106,9 +107,9 @@ class _Index:
             # A team's number may equal a participant's by chance, so the name must agree too.
             yield [place for place in numbered if self._is_called(place, f"{name} {student.id}")]
             return
-        yield self._aliases.get(_id(student.email), [])
+        yield self._aliases.get(plain_id(student.email), [])
         if layout == GRADESCOPE:
-            yield self._aliases.get(_id(student.id), [])
+            yield self._aliases.get(plain_id(student.id), [])
         yield numbered if kind == PLAIN and layout == GRADESCOPE else []
         # Canvas's and Moodle's own numbers may equal somebody else's student id.
         yield [place for place in numbered if self._is_called(place, name)]
@@ -138,8 +139,8 @@ class _Index:
             yield sorted(fitting & ids or fitting)
 
     def _identified(self, text: str) -> list[int]:
-        ids = self._ids.get(_id(text), []) if self._roster.kind != MOODLE else []
-        return ids or self._aliases.get(_id(text), [])
+        ids = self._ids.get(plain_id(text), []) if self._roster.kind != MOODLE else []
+        return ids or self._aliases.get(plain_id(text), [])
 
     def _is_called(self, place: int, name: str) -> bool:
         theirs = self._roster.people[place].name
@@ -172,13 +173,7 @@ def _places(keys_by_row: Iterable[Iterable[str]]) -> dict[str, list[int]]:
 
 
 def _aliases(person: Person) -> Sequence[str]:
-    return [_id(part) for alias in person.aliases for part in (alias, alias.partition("@")[0])]
-
-
-def _id(text: str) -> str:
-    """A spreadsheet drops an id's leading zeros, and may add ".0"."""
-    found = re.fullmatch(r"0*(\d+)(?:[.,]0+)?", text)
-    return found[1] if found else text.casefold().replace("_", "-")
+    return [plain_id(part) for alias in person.aliases for part in (alias, alias.partition("@")[0])]
 
 
 def _words(name: str) -> list[str]:

@@ -140,10 +140,10 @@ def _open_canvas(parts: Sequence[_Part], expected: Expected) -> Submission:
     """Undo the -1 that Canvas adds to a name used before, if that gives a name that is needed."""
     submission = _open(parts)
     files = dict(submission.files)
-    for name in submission.files:
-        first = _CANVAS_REPEAT.sub("", name, count=1)
-        rivals = [other for other in files if _CANVAS_REPEAT.sub("", other, count=1) == first]
-        if first == name or name in expected.files or len(rivals) > 1:
+    firsts = {p.file: _CANVAS_REPEAT.sub("", p.file, count=1) for p in parts if p.file in files}
+    uses = Counter(firsts.values())
+    for name, first in firsts.items():
+        if first in files or name in expected.files or uses[first] > 1:
             continue
         if first in expected.files or any(_names(first, files[f]) for f in files if f != name):
             files[first] = files.pop(name)

@@ -12,6 +12,7 @@ from grader.classes.spreadsheet import (
     Table,
     Verbatim,
     parse_number,
+    plain_id,
     read_table,
     to_csv,
     too_many_cells,
@@ -114,7 +115,9 @@ def _is_header(table: Table) -> bool:
 
 
 def _find(students: Sequence[Student], name: str, id: str) -> Student:
-    fitting = [s for s in students if not id or (s.id and s.id.lstrip("0") == id.lstrip("0"))]
+    if not (name or id):
+        raise UsageError("it names no student. Copy the name or the id from grades.csv.")
+    fitting = [s for s in students if not id or plain_id(s.id) == plain_id(id)]
     if name:
         exact = [s for s in fitting if name in (s.name, s.label)]
         fitting = exact or [
@@ -122,10 +125,10 @@ def _find(students: Sequence[Student], name: str, id: str) -> Student:
         ]
     if len(fitting) == 1:
         return fitting[0]
-    who = " with the id ".join(filter(None, (name and repr(name), id))) or "an empty name"
+    who = " with ".join(filter(None, (name and repr(name), id and f"the id {id}")))
     if fitting:
         labels = ", ".join(student.label for student in fitting[:4])
         raise UsageError(f"{who} fits more than one student. Write one of these: {labels}.")
     near = nearest(name, [student.name for student in students])
     advice = f"Did you mean {near!r}?" if near and near != name else "Copy it from grades.csv."
-    raise UsageError(f"no student is {who}. {advice}")
+    raise UsageError(f"no student fits {who}. {advice}")

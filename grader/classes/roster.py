@@ -116,7 +116,7 @@ def _people(kind: str, table: Table) -> Iterator[tuple[int, Person]]:
         if kind == MOODLE:
             name, id = name or id, re.sub(r"\D", "", id)
         # Canvas's posting policy and Points Possible have no id; a header may be repeated.
-        is_person = bool(id) if kind == CANVAS else any((name, id, *aliases))
+        is_person = id if kind == CANVAS else re.search(r"\w", "".join((name, id, *aliases)))
         if is_person and cells[: len(table.header)] != table.header:
             others = tuple(alias for alias in dict.fromkeys(aliases) if alias and alias != id)
             late = "late" in status.split()  # "Submitted for grading - 2 hours late"

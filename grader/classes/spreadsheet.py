@@ -124,8 +124,15 @@ def plain_title(title: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", title).casefold())
 
 
+def plain_id(text: str) -> str:
+    """A spreadsheet drops an id's leading zeros, and may add ".0"."""
+    found = re.fullmatch(r"0*(\d+)(?:[.,]0+)?", text)
+    return found[1] if found else text.casefold().replace("_", "-")
+
+
 def parse_number(text: str) -> Fraction | None:
     """Read 7.5, 7,5 or 1.000,50: the last point or comma is the decimal mark, as in Canvas."""
+    text = unicodedata.normalize("NFKC", text)
     found = re.fullmatch(r"(\d*|\d{1,3}(?:[.,\s]\d{3})+)(?:[.,](\d*))?", text.strip())
     if not found or not (found[1] or found[2]):
         return None

@@ -105,7 +105,8 @@ def test_overrides_last_and_a_hand_edited_gradebook_is_kept(graded):
 @pytest.mark.parametrize(
     ("row", "phrase"),
     [
-        ("studnet-02,,,7,why", "line 2: no student is 'studnet-02'. Did you mean 'student-02'?"),
+        ("studnet-02,,,7,why", "line 2: no student fits 'studnet-02'. Did you mean 'student-02'?"),
+        (",,,7,why", "names no student"),
         ("student-02,,tsak,7,why", "Did you mean task?"),
         ("student-02,,,seven,why", "'seven' is not a number"),
         ("student-02,,,7,", "has no reason"),
