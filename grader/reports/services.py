@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import json
 
+import msgspec
+
 from grader.results import CheckResult, ExerciseResult
 from grader.text import printable, shorten
 
@@ -12,7 +14,11 @@ NO_VERDICT = "There is no score, and that is no verdict on the submission."
 
 def as_json(data: object) -> str:
     """ASCII, never NaN, and free of "##[", which a GitHub runner obeys anywhere in a line."""
-    return json.dumps(data, indent=2, allow_nan=False).replace("##[", "#\\u0023[") + "\n"
+    try:  # `json` is several times slower when it indents
+        text = msgspec.json.format(json.dumps(data, allow_nan=False), indent=2)
+    except msgspec.DecodeError:  # a lone surrogate
+        text = json.dumps(data, allow_nan=False, indent=2)
+    return text.replace("##[", "#\\u0023[") + "\n"
 
 
 def explanation(check: CheckResult, most: int = 8_000) -> str:

@@ -16,6 +16,7 @@ from markdown_it import MarkdownIt
 from support import grade, make_course, write_files
 
 from grader.reports import classroom50, github, github_step, junit
+from grader.reports.services import as_json
 from grader.results import CheckResult, ExerciseResult, Report
 
 FILES = {
@@ -222,6 +223,12 @@ def test_any_text_is_well_formed_xml_and_one_annotation(pieces):
     assert JUnitXml.fromstring(junit.render(report).encode()).failures == 1
     assert obeyed(junit.render(report)) == []
     assert [command.name for command in obeyed(github.render(report))] == ["error"]
+
+
+@pytest.mark.parametrize("text", ["é ##[error]x", "\ud800 ##[error]x"])
+def test_json_reads_back_and_holds_no_command(text):
+    written = as_json({"output": text})
+    assert json.loads(written) == {"output": text} and written.isascii() and not obeyed(written)
 
 
 def test_github_limits_are_kept(tmp_path, monkeypatch):
