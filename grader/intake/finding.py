@@ -6,6 +6,7 @@ import os
 import posixpath
 import re
 from collections.abc import Callable, Collection
+from functools import cache
 
 from grader.course import Exercise
 from grader.intake.notebook import looks_like_notebook, notebook_code
@@ -63,9 +64,7 @@ class _Finder:
             for file in (*each.files, *each.given)
         }
         foreign = {other.name for other in others} - {exercise.name} | _NEVER_THE_STUDENTS
-        # A CI job may check the course out inside the student's repository.
-        course = exercise.folder.parent.parent
-        self._off_limits = (os.path.realpath(course), os.path.realpath(course / "solutions"))
+        self._off_limits = _course_folders(exercise.directory)
         self._paths = [
             path
             for path, file in submission.files.items()
@@ -216,6 +215,13 @@ class _Finder:
             return file.read()
         except OSError as error:
             raise Refused(f"{path} cannot be read ({error.strerror}).") from None
+
+
+@cache
+def _course_folders(exercise_folder: str) -> tuple[str, ...]:
+    """A CI job may check the course out inside the student's repository."""
+    course = os.path.dirname(os.path.dirname(exercise_folder))
+    return os.path.realpath(course), os.path.realpath(os.path.join(course, "solutions"))
 
 
 def _is_nearly(found: str, name: str) -> bool:
