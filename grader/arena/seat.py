@@ -12,8 +12,9 @@ from grader.arena.records import Bot, Forfeit
 from grader.boundary.launch import Launcher
 from grader.boundary.outcomes import Abort, student_text, student_trace
 from grader.boundary.problems import Trace
-from grader.boundary.proxies import is_remote, is_view, plain_value
+from grader.boundary.proxies import is_remote, is_view
 from grader.boundary.student import Student, module_name
+from grader.boundary.views import plain_value
 from grader.course import Exercise
 from grader.text import shorten
 
