@@ -20,9 +20,12 @@ class Sources(Struct, frozen=True):
     # Why each absent file is absent.
     absent: dict[str, str] = {}
     notes: list[str] = []
+    in_place: bool = False  # are they the course's own stub files, perhaps edited?
 
     def are_the_stubs(self, stubs: Mapping[str, bytes]) -> bool:
         """Tell whether the student has yet to change anything but white space."""
+        if self.in_place and any(_has_logic(self.files.get(file, b"")) for file in stubs):
+            return False  # there is no untouched copy to compare with
         return bool(stubs) and all(
             file in self.files and decode(self.files[file]).split() == decode(stub).split()
             for file, stub in stubs.items()
@@ -47,3 +50,16 @@ class Sources(Struct, frozen=True):
             return self.origins.get(file, file)
         expected, found = next(iter(self.origins.items()))
         return "/".join([*found.split("/")[: -len(expected.split("/"))], file])
+
+
+def _has_logic(code: bytes) -> bool:
+    """Tell whether code decides or repeats anything outside its `__main__` block, or is broken."""
+    import ast
+
+    try:
+        body = ast.parse(code).body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return True
+    parts = [p for p in body if not (isinstance(p, ast.If) and "__main__" in ast.unparse(p.test))]
+    logic = (ast.If, ast.IfExp, ast.For, ast.While, ast.Compare, ast.BoolOp, ast.comprehension)
+    return any(isinstance(node, logic) for part in parts for node in ast.walk(part))

@@ -31,10 +31,11 @@ from grader.boundary.processes import Process
 from grader.boundary.proxies import Ref, is_remote, ref_of
 from grader.boundary.watchdog import Allowance, Watchdog, over_memory
 from grader.channel import TooLarge
-from grader.limits import MIB, OUTPUT_BYTES
+from grader.limits import MIB, OUTPUT_BYTES, OUTPUT_KEPT_BYTES
 from grader.sources import Sources
 
 TOO_MUCH_OUTPUT = f"printed more than the limit of {OUTPUT_BYTES // MIB} MiB"
+STARVED = "kept asking for input() after the last line was typed"
 
 _TAIL_BYTES = 2048
 _GARBLED = "sent the grader something that is not a Python value"
@@ -66,7 +67,12 @@ class Link(Gate):
         self._turn = RLock()
         self._ending: tuple[Record, Abort] | None = None
         self._output = relays.Output()
-        self.notices = {"print": self._print, "log": relays.log, "unsendable": _unsendable}
+        self.notices = {
+            "print": self._print,
+            "log": relays.log,
+            "unsendable": _unsendable,
+            "starved": lambda: self._judge("timeout", STARVED),
+        }
 
     def call(self, callee: Any, ref: Ref, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         record = self.record
@@ -198,12 +204,16 @@ class Link(Gate):
             raise self._as_raised(value)
         return value
 
+    def _judge(self, status: str, did: str) -> None:
+        """Have the watchdog end the process, which then says where it was."""
+        self.watchdog.verdict = self.watchdog.verdict or (status, did)
+
     def _print(self, stream: int, data: bytes) -> None:
         record = self.record
         record.printed += len(data)
         record.printed_tail = (record.printed_tail + data)[-_TAIL_BYTES:]
         if record.printed > OUTPUT_BYTES:
-            self.watchdog.verdict = self.watchdog.verdict or ("error", TOO_MUCH_OUTPUT)
+            self._judge("error", TOO_MUCH_OUTPUT)
         elif not self.muted:
             self._output.write(stream, data)
 
@@ -271,6 +281,10 @@ class Link(Gate):
         self.did = did
         parts = [f"Your code {did}.", problems.show_lines(self._sources, trace)]
         if status == "timeout":
+            if self.record.printed > OUTPUT_KEPT_BYTES:
+                parts.append(
+                    f"It kept printing, towards the output limit of {OUTPUT_BYTES // MIB} MiB."
+                )
             parts.append(problems.timeout_tip(did))
         abort = Abort(status, "\n".join(filter(None, parts)), trace)
         abort.is_about_a_call = is_about_a_call

@@ -40,6 +40,11 @@ def tidy_trace(trace: Trace) -> Trace:
 
 
 def timeout_tip(did: str) -> str:
+    if "input()" in did:
+        return (
+            "Did it refuse an answer that was fine? A bare `except:` hides the end of the input: "
+            "name the error, as in `except ValueError:`."
+        )
     if "slept" in did:
         return "Take out any sleep(), and look for a wait that nothing will ever end."
     return "Look for a loop that never ends, or for work that is done many times."

@@ -50,6 +50,13 @@ class Process:
             return os.name != "nt" and psutil.Process(self.pid).status() == psutil.STATUS_RUNNING
         return False
 
+    def resident_bytes(self) -> int:
+        import psutil
+
+        with suppress(psutil.Error):
+            return psutil.Process(self.pid).memory_info().rss
+        return 0
+
     def ask_to_stop(self) -> None:
         """Have the process say where it is, and exit."""
         lifeline, self._lifeline = self._lifeline, None

@@ -101,7 +101,11 @@ class Watchdog:
         time.idle = time.idle + elapsed if owes_reply and not gained else 0.0
         time.waited += elapsed if self.requests_open else 0.0
         if time.cpu >= time.limit:
-            return "timeout", f"was still running after the limit of {time.limit:g} s of CPU time"
+            did = f"was still running after the limit of {time.limit:g} s of CPU time"
+            if (taken := self._process.resident_bytes()) > self._memory_bytes // 4:
+                limit = self._memory_bytes // MIB
+                did += f", and had taken {taken // MIB} MB of the memory limit of {limit} MB"
+            return "timeout", did
         if time.idle >= time.limit and not self._process.is_runnable():
             return "timeout", f"waited or slept for the whole time limit of {time.limit:g} s"
         if time.waited >= _CLOCK_FACTOR * time.limit:

@@ -190,7 +190,7 @@ class _Explanation:
             return
         if isinstance(call.callee, str):
             outcome.got = values.show(call.result[0])
-            self._row("printed", outcome.got)
+            self._row("output", outcome.got)
         else:
             outcome.got = values.show(call.result)
             self._row("returned" if call.args is not None else "was", outcome.got)

@@ -10,7 +10,7 @@ from random import Random
 from types import FunctionType, MethodType
 from typing import Any
 
-from grader.boundary.outcomes import Abort, Call
+from grader.boundary.outcomes import NO_RESULT, Abort, Call
 from grader.boundary.proxies import Mirror, Ref, is_remote, is_view, ref_of
 from grader.boundary.views import plain_value
 from grader.text import shorten
@@ -124,7 +124,7 @@ class Transcript:
 
     def statement(self, call: Call) -> str:
         target = f"{self._names[id(call.result)]} = " if _makes_an_object(call) else ""
-        return target + self.expression(call)
+        return target + self.expression(call) + ("  # raised" if call.result is NO_RESULT else "")
 
     def expression(self, call: Call) -> str:
         if isinstance(call.callee, str):
@@ -132,7 +132,9 @@ class Transcript:
         if call.args is None:
             return self._dotted(call.callee)
         args, known = call.original_arguments()
-        known |= self._names
+        objects = [a for a in args if is_remote(a) and not callable(a) and not is_view(a)]
+        unnamed = (a for a in objects if _single(a) == f"<{type(a).__name__} object>")
+        known |= {id(a): _variable_for(type(a)) for a in unnamed} | self._names
         arguments = [show(value, known) for value in args]
         arguments += [f"{name}={show(v, known)}" for name, v in (call.kwargs or {}).items()]
         callee, label = call.callee, ref_of(call.callee).label

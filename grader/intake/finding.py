@@ -41,7 +41,12 @@ def find_sources(
         finder.take_helpers()
     except Refused as refusal:
         return Sources(absent=dict.fromkeys(exercise.files, str(refusal)))
-    return Sources(finder.files, finder.origins, finder.cells, finder.absent, finder.notes)
+    in_course = os.path.join(os.path.realpath(exercise.folder), "")
+    paths = (submission.files[origin].path for origin in finder.origins.values())
+    in_place = any(path.startswith(in_course) for path in paths)
+    return Sources(
+        finder.files, finder.origins, finder.cells, finder.absent, finder.notes, in_place
+    )
 
 
 class _Finder:

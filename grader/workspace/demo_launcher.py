@@ -4,21 +4,24 @@ It imports little, so that a student's module may have almost any name. Whatever
 is written to STAGE/error.json instead of being shown as a traceback.
 """
 
+import builtins
 import os
 import sys
 from typing import Any
+
+_LIBRARY_PATH = sys.path[:]
 
 
 def main() -> None:
     stage = sys.argv[1]
     code = os.path.join(stage, "code") + os.sep
     sys.argv[:2] = [code + "demo.py"]
-    path = sys.path[:]
     sys.path[:0] = [code, os.path.join(stage, "_shared")]
     stream: Any
     for stream in (sys.stdin, sys.stdout):
         if stream is not None:
             stream.reconfigure(errors="backslashreplace")
+    builtins.input = _ending_with_its_input(input, stage, code)
     try:
         with open(sys.argv[0], "rb") as file:
             demo = compile(file.read(), sys.argv[0], "exec")
@@ -31,12 +34,34 @@ def main() -> None:
     except BaseException as error:
         if isinstance(error, SystemExit) and error.code in (None, 0):
             raise
-        sys.path[:] = path
-        sys.modules.pop("json", None)  # it may be the student's
-        import json
+        _report(error, stage, code)
 
-        with open(os.path.join(stage, "error.json"), "w") as report:
-            json.dump(_describe(error, code), report)
+
+def _ending_with_its_input(ask: Any, stage: str, code: str) -> Any:
+    """A bare `except:` around `input()` would swallow Ctrl-C, and loop at the end of the input."""
+    endings = []
+
+    def ask_or_end(*prompt: object) -> Any:
+        try:
+            return ask(*prompt)
+        except (EOFError, KeyboardInterrupt) as error:
+            endings.append(error)
+            if len(endings) > 1:
+                _report(error, stage, code)
+                sys.stdout.flush()
+                os._exit(0)
+            raise
+
+    return ask_or_end
+
+
+def _report(error: BaseException, stage: str, code: str) -> None:
+    sys.path[:] = _LIBRARY_PATH
+    sys.modules.pop("json", None)  # it may be the student's
+    import json
+
+    with open(os.path.join(stage, "error.json"), "w") as report:
+        json.dump(_describe(error, code), report)
 
 
 def _describe(error: BaseException, code: str) -> dict[str, object]:

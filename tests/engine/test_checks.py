@@ -318,3 +318,22 @@ def test_hypothesis_tries_the_same_examples_in_ci(tmp_path):
         for name in ("true", "")
     ]
     assert outputs[0] == outputs[1] and len(outputs[0].splitlines()) == 100
+
+
+def test_a_bare_except_around_input_is_named(tmp_path):
+    checks = """
+        from grader import run_script
+        from work import ask
+        def test_function(): ask()
+        def test_script(): run_script("work.py", "x\\n")
+    """
+    answer = """
+        def ask():
+            while True:
+                try: return int(input())
+                except: pass
+        if __name__ == "__main__": ask()
+    """
+    for check in checks_of(run(tmp_path, {"test_it.py": checks}, answer, "")).values():
+        assert check["status"] == "timeout"
+        assert "kept asking for input()" in check["message"] and "work.py line" in check["message"]

@@ -6,7 +6,7 @@ import pty
 import subprocess
 
 import pytest
-from support import GRADE, ROOT, checks_of, environment, grade, grade_json, write_files
+from support import GRADE, ROOT, checks_of, environment, grade, grade_json, make_course, write_files
 
 CORE = ("ttt-board", "ttt-unbeatable", "ridge-runner")
 TURN = 'def turn(board):\n    return "X" if board.count("X") == board.count("O") else "O"\n'
@@ -104,3 +104,10 @@ def test_wrong_usage_exits_2(args, env, words):
     done = grade(*args, env=env)
     assert (done.returncode, done.stdout) == (2, "")
     assert words in done.stderr
+
+
+def test_a_stub_edited_in_the_course_itself_has_been_started(tmp_path):
+    checks = {"test_it.py": "from work import f\ndef test_f(): assert f(1) == 2"}
+    for code, started in (("pass", False), ("return n > 0", True), ("return (", True)):
+        course = make_course(tmp_path, checks | {"work.py": f"def f(n): {code}"})
+        assert grade_json(cwd=course)["exercises"][0]["started"] is started

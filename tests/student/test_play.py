@@ -40,6 +40,12 @@ def test_unusable_code_gets_a_plain_explanation(workspace, code, said):
     assert "demo.py" not in done.stdout and "grade-play-" not in done.stdout
 
 
+def test_a_bare_except_cannot_outlast_the_input(workspace):
+    code = "def double(n):\n    while True:\n        try: return input()\n        except: pass\n"
+    write_files(workspace, {"double/double.py": code})
+    assert "no more input" in grade("play", "double", cwd=workspace, input="1\n").stdout
+
+
 def test_an_exercise_without_a_demo_says_so(workspace):
     done = grade("play", "halve", cwd=workspace)
     assert (done.returncode, "halve has no demo" in done.stderr) == (2, True)

@@ -12,18 +12,14 @@ from contextlib import suppress
 from types import ModuleType
 
 from grader.boundary.guest.loader import Loader
-from grader.boundary.guest.streams import Streams
 
 
-def run_script(
-    loader: Loader, streams: Streams, file: str, args: tuple[str, ...], stdin: str, stdout: str
-) -> int:
+def run_script(loader: Loader, file: str, args: tuple[str, ...], stdin: str, stdout: str) -> int:
     """Return the exit status. `stdin` and `stdout` name files, so that `open(0)` works too."""
     os.dup2(os.open(stdin, os.O_RDONLY), 0)
     os.dup2(os.open(stdout, os.O_WRONLY), 1)
     sys.stdin = builtins.open(0, encoding="utf-8", closefd=False)  # noqa: SIM115
     output = sys.stdout = builtins.open(1, "w", encoding="utf-8", newline="\n", closefd=False)  # noqa: SIM115
-    streams.use_real_input()
     sys.meta_path.remove(loader)  # a program's imports are not forgiven
     path = os.path.join(loader.code, *file.split("/"))
     sys.argv = [path, *args]

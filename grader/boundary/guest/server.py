@@ -53,7 +53,7 @@ class Guest(Peer):
             "unpatch": self._unpatch,
             "environ": _environ,
             "invoke": lambda _, module, name, args: _resolve(module, name)(*args),
-            "script": lambda _, *args: run_script(self.loader, self.streams, *args),
+            "script": lambda _, *args: run_script(self.loader, *args),
         }
 
     def serve(self) -> NoReturn:

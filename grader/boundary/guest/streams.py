@@ -12,6 +12,7 @@ from contextlib import suppress
 from typing import Any
 
 _CHUNK_BYTES = 32 * 1024
+_MOST_UNANSWERED = 1000
 
 
 class InputOnImport(EOFError):
@@ -21,6 +22,7 @@ class InputOnImport(EOFError):
 class Streams:
     def __init__(self, notify: Callable[..., None], ask: Callable[..., Any]) -> None:
         self.importing = False
+        self._unanswered = 0
         self._notify, self._ask = notify, ask
         self._real_input = builtins.input
         self._out = _text(io.BufferedWriter(_Relay(notify, 1), _CHUNK_BYTES))
@@ -40,14 +42,19 @@ class Streams:
         except (ValueError, AttributeError):  # the student closed or replaced it
             pass
 
-    def use_real_input(self) -> None:
-        if builtins.input == self._input:
-            builtins.input = self._real_input
-
     def _read(self, *request: Any) -> Any:
         return "" if self.importing else self._ask("read", *request)
 
     def _input(self, *prompt: object) -> Any:
+        # A bare `except:` around `input()` turns the end of the input into an endless loop.
+        self._unanswered += 1
+        if self._unanswered == _MOST_UNANSWERED:
+            self._notify("starved")
+        line = self._next_line(*prompt)
+        self._unanswered = 0
+        return line
+
+    def _next_line(self, *prompt: object) -> Any:
         if sys.stdin is not self._in:
             return self._real_input(*prompt)
         if self.importing:
