@@ -3,9 +3,10 @@
 import os
 import sys
 
-# These never grade, or not at once. A wrong guess here costs only time.
+# These run no checks, or not at once. A wrong guess here costs only time.
 _NO_CHECKS = {"--help", "-h", "--version"}
-_OTHER_COMMANDS = {"start", "list", "show", "hint", "play", "reset", "solution", "new", "release"}
+_STUDENTS_COMMANDS = {"start", "list", "show", "hint", "play", "reset", "solution"}
+_OTHER_COMMANDS = {*_STUDENTS_COMMANDS, "new", "release", "arena"}
 
 
 def main() -> None:

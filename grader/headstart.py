@@ -1,4 +1,4 @@
-"""Start the process that runs checks. It is the slowest to load, so `grade` starts it first of all.
+"""Start a trusted process. The one that runs checks is slow to load, so `grade` starts it first.
 
 This module imports next to nothing for that reason.
 """
@@ -12,9 +12,11 @@ import sys
 
 from grader.processes import PACKAGE_PARENT, detached
 
+HOST = "grader.checks.host"
+
 _PROGRAM = (
     "import sys; sys.path.insert(0, sys.argv.pop()); import grader; sys.path.pop(0); "
-    "from grader.checks.host import main; main()"
+    "from {module} import main; main()"
 )
 # Each of these could change a verdict, or would hand the secret to whatever a check starts.
 _DROPPED = ("PYTEST_", "HYPOTHESIS_", "GRADER_SECRET", "PYTHONOPTIMIZE", "PYTHONWARNINGS")
@@ -24,22 +26,22 @@ _waiting: list[subprocess.Popen[bytes]] = []
 
 
 def start_early() -> None:
-    _waiting.append(_start())
+    _waiting.append(_start(HOST))
     atexit.register(_discard)
 
 
-def checking_process() -> subprocess.Popen[bytes]:
+def start(module: str) -> subprocess.Popen[bytes]:
     """Return the one that was started early, or else a new one."""
     try:
-        return _waiting.pop()
+        return _waiting.pop() if module == HOST else _start(module)
     except IndexError:
-        return _start()
+        return _start(module)
 
 
-def _start() -> subprocess.Popen[bytes]:
+def _start(module: str) -> subprocess.Popen[bytes]:
     kept = {k: v for k, v in os.environ.items() if not k.startswith(_DROPPED) and k != "CI"}
     return subprocess.Popen(
-        [sys.executable, "-P", "-c", _PROGRAM, PACKAGE_PARENT],
+        [sys.executable, "-P", "-c", _PROGRAM.format(module=module), PACKAGE_PARENT],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         env=kept | _ADDED,

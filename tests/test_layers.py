@@ -7,7 +7,7 @@ from support import ROOT
 
 # Each may import only those before it.
 ORDER = """
-    limits errors text saving processes headstart channel terminal api markers __init__
+    limits errors text saving processes headstart channel trusted terminal api markers __init__
     settings course sources results protocol locate fingerprint
     boundary checks intake engine answers diagnosis marking pages reports
     workspace classes arena verification authoring commands cli __main__

@@ -4,30 +4,19 @@ from __future__ import annotations
 
 import os
 import queue
-import subprocess
-import sys
-import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
-from contextlib import suppress
 from itertools import islice
 from typing import Any, Self, TypeVar
 
 from grader.arena.records import Bot, Failed, Fixture, Result, Setup
-from grader.channel import Channel, Garbled
 from grader.course import Course, Exercise
 from grader.errors import CourseError, GraderError, UsageError
-from grader.processes import PACKAGE_PARENT, detached
 from grader.protocol import Ready
+from grader.trusted import TrustedProcess
 
 T = TypeVar("T")
 R = TypeVar("R")
-
-_PROGRAM = (
-    "import sys; sys.path.insert(0, sys.argv.pop()); import grader; sys.path.pop(0); "
-    "from grader.arena.referee import main; main()"
-)
-_DROPPED = ("GRADER_SECRET", "PYTHONOPTIMIZE", "PYTHONWARNINGS")
 
 
 class Pool:
@@ -106,44 +95,15 @@ class Pool:
             )
 
 
-class _Referee:
-    """A new interpreter, so that its hash seed is fixed."""
-
+class _Referee(TrustedProcess):
     def __init__(self, setup: Setup) -> None:
-        environment = {name: value for name, value in os.environ.items() if name not in _DROPPED}
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _PROGRAM, PACKAGE_PARENT],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=environment | {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1"},
-            **detached(),
-        )
-        assert self._process.stdin and self._process.stdout
-        self._requests, self._replies = self._process.stdin, self._process.stdout
-        self._channel = Channel(
-            self._replies.fileno(), self._requests.fileno(), expect=Ready | Bot | Result | Failed
-        )
-        self._sending = threading.Lock()
+        super().__init__("grader.arena.referee", expect=Ready | Bot | Result | Failed)
         self.send(setup)
 
-    def send(self, request: Setup | Bot | Fixture) -> None:
-        with self._sending, suppress(OSError):  # `receive` finds out that it has gone
-            if not self._requests.closed:
-                self._channel.send(request)
-
     def receive(self) -> Any:
-        try:
-            reply = self._channel.receive()
-        except (EOFError, Garbled, OSError):
+        reply = super().receive()
+        if reply is None:
             reply = Failed("A referee's process ended in the middle of its work. Run this again.")
         if isinstance(reply, Failed):
             raise (CourseError if reply.is_the_courses else GraderError)(reply.message)
         return reply
-
-    def stop(self) -> None:
-        with self._sending, suppress(OSError):
-            self._requests.close()
-
-    def wait(self) -> None:
-        self._replies.close()
-        self._process.wait()
