@@ -33,7 +33,7 @@ class TrustedProcess:
             return None
 
     def stop(self) -> None:
-        """Tell it to clean up and exit, even in the middle of its work. Any thread may call this."""
+        """Tell it to clean up and exit, even in the middle of its work. Any thread may."""
         with self._sending, suppress(OSError):
             self._requests.close()
 

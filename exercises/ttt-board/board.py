@@ -7,7 +7,7 @@ Board = tuple[str, ...]
 
 
 def turn(board: Board) -> str:
-    """Return "X" when both players have as many marks, and "O" otherwise."""
+    """Return "X" when the players have the same number of marks, and "O" otherwise."""
     pass
 
 
