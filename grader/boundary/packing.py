@@ -167,7 +167,7 @@ def encode_one_call(args: tuple[Any, ...]) -> tuple[bytes, bool] | None:
             if has_container or parts is None or not all_scalars(map(type, parts)):
                 return None
             has_container = True
-    return dumps(args, MARSHAL_VERSION), has_container
+    return (dumps(args, MARSHAL_VERSION), True) if has_container else (dumps(args), False)
 
 
 def encode_if_simple(calls: list[tuple[Any, ...]]) -> bytes | None:

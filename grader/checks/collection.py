@@ -64,6 +64,7 @@ def with_checks(
             *("--import-mode=importlib", "--capture=no"),
             *("--basetemp", os.path.join(launcher.box.work, "pytest")),
             *(f"-pno:{name}" for name in _UNUSED_PLUGINS.split()),
+            *([] if _mentions_logs(folder, shared) else ["-pno:logging"]),
             *map(str, files),
         ]
         pytest.main(arguments, plugins=[markers, pytest_timeout, collector, collector.runner])
@@ -71,6 +72,12 @@ def with_checks(
         message = collector.faults[0] if collector.faults else printed.getvalue().strip()[-2000:]
         fault = imports.faults[0] if imports.faults else message or _no_checks(exercise)
         serve(lambda job: emit(Broken(printable(fault))))
+
+
+def _mentions_logs(folder: Path, shared: Path) -> bool:
+    """pytest's log capture costs a tenth of a small job, so it is on only for `caplog`."""
+    files = (*folder.rglob("*.py"), *shared.rglob("*.py"), *folder.parent.glob("conftest.py"))
+    return any(b"caplog" in file.read_bytes() for file in files if file.is_file())
 
 
 def _no_checks(exercise: Exercise) -> str:

@@ -77,6 +77,7 @@ class Runner:
         self._imports.find_placeholders(modules)
         self._patches.watch_modules_imported_by(modules)
         for check, item in plan:
+            _ = item.location  # pytest caches it
             if not item.get_closest_marker("timeout"):
                 item.add_marker(pytest.mark.timeout(4 * _OWN_SECONDS + 15 * check.cpu_seconds))
 

@@ -36,6 +36,7 @@ def main(settings_json: str) -> NoReturn:
 
         sandbox = OtherUser(settings["user"])
     children: dict[socket.socket, int] = {}
+    highest = 32  # above what this process has opened for itself
     try:
         server.send(json.encode(report))
         gc.freeze()
@@ -48,8 +49,9 @@ def main(settings_json: str) -> NoReturn:
                 message, pipes, _, _ = socket.recv_fds(server, 16, 5)
                 if not message:
                     break
+                highest = max(highest, *pipes)
                 control = socket.socket(fileno=pipes.pop())
-                children[control] = _fork(pipes, settings["code"], sandbox)
+                children[control] = _fork(pipes, highest, settings["code"], sandbox)
                 with suppress(OSError):
                     control.send(b"%d" % children[control])
     finally:
@@ -70,7 +72,7 @@ def _prepare_sandbox(settings: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
         return None, {"unavailable": str(reason)}
 
 
-def _fork(pipes: list[int], code: str, sandbox: Any) -> int:
+def _fork(pipes: list[int], highest: int, code: str, sandbox: Any) -> int:
     pid = os.fork()
     if pid:
         for pipe in pipes:
@@ -81,11 +83,9 @@ def _fork(pipes: list[int], code: str, sandbox: Any) -> int:
         _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
         if sandbox:
             sandbox.enter()
-        first = 3
-        for kept in sorted(pipes):
-            os.closerange(first, kept)
-            first = kept + 1
-        os.closerange(first, 4096)
+        for descriptor in range(3, highest + 1):
+            if descriptor not in pipes:
+                os.closerange(descriptor, descriptor + 1)
         requests, replies, lifeline, last_words = pipes
         live(requests, replies, lifeline, last_words, code)
     finally:
