@@ -28,7 +28,7 @@ def install(job: str, requirement: str) -> None:
     print(f"Installing into {ENVIRONMENT} ...", file=sys.stderr)
     if not PYTHON.is_file():
         venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
-    pip = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     if subprocess.run([*pip, "--editable", requirement], cwd=ROOT).returncode:
         sys.exit("The installation failed. Check the network, and run this again.")
     stamp.write_bytes(wanted)

@@ -31,7 +31,7 @@ def test_the_course_verifies(stored):
 
 def test_the_workspace_keeps_its_progress_and_hints(stored):
     workspace = stored / "workspace"
-    assert "10/10" in grade("list", cwd=workspace).stdout
+    assert "1 of 1 solved" in grade("list", cwd=workspace).stdout
     assert "Hint 2 of 3" in grade("hint", "sample", cwd=workspace).stdout
     assert grade_json(cwd=workspace)["score"] == 10
 
