@@ -13,6 +13,8 @@ _HEADER = Struct("<HI")
 _HEADER_SIZE = _HEADER.size
 _MAGIC = 0xC1F5  # tells a message from noise at once, instead of waiting for its "length"
 _BIG_INT, _ODD_TEXT = 1, 2
+_SHORT_BYTES, _MOST_SEEN = 32, 256
+BARE_BYTES = 512  # any pipe carries this much in one piece
 
 
 class Garbled(Exception):
@@ -32,6 +34,7 @@ class Channel:
         self.is_waiting = False  # from a send, or a receive, until the next message is whole
         self._limit = limit
         self._unread = b""
+        self._seen: dict[bytes, Any] = {}
         self._encode = msgpack.Encoder().encode
         self._decode = msgpack.Decoder(expect, ext_hook=_unescape).decode
 
@@ -65,6 +68,29 @@ class Channel:
             return self._decode(data[_HEADER_SIZE:end])
         except Exception as error:
             raise Garbled from error
+
+    def exchange(self, bare: bytes) -> Any:
+        """Send at most BARE_BYTES with no header, into an empty pipe; return the next message."""
+        self.is_waiting = True
+        write(self.writing, bare)
+        data = self._unread or read(self.reading, 16384)
+        message = self._seen.get(data)
+        if message is not None:
+            self._unread, self.is_waiting = b"", False
+            return message
+        self._unread = data
+        message = self.receive()
+        is_short = _HEADER_SIZE < len(data) < _SHORT_BYTES and len(self._seen) < _MOST_SEEN
+        if is_short and len(data) == _HEADER_SIZE + _HEADER.unpack_from(data)[1]:
+            self._seen[data] = message  # most replies are one of a few, such as True
+        return message
+
+    def receive_bare(self) -> bytes | None:
+        """Return what the other end's `exchange` sent, or None if a message comes next."""
+        data = self._unread or read(self.reading, 16384)
+        is_bare = data and data[0] != _MAGIC & 0xFF
+        self._unread = b"" if is_bare else data
+        return data if is_bare else None
 
     def close(self) -> None:
         close(self.reading)

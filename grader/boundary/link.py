@@ -20,7 +20,6 @@ from grader.boundary.peer import (
     NOTICE,
     RAISE,
     RETURN,
-    SIMPLE_CALL,
     CannotCross,
     Packed,
     why_not_sent,
@@ -30,7 +29,7 @@ from grader.boundary.problems import Trace
 from grader.boundary.processes import Process
 from grader.boundary.proxies import Ref, is_remote, ref_of
 from grader.boundary.watchdog import Allowance, Watchdog, over_memory
-from grader.channel import TooLarge
+from grader.channel import BARE_BYTES, TooLarge
 from grader.limits import MIB, OUTPUT_BYTES, OUTPUT_KEPT_BYTES
 from grader.sources import Sources
 
@@ -75,18 +74,35 @@ class Link(Gate):
         }
 
     def call(self, callee: Any, ref: Ref, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        record = self.record
+        record, watchdog = self.record, self.watchdog
         call = Call(callee, args, kwargs, record.printed)
         record.calls.append(call)
-        if kwargs:
-            named = (args, tuple(kwargs.items()))
-            call.result = self.request("call by name", ref.handle, named, call)
-        elif not self.watchdog.requests_open and (encoded := encode_one_call(args)):
-            call.encoded = encoded[0]
-            call.result = self.request(SIMPLE_CALL, ref.handle, encoded, call)
-        else:
-            call.result = self.request("call", ref.handle, args, call)
-        return call.result
+        encoded = None if kwargs else encode_one_call(ref.handle, args)
+        with self._turn:
+            is_due = self.before_request or self.released or watchdog.requests_open
+            if not encoded or len(encoded) > BARE_BYTES or is_due or not self.alive:
+                operation = "call by name" if kwargs else "call"
+                arguments = (args, tuple(kwargs.items())) if kwargs else args
+                call.result = self.request(operation, ref.handle, arguments, call)
+                return call.result
+            # `request`, cut down to what a simple call needs: a check may make a million.
+            record.used, call.encoded = True, encoded
+            watchdog.requests_open = 1
+            try:
+                outcome, value, changes = message = self.channel.exchange(encoded)
+                if outcome == RETURN and type(value) in SCALARS and not changes:
+                    self.clock += 1
+                    call.result = value
+                    return value
+                parcel = Parcel(self.references)
+                parcel.pack(args, -1)  # to number a container as the other side has
+                outcome, value = self.reply_from(message, parcel)
+            except BaseException as error:
+                raise self._broken(error, is_about_a_call=True) from None
+            finally:
+                watchdog.requests_open = 0
+            call.result = self._settle(outcome, value)
+            return call.result
 
     def get_attribute(self, owner: Any, ref: Ref, name: str) -> Any:
         if name in introspection.REBUILT:
@@ -130,11 +146,7 @@ class Link(Gate):
             raise self._stop("error", _GARBLED)
 
     def request(
-        self,
-        operation: str | int,
-        handle: int | None,
-        args: tuple[Any, ...],
-        call: Call | None = None,
+        self, operation: str, handle: int | None, args: tuple[Any, ...], call: Call | None = None
     ) -> Any:
         self.record.used = True
         with self._turn:
@@ -142,38 +154,23 @@ class Link(Gate):
                 raise self.gone()
             while self.before_request:
                 self.before_request.pop(0)()
-            watchdog = self.watchdog
-            packed, parcel = args, None
-            if operation is not SIMPLE_CALL:
-                packed, parcel = self._pack(args)
-                if call:
-                    call.parcel = parcel
-            watchdog.requests_open += 1
+            packed, parcel = self._pack(args)
+            if call:
+                call.parcel = parcel
+            self.watchdog.requests_open += 1
             try:
                 if self.released:
                     released, self.released = self.released, []
                     self.notify("release", *released)
                 self.channel.send((operation, handle, packed))
-                outcome, value, changes = message = self.channel.receive()
-                if outcome == RETURN and type(value) in SCALARS and not changes:
-                    self.clock += 1
-                    return value
-                if operation is SIMPLE_CALL and call:
-                    parcel = Parcel(self.references)
-                    parcel.pack(call.args, -1)  # to number the container as the other side has
-                outcome, value = self.reply_from(message, parcel)
+                outcome, value = self.reply_from(self.channel.receive(), parcel)
             except TooLarge as error:
                 raise self._not_sent(error) from None
             except BaseException as error:
                 raise self._broken(error, is_about_a_call=call is not None) from None
             finally:
-                watchdog.requests_open -= 1
-            if self._unwinding:
-                ending, self._unwinding = self._unwinding, None
-                raise ending
-        if outcome == RAISE:
-            raise self._as_raised(value)
-        return value
+                self.watchdog.requests_open -= 1
+            return self._settle(outcome, value)
 
     def notify(self, subject: str, *args: Any) -> None:
         self.channel.send((NOTICE, subject, args))
@@ -186,6 +183,14 @@ class Link(Gate):
         """Abort the check if a limit was broken, though every call had its reply."""
         if self.alive and self.watchdog.verdict:
             self._stop(*self.watchdog.verdict, record=self.record.used)
+
+    def _settle(self, outcome: int, value: Any) -> Any:
+        if self._unwinding:
+            ending, self._unwinding = self._unwinding, None
+            raise ending
+        if outcome == RAISE:
+            raise self._as_raised(value)
+        return value
 
     def _pack(self, args: tuple[Any, ...]) -> tuple[Any, Parcel | None]:
         try:

@@ -47,7 +47,7 @@ class Call:
     def original_arguments(self) -> tuple[tuple[Any, ...], dict[int, Any]]:
         """Return the arguments and, by id, what the containers among them held at first."""
         if self.encoded:
-            return marshal.loads(self.encoded), {}  # this process's own bytes
+            return marshal.loads(self.encoded)[2], {}  # this process's own bytes
         mutables = (
             zip(self.parcel.mutables, self.parcel.originals, strict=True) if self.parcel else ()
         )

@@ -150,11 +150,11 @@ def is_simple(values: tuple[Any, ...]) -> bool:
     return True
 
 
-def encode_one_call(args: tuple[Any, ...]) -> tuple[bytes, bool] | None:
-    """Encode arguments that are simple, but for at most one list or dict of scalars.
+def encode_one_call(handle: int, args: tuple[Any, ...]) -> bytes | None:
+    """Encode a call whose arguments are simple, but for at most one list or dict of scalars.
 
-    Also tells whether there is such a container. The other side then sees that it has not changed
-    by encoding the arguments again, which is why this version of `marshal` keeps no identities.
+    The other side sees that such a container has not changed by encoding the call again, which is
+    why that case uses a version of `marshal` that keeps no identities.
     """
     has_container = False
     for value in args:
@@ -167,7 +167,8 @@ def encode_one_call(args: tuple[Any, ...]) -> tuple[bytes, bool] | None:
             if has_container or parts is None or not all_scalars(map(type, parts)):
                 return None
             has_container = True
-    return (dumps(args, MARSHAL_VERSION), True) if has_container else (dumps(args), False)
+    call = handle, has_container, args
+    return dumps(call, MARSHAL_VERSION) if has_container else dumps(call)
 
 
 def encode_if_simple(calls: list[tuple[Any, ...]]) -> bytes | None:

@@ -2,7 +2,10 @@
 
 A request is `(operation, handle, arguments)`, and its reply is `(RETURN or RAISE, value, changes)`.
 While one side waits for a reply, the other may make requests of its own (a callback), or send
-notices, which get no reply (printed text). Subclasses say what their side offers and accepts.
+notices, which get no reply (printed text). The commonest request, a call with a few simple
+arguments, goes bare instead: see `packing.encode_one_call`.
+
+Subclasses say what their side offers and accepts.
 """
 
 from __future__ import annotations
@@ -13,14 +16,13 @@ from typing import Any, NoReturn
 
 from grader.boundary import plain
 from grader.boundary.packing import Parcel, TooDeep, all_scalars, is_simple
+from grader.boundary.plain import SCALARS
 from grader.boundary.proxies import OPERATORS, Ref
 from grader.boundary.references import References
 from grader.channel import Channel, TooLarge
 from grader.limits import MIB, VALUE_BYTES, VALUE_DEPTH
 
 RETURN, RAISE, NOTICE = 0, 1, 2
-# The commonest request, which both sides treat in line: see `packing.encode_one_call`.
-SIMPLE_CALL = 3
 MESSAGE_BYTES = VALUE_BYTES + 4096
 
 
@@ -130,6 +132,8 @@ class Peer:
         while True:
             kind, body, extra = message
             self.clock += 1
+            if kind == RETURN and type(body) in SCALARS and not extra:
+                return RETURN, body
             if kind in (RETURN, RAISE):
                 parcel = parcel or Parcel(self.references)
                 value = parcel.unpack(body)

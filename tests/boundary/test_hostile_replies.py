@@ -15,6 +15,7 @@ from grader.boundary.link import Link
 from grader.boundary.outcomes import Abort, Record, student_trace
 from grader.boundary.peer import MESSAGE_BYTES
 from grader.boundary.plain import BY_TAG
+from grader.boundary.proxies import Ref
 from grader.boundary.watchdog import Allowance
 from grader.channel import Channel
 from grader.sources import Sources
@@ -69,11 +70,11 @@ def link_to_a_process_that_says(data):
 
 @pytest.mark.filterwarnings("ignore")
 @settings(max_examples=1500)
-@given(replies)
-def test_arbitrary_replies_only_ever_fail_the_check(data):
+@given(replies, st.booleans())
+def test_arbitrary_replies_only_ever_fail_the_check(data, is_simple):
     link = link_to_a_process_that_says(data)
     try:
-        result = link.request("call", 1, ([1], {2: 3}, lambda: None))
+        result = link.call("f", Ref(link, 1), ([1],) if is_simple else ([1], {2: 3}, lambda: 0), {})
         assert not numpy.any(result == RIGHT_ANSWER)
     except Abort as abort:
         assert abort.status == "error"

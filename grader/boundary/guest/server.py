@@ -17,7 +17,7 @@ from grader.boundary.guest.loader import Loader
 from grader.boundary.guest.script import run_script
 from grader.boundary.guest.streams import Streams
 from grader.boundary.packing import MARSHAL_VERSION, Parcel, TooDeep
-from grader.boundary.peer import NOTICE, RAISE, RETURN, SIMPLE_CALL, Packed, Peer, why_not_sent
+from grader.boundary.peer import NOTICE, RAISE, RETURN, Packed, Peer, why_not_sent
 from grader.boundary.plain import SCALARS
 from grader.boundary.proxies import Ref
 from grader.channel import Channel, TooLarge
@@ -57,25 +57,25 @@ class Guest(Peer):
         }
 
     def serve(self) -> NoReturn:
-        receive, send, flush = self.channel.receive, self.channel.send, self.streams.flush
+        receive_bare, send, flush = self.channel.receive_bare, self.channel.send, self.streams.flush
         turn, writing, sent = self._turn, self._writing, self.references.sent
         turn.acquire()
         while True:
-            kind, subject, packed = receive()
+            encoded = receive_bare()
             self.clock += 1
-            if kind != SIMPLE_CALL:
-                self.handle(kind, subject, packed)
+            if encoded is None:
+                self.handle(*self.channel.receive())
                 continue
             # `handle`, cut down to what a simple call needs: a check may make a million.
-            encoded, has_container = packed
-            outcome, args = RETURN, loads(encoded)
+            handle, has_container, args = call = loads(encoded)
+            outcome = RETURN
             turn.release()
             try:
-                value = sent[subject](*args)
+                value = sent[handle](*args)
             except BaseException as error:
                 outcome, value = RAISE, _caught(error)
             turn.acquire()
-            has_changed = has_container and _differs(args, encoded)
+            has_changed = has_container and _differs(call, encoded)
             if type(value) in SCALARS and not has_changed:
                 try:
                     flush()
@@ -88,7 +88,7 @@ class Guest(Peer):
             if has_container:
                 parcel.adopt(next(a for a in args if type(a) in (list, dict)), has_changed)
             self.reply(outcome, value, parcel)
-            del value, args, parcel
+            del value, args, call, parcel
 
     def perform(self, function: Callable[..., Any], *args: Any) -> tuple[int, Any]:
         outermost = not self._waiting
@@ -233,9 +233,9 @@ class Guest(Peer):
             delattr(owner, name) if original is self else setattr(owner, name, original)
 
 
-def _differs(args: tuple[Any, ...], encoded: bytes) -> bool:
+def _differs(call: tuple[Any, ...], encoded: bytes) -> bool:
     try:
-        return dumps(args, MARSHAL_VERSION) != encoded
+        return dumps(call, MARSHAL_VERSION) != encoded
     except ValueError:  # it now holds an object
         return True
 
