@@ -7,6 +7,7 @@ has only the operators that the remote class has, so `callable` and `Iterable` t
 
 from __future__ import annotations
 
+import builtins
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -41,7 +42,7 @@ class Ref:
 
     __slots__ = ("count", "fresh_at", "handle", "label", "peer", "plain", "trace")
 
-    def __init__(self, peer: Peer, handle: int) -> None:
+    def __init__(self, peer: Peer, handle: Any) -> None:
         self.peer = peer
         self.handle = handle
         self.count = 0  # how often it was sent, so that a release cannot overtake a message
@@ -73,14 +74,11 @@ class Mirror(type):
     def __getattribute__(cls, name: str) -> Any:
         if name in _LOCAL_TO_MIRROR or name.startswith(("__array", "_abc_")):
             return type.__getattribute__(cls, name)
-        if name == "__dict__" or name in OPERATORS:
-            # The `abc` module and NumPy probe these, and must not run the other side's code.
-            space = type.__getattribute__(cls, "__dict__")
-            if name == "__dict__":
-                return ref_of(cls).peer.class_namespace(cls, space)
-            if name not in space:
-                return type.__getattribute__(cls, name)
         ref = ref_of(cls)
+        if name == "__dict__":
+            return ref.peer.class_namespace(cls, type.__getattribute__(cls, name))
+        if type(ref.handle) is str:  # a built-in class is known by its name, and is here too
+            return getattr(getattr(builtins, ref.handle), name)
         return ref.peer.get_attribute(cls, ref, name)
 
     def __setattr__(cls, name: str, value: Any) -> None:

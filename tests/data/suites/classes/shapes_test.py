@@ -266,6 +266,17 @@ def test_given_enum():
     assert opposite(Side.LEFT) is Side.RIGHT
 
 
+def test_operators_of_a_class():
+    assert hasattr(Ring, "__len__") and not hasattr(Vector, "__len__")
+    assert Vector.__add__(Vector(1, 1), Vector(1, 1)).y == 2
+
+
+def test_object_of_a_built_in_class():
+    numbers = doubled([1])
+    assert not dataclasses.is_dataclass(numbers) and isinstance(numbers, map)
+    assert list(numbers) == [2]
+
+
 def test_linked():
     tail = Node(2)
     head = Node(1, tail)

@@ -164,6 +164,10 @@ def finishing():
     return "done"
 
 
+def doubled(numbers):
+    return map(lambda n: 2 * n + WRONG, numbers)
+
+
 def evens(numbers):
     return (n for n in numbers if n % 2 == WRONG)
 
