@@ -26,19 +26,19 @@ NO_UNIX = """
 PSUTIL_FIRST = "    import psutil\n    psutil.Process.kill = lambda self: self.send_signal(9)\n"
 
 
-def make_venv(folder, python=sys.executable, editable=ROOT, sitecustomize=None):
+def make_venv(folder, python=sys.executable, editable=ROOT, at_start=None):
     """Make an environment that borrows this one's libraries; return its Python."""
     subprocess.run([python, "-m", "venv", "--without-pip", folder], check=True)
     libraries = [path for path in sys.path if path.endswith("-packages")]
     lines = [*libraries, *([str(editable)] if editable else [])]
     write_files(folder / SITE, {"borrowed.pth": "\n".join(lines)})
-    if sitecustomize:
-        write_files(folder / SITE, {"sitecustomize.py": sitecustomize})
+    if at_start:  # not as sitecustomize, which Debian's Python has already
+        write_files(folder / SITE, {"at_start.py": at_start, "then.pth": "import at_start"})
     return folder / "bin/python"
 
 
 def python_without_unix(folder):
-    return make_venv(folder, sitecustomize=PSUTIL_FIRST + NO_UNIX)
+    return make_venv(folder, at_start=PSUTIL_FIRST + NO_UNIX)
 
 
 def install_wheel(folder, python):

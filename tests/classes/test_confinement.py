@@ -38,7 +38,7 @@ def test_on_this_machine(folder):
 def test_on_a_worker_which_keeps_nothing_afterwards(folder):
     pytest.importorskip("distributed")
     hide = "import os; del os.fork"  # so there is no sandbox, but Dask still runs
-    python = installs.make_venv(folder / "venv", sitecustomize=hide)
+    python = installs.make_venv(folder / "venv", at_start=hide)
     with driving.cluster(folder / "cluster", workers=1, python=python) as (address, _):
         refusal = grade_class(folder, "--scheduler", address, status=2).stderr
         assert "no sandbox on the worker tcp://127.0.0.1" in refusal
