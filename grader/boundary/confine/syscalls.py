@@ -67,9 +67,10 @@ class SyscallRules:
         for action, name, *conditions in _rules(seccomp, also):
             with suppress(OSError):  # not a call of this processor, or too new for libseccomp
                 rules.add_rule(action, name, *conditions)
-        with open(os.memfd_create("filter"), "w+b") as compiled:
-            rules.export_bpf(compiled)
-            compiled.seek(0)
+        reading, writing = os.pipe()  # conda's Pythons have no `os.memfd_create`
+        with open(writing, "wb") as pipe:
+            rules.export_bpf(pipe)
+        with open(reading, "rb") as compiled:
             self._instructions = compiled.read()
 
     def enter(self) -> None:

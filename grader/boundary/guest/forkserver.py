@@ -68,8 +68,10 @@ def _prepare_sandbox(settings: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
             [settings["code"], *settings["readable"]], settings["work"], settings["private"]
         )
         return sandbox, {"measures": sandbox.measures(), "leak": sandbox.self_test()}
-    except (Unavailable, ImportError) as reason:
+    except Unavailable as reason:
         return None, {"unavailable": str(reason)}
+    except Exception as error:  # an odd kernel or build of Python; `process` still works
+        return None, {"unavailable": f"it could not be set up ({error!r})"}
 
 
 def _fork(pipes: list[int], highest: int, code: str, sandbox: Any) -> int:
