@@ -17,7 +17,7 @@ _INHERITED_KEYS: settings.Schema = {
     "limits": {"cpu_seconds": settings.POSITIVE, "memory_mb": settings.COUNT},
 }
 _COURSE_KEYS: settings.Schema = {
-    "format": settings.required(settings.COUNT._replace(wanted="the number 1")),
+    "format": settings.FORMAT,
     "title": settings.required(settings.TEXT),
     "order": settings.TEXTS,
     "requirements": settings.TEXTS,

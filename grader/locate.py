@@ -15,7 +15,7 @@ BUNDLED = "bundled"  # as a workspace's `course`: whichever installation is runn
 MAKE_A_WORKSPACE = "Make a workspace with `grade start katas`, then go into it with `cd katas`."
 
 _WORKSPACE_KEYS: settings.Schema = {
-    "format": settings.required(settings.COUNT._replace(wanted="the number 1")),
+    "format": settings.FORMAT,
     "course": settings.required(settings.TEXT),
 }
 

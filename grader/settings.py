@@ -46,6 +46,7 @@ FLAG = Key("true or false", lambda value: type(value) is bool)
 NUMBER = Key("a number, 0 or more", lambda value: _is_number(value) and value >= 0)
 POSITIVE = Key("a number above 0", lambda value: _is_number(value) and value > 0)
 COUNT = Key("a whole number above 0", lambda value: type(value) is int and 0 < value < 10**9)
+FORMAT = COUNT._replace(wanted="the number 1", required=True)
 
 
 def required(key: Key) -> Key:

@@ -24,6 +24,8 @@ from grader.limits import MIB, VALUE_BYTES, VALUE_DEPTH
 
 RETURN, RAISE, NOTICE = 0, 1, 2
 MESSAGE_BYTES = VALUE_BYTES + 4096
+# The only double-underscore names that the student's code may read from the checks' objects.
+LABELS = ("__name__", "__qualname__", "__doc__", "__module__")
 
 
 class CannotCross(Exception):

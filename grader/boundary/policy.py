@@ -7,10 +7,9 @@ import types
 from collections.abc import Collection
 from typing import Any
 
-from grader.boundary.peer import CannotCross
+from grader.boundary.peer import LABELS, CannotCross
 from grader.boundary.references import find_loaded
 
-_LABELS = frozenset({"__name__", "__qualname__", "__doc__", "__module__"})
 _NAMEDTUPLE_API = frozenset({"_fields", "_replace", "_asdict"})
 _NEVER_SENT = (types.FrameType, types.CodeType, types.TracebackType, types.CellType)
 _FUNCTIONS = (types.FunctionType, types.BuiltinFunctionType)
@@ -22,7 +21,7 @@ _TEST_TOOLS = frozenset({"_pytest", "pytest", "hypothesis", "pluggy", "grader", 
 
 
 def get_public(target: Any, name: str) -> Any:
-    if name in _LABELS:
+    if name in LABELS:
         label = getattr(target, name)
         return label if isinstance(label, str) else None
     if not (name in _NAMEDTUPLE_API and isinstance(target, tuple)):

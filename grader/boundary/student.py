@@ -147,13 +147,12 @@ class Student:
         typed = f", typing {stdin!r}" if stdin else ""
         call = Call(" ".join(["python", file, *args]) + typed, None, None, record.printed)
         record.calls.append(call)
-        failures: list[Problem] = []
+        failure: Problem | None = None
 
         def failed(file: str, kind: str, text: str, trace: Any, column: int | None) -> None:
-            problem = self._problem(file, kind, text, trace, column)
-            failures.append(problem)
-            del failures[:-1]
-            record.script_error = problems.describe_error(self.sources, kind, text, problem.trace)
+            nonlocal failure
+            failure = self._problem(file, kind, text, trace, column)
+            record.script_error = problems.describe_error(self.sources, kind, text, failure.trace)
 
         with self._file(stdin) as (_, input_path), self._file("") as (output, output_path):
             link = self._start()
@@ -174,8 +173,8 @@ class Student:
                     print(printed.decode(errors="replace"), end="")
         if len(printed) >= OUTPUT_BYTES:
             raise record.aborted(Abort("error", f"Your code {TOO_MUCH_OUTPUT}."))
-        if failures and failures[-1].is_syntax:
-            raise record.aborted(Abort("error", failures[-1].message, failures[-1].trace))
+        if failure and failure.is_syntax:
+            raise record.aborted(Abort("error", failure.message, failure.trace))
         call.result = printed.decode(errors="replace"), status if type(status) is int else 1
         return call.result  # type: ignore[no-any-return]
 

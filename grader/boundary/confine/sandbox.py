@@ -9,11 +9,10 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-from grader.boundary.confine import Unavailable
+from grader.boundary.confine import PR_SET_NO_NEW_PRIVS, Unavailable
 from grader.boundary.confine.files import FileRules
 from grader.boundary.confine.syscalls import SyscallRules
 
-_PR_SET_NO_NEW_PRIVS = 38
 _CAPABILITY_VERSION_3 = 0x20080522
 _MOST_TRIED = 100  # files of one folder, in the self-test
 
@@ -34,7 +33,7 @@ class Sandbox:
     def enter(self) -> None:
         """Confine this process for good. It must have one thread."""
         libc = self._libc
-        if libc.prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) or libc.capset(*self._no_capabilities):
+        if libc.prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) or libc.capset(*self._no_capabilities):
             raise Unavailable(f"privileges cannot be dropped ({os.strerror(ctypes.get_errno())})")
         self._files.enter()
         self._syscalls.enter()

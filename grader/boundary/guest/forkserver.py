@@ -18,10 +18,9 @@ from typing import Any, NoReturn
 
 from msgspec import json
 
-from grader.boundary.confine import Unavailable
+from grader.boundary.confine import PR_SET_PDEATHSIG, Unavailable
 from grader.boundary.guest.main import live
 
-_PR_SET_PDEATHSIG = 1
 _prctl = ctypes.CDLL(None).prctl
 
 
@@ -82,7 +81,7 @@ def _fork(pipes: list[int], highest: int, code: str, sandbox: Any) -> int:
         return pid
     try:
         os.setsid()
-        _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+        _prctl(PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
         if sandbox:
             sandbox.enter()
         for descriptor in range(3, highest + 1):

@@ -5,12 +5,11 @@ from __future__ import annotations
 import ctypes
 import os
 import pwd
+import signal
 from contextlib import suppress
 
-from grader.boundary.confine import Unavailable
+from grader.boundary.confine import PR_SET_NO_NEW_PRIVS, PR_SET_PDEATHSIG, Unavailable
 from grader.boundary.confine.syscalls import SyscallRules
-
-_PR_SET_NO_NEW_PRIVS = 38
 
 
 class OtherUser:
@@ -26,12 +25,8 @@ class OtherUser:
         os.setgroups([])
         os.setgid(self._user.pw_gid)
         os.setuid(self._user.pw_uid)
-        self._libc.prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
-        _die_with_parent(self._libc)
+        self._libc.prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+        self._libc.prctl(PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)  # changing user cleared it
         if self._syscalls:
             with suppress(Unavailable):
                 self._syscalls.enter()
-
-
-def _die_with_parent(libc: ctypes.CDLL) -> None:
-    libc.prctl(1, 9, 0, 0, 0)  # PR_SET_PDEATHSIG, SIGKILL: changing user has cleared it

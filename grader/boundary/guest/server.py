@@ -17,12 +17,11 @@ from grader.boundary.guest.loader import Loader
 from grader.boundary.guest.script import run_script
 from grader.boundary.guest.streams import Streams
 from grader.boundary.packing import MARSHAL_VERSION, Parcel, TooDeep
-from grader.boundary.peer import NOTICE, RAISE, RETURN, Packed, Peer, why_not_sent
+from grader.boundary.peer import LABELS, NOTICE, RAISE, RETURN, Packed, Peer, why_not_sent
 from grader.boundary.plain import SCALARS
 from grader.boundary.proxies import Ref
 from grader.channel import Channel, TooLarge
 
-_LABELS = ("__name__", "__qualname__", "__doc__", "__module__")
 _LONGEST_CHAIN = 5
 
 
@@ -127,7 +126,7 @@ class Guest(Peer):
     def get_attribute(self, owner: Any, ref: Ref, name: str) -> Any:
         if name == "__dict__":  # `functools.wraps` reads it
             return {}
-        if name.startswith("__") and name not in _LABELS:
+        if name.startswith("__") and name not in LABELS:
             return object.__getattribute__(owner, name)
         return super().get_attribute(owner, ref, name)
 
