@@ -70,9 +70,9 @@ runs:
         if [ -n "$COURSE" ] || [ "$SECRET_GIVEN" != true ]; then
           # If the course is broken or a library is missing, the next step reports it as a fault.
           "$python" -I -c 'if True:
-            import os, pathlib, grader.locate
+            import os, pathlib, grader.model.locate
             named = os.environ["COURSE"]
-            course = grader.locate.locate(pathlib.Path(named) if named else None).course
+            course = grader.model.locate.locate(pathlib.Path(named) if named else None).course
             print(*course.requirements, sep="\n", end="")
           ' > "$venv/requirements.txt" 2> /dev/null || true
         fi

@@ -19,9 +19,8 @@ import psutil
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
-from classes import driving
-from classes.generated import generate
-from support import GRADE, grade_json, write_files
+from support import GRADE, class_runs, grade_json, write_files
+from support.generated_class import generate
 
 
 class Cost(NamedTuple):
@@ -34,7 +33,9 @@ class Cost(NamedTuple):
 def measure(folder: Path) -> Cost:
     before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
     most = own = 0.0
-    with driving.running(*GRADE, *driving.arguments(folder), stdout=subprocess.DEVNULL) as process:
+    with class_runs.running(
+        *GRADE, *class_runs.arguments(folder), stdout=subprocess.DEVNULL
+    ) as process:
         watched = psutil.Process(process.pid)
         while watched.status() != psutil.STATUS_ZOMBIE:
             most = max(most, *map(peak_megabytes, [watched, *watched.children(recursive=True)]))
@@ -64,12 +65,12 @@ def scale(top: Path) -> bool:
     costs = {}
     for size in (300, 3000):
         folder = top / str(size)
-        driving.small_course(folder / "course")
+        class_runs.small_course(folder / "course")
         for number in range(size):  # all different, and a third of them wrong
-            code = f"# {number}\n{driving.RIGHT if number % 3 else driving.HALF}"
+            code = f"# {number}\n{class_runs.RIGHT if number % 3 else class_runs.HALF}"
             write_files(folder / "download", {f"student-{number:04}/work.py": code})
         costs[f"{size}"] = measure(folder)
-        assert list(driving.scores(folder / "out").values()) == ["5", "10", "10"] * (size // 3)
+        assert list(class_runs.scores(folder / "out").values()) == ["5", "10", "10"] * (size // 3)
     costs["3000 again"] = measure(folder)
     print(f"{'students':<11}{'clock s':>9}{'CPU s':>9}{'own CPU s':>11}{'peak MB':>9}")
     for name, cost in costs.items():
@@ -88,7 +89,7 @@ def agree(folder: Path, size: int = 300) -> bool:
 
     def grade_alone(name: str) -> object:
         where = ("--course", folder / "course", "--submission", students[name][0])
-        return driving.verdicts(grade_json(*where, env=driving.SECRET))
+        return class_runs.verdicts(grade_json(*where, env=class_runs.SECRET))
 
     # Students of one kind hand in the same bytes, so one of each is graded alone.
     kinds = {name: name.split("-", 2)[2] for name in students}
@@ -100,17 +101,19 @@ def agree(folder: Path, size: int = 300) -> bool:
     print(f"alone: {agreed[0]} of {size} get the score that they were written to get", flush=True)
 
     def compare(out: str, how: str) -> None:
-        found = driving.class_verdicts(folder / out)
+        found = class_runs.class_verdicts(folder / out)
         differing = [name for name in students if found.get(name) != alone[name]]
         agreed.append(size - len(differing))
         print(f"{how}: {agreed[-1]} of {size} agree in every check", *differing, flush=True)
 
     for jobs in ("1", "2"):
-        driving.grade_class(folder, "--jobs", jobs, out=jobs, env=driving.SECRET, timeout=3600)
+        class_runs.grade_class(
+            folder, "--jobs", jobs, out=jobs, env=class_runs.SECRET, timeout=3600
+        )
         compare(jobs, f"--jobs {jobs}")
-    kept, _ = driving.kill_and_resume(folder, "resumed", after=size // 2)
+    kept, _ = class_runs.kill_and_resume(folder, "resumed", after=size // 2)
     compare("resumed", f"killed after {kept}, and resumed")
-    done = driving.on_a_cluster_that_loses_a_worker(folder, "dask", after=size // 2)
+    done = class_runs.on_a_cluster_that_loses_a_worker(folder, "dask", after=size // 2)
     compare("dask", f"on Dask, one of two workers killed after {done}")
     return set(agreed) == {size}
 

@@ -12,10 +12,10 @@ import resource
 from pathlib import Path
 from statistics import median
 
-from grader.course import load_course
-from grader.engine.engine import Engine
-from grader.intake.finding import find_sources
-from grader.intake.submission import open_submission
+from grader.grading.engine import Engine
+from grader.model.course import load_course
+from grader.submissions.finding import find_sources
+from grader.submissions.submission import open_submission
 
 ROOT = Path(__file__).resolve().parent.parent
 

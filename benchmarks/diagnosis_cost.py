@@ -12,10 +12,10 @@ import time
 from pathlib import Path
 from statistics import median
 
-from grader import answers, diagnosis
-from grader.course import load_course
-from grader.engine.engine import Engine
-from grader.engine.grading import Grading
+from grader.grading import answers, diagnosis
+from grader.grading.engine import Engine
+from grader.grading.job import Grading
+from grader.model.course import load_course
 
 
 def seconds(engine: Engine, grading: Grading) -> float:

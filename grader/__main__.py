@@ -13,12 +13,12 @@ def main() -> None:
     words = sys.argv[1:]
     will_grade = _NO_CHECKS.isdisjoint(words) and _OTHER_COMMANDS.isdisjoint(words[:1])
     if will_grade and "_GRADE_COMPLETE" not in os.environ:
-        from grader.headstart import start_early
+        from grader.grading.headstart import start_early
 
         start_early()
-    from grader import cli
+    from grader.cli.main import main as run_command
 
-    cli.main()
+    run_command()
 
 
 if __name__ == "__main__":

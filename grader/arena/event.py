@@ -11,19 +11,19 @@ from typing import TypeVar
 
 import click
 
-from grader import terminal
 from grader.arena import tournament
-from grader.arena.pool import Pool
 from grader.arena.publish import PAGE, REPLAYS, SHEET, Output
-from grader.arena.records import Entrant, Played
 from grader.arena.standings import Standing, standings
-from grader.classes.intake import describe, read_download
-from grader.course import Course, Exercise
-from grader.engine.engine import all_cores
-from grader.errors import UsageError
+from grader.grading.engine import all_cores
+from grader.grading.referees import Pool
+from grader.model.course import Course, Exercise
+from grader.model.matches import Entrant, Played
 from grader.reports.remarks import NO_SANDBOX, PRACTICE_SEEDS
 from grader.reports.text import defuse
-from grader.text import plural, printable
+from grader.submissions.download import describe, read_download
+from grader.util import terminal
+from grader.util.errors import UsageError
+from grader.util.text import plural, printable
 
 T = TypeVar("T")
 

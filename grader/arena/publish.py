@@ -11,12 +11,12 @@ from pathlib import Path
 
 import psutil
 
-from grader import pages
-from grader.arena.records import Entrant, Played
 from grader.arena.standings import Standing
-from grader.classes.spreadsheet import Cell, to_csv
-from grader.errors import UsageError
-from grader.text import plural
+from grader.model.matches import Entrant, Played
+from grader.reports import pages
+from grader.util.errors import UsageError
+from grader.util.spreadsheet import Cell, to_csv
+from grader.util.text import plural
 
 SHEET, PAGE, REPLAYS = "leaderboard.csv", "leaderboard.html", "replays"
 

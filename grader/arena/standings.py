@@ -12,7 +12,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean, variance
 
-from grader.arena.records import Entrant, Played
+from grader.model.matches import Entrant, Played
 
 # Student's t for a two-sided 95% interval, by degrees of freedom.
 _T = {1: 12.71, 2: 4.30, 3: 3.18, 4: 2.78, 5: 2.57, 7: 2.36, 10: 2.23, 15: 2.13, 25: 2.06, 60: 2.0}

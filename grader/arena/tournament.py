@@ -7,13 +7,14 @@ from itertools import combinations
 
 from msgspec.structs import replace
 
-from grader import answers, api
-from grader.arena.pool import Pool
-from grader.arena.records import Bot, Entrant, Fixture, Played, match_file
-from grader.classes.students import Student
-from grader.course import Course, Exercise
-from grader.errors import CourseError, UsageError
-from grader.intake.finding import find_sources
+from grader import api
+from grader.grading import answers
+from grader.grading.referees import Pool
+from grader.model.course import Course, Exercise
+from grader.model.matches import Bot, Entrant, Fixture, Played, match_file
+from grader.submissions.finding import find_sources
+from grader.submissions.students import Student
+from grader.util.errors import CourseError, UsageError
 
 
 def require_match(course: Course, exercise: Exercise) -> None:

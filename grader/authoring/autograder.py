@@ -11,12 +11,12 @@ from pathlib import Path
 
 from grader.authoring import staging
 from grader.authoring.wheel import WHEEL_NAME, build_wheel, zipped
-from grader.course import Course, Exercise
-from grader.errors import CourseError, UsageError
-from grader.fingerprint import contents
-from grader.locate import WORKSPACE_FILE
+from grader.model.course import Course, Exercise
+from grader.model.fingerprint import contents
+from grader.model.locate import WORKSPACE_FILE
 from grader.reports.gradescope import render_stopped
-from grader.saving import write_atomically
+from grader.util.errors import CourseError, UsageError
+from grader.util.files import write_atomically
 
 _SCRIPTS = ("setup.sh", "run_autograder", "grade.sh")
 _UNFINISHED = "The grader was stopped or could not start. The autograder's output may say why."

@@ -11,9 +11,9 @@ from importlib import metadata
 from pathlib import Path
 from string import Template
 
-from grader.errors import UsageError
-from grader.saving import write_atomically
-from grader.settings import to_toml
+from grader.model.settings import to_toml
+from grader.util.errors import UsageError
+from grader.util.files import write_atomically
 
 STARTER = Path(__file__).parent / "starter"
 _FOLDERS = {"exercises": "exercise", "solutions": "solution"}

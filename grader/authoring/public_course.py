@@ -8,9 +8,9 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from grader.authoring.staging import course_toml
-from grader.course import Course, Exercise
-from grader.errors import CourseError
-from grader.workspace import public
+from grader.model import visibility
+from grader.model.course import Course, Exercise
+from grader.util.errors import CourseError
 
 _COMMANDS_READ = ("exercise.toml", "demo.py")  # from the course, so a workspace has no copy
 
@@ -19,12 +19,12 @@ def public_course(course: Course, exercises: Sequence[Exercise]) -> dict[str, by
     """Return its files, by path within `exercises/`."""
     files = {
         "course.toml": course_toml(course, exercises, "visible"),
-        **public.shared_files(course),
+        **visibility.shared_files(course),
     }
     for exercise in exercises:
         _require_something_to_do(exercise)
         also = [name for name in _COMMANDS_READ if (exercise.folder / name).is_file()]
-        own = public.exercise_files(course, replace(exercise, given=(*exercise.given, *also)))
+        own = visibility.exercise_files(course, replace(exercise, given=(*exercise.given, *also)))
         files |= {f"{exercise.name}/{name}": content for name, content in own.items()}
     _require_no_copies(course, exercises, files)
     return files

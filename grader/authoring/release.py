@@ -12,10 +12,10 @@ from string import Template
 from grader.authoring import staging
 from grader.authoring.public_course import public_course
 from grader.authoring.wheel import WHEEL_NAME, build_wheel
-from grader.course import Course, Exercise
-from grader.errors import UsageError
-from grader.fingerprint import digest
-from grader.saving import write_atomically
+from grader.model.course import Course, Exercise
+from grader.model.fingerprint import digest
+from grader.util.errors import UsageError
+from grader.util.files import write_atomically
 from grader.workspace.create import populate
 from grader.workspace.state import StateFile
 

@@ -8,15 +8,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from grader import answers
-from grader.course import Course, Exercise, course_settings, load_course
-from grader.engine.engine import Engine
-from grader.engine.scoring import score
-from grader.errors import CourseError, UsageError
-from grader.saving import write_atomically
-from grader.settings import to_toml
-from grader.terminal import ProgressBar
-from grader.verification.findings import describe_failures
+from grader.authoring.verify.findings import describe_failures
+from grader.grading import answers
+from grader.grading.engine import Engine
+from grader.grading.scoring import score
+from grader.model.course import Course, Exercise, course_settings, load_course
+from grader.model.settings import to_toml
+from grader.util.errors import CourseError, UsageError
+from grader.util.files import write_atomically
+from grader.util.terminal import ProgressBar
 
 SCRIPTS = Path(__file__).parent / "scripts"
 

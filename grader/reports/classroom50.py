@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from itertools import accumulate, pairwise
 from typing import Any
 
+from grader.model.results import CheckResult, Report, exact
 from grader.reports.services import as_json, explanation
-from grader.results import CheckResult, Report, exact
 
 # Each key, and the variables that the runner may give it in.
 _FROM_ENVIRONMENT = {

@@ -12,9 +12,10 @@ from typing import NamedTuple
 
 import click
 
-from grader import reports, terminal
-from grader.errors import GraderError, UsageError, nearest
-from grader.results import Report
+from grader import reports
+from grader.model.results import Report
+from grader.util import terminal
+from grader.util.errors import GraderError, UsageError, nearest
 
 # These can say "not graded". In the others, only the lack of a report can.
 _CAN_SAY_STOPPED = ("junit", "github", "gradescope")

@@ -8,11 +8,11 @@ import secrets
 from collections.abc import Iterator
 from pathlib import Path
 
+from grader.model.results import CheckResult, ExerciseResult, Report
 from grader.reports import text
 from grader.reports.remarks import is_waiting
 from grader.reports.services import NO_VERDICT, explanation, fault_of
-from grader.results import CheckResult, ExerciseResult, Report
-from grader.text import decode, printable, shorten
+from grader.util.text import decode, printable, shorten
 
 _MOST_ERRORS = 9  # a step shows ten, and the runner adds one of its own when the step fails
 _LONGEST_MESSAGE = 3_500  # the runner cuts at 4,096

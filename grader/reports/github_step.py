@@ -8,12 +8,12 @@ from collections.abc import Iterable, Iterator
 
 from click import unstyle
 
-from grader.limits import KIB, MIB
+from grader.model.limits import KIB, MIB
+from grader.model.results import Report, show_score
 from grader.reports import text
 from grader.reports.remarks import caveats, is_waiting
 from grader.reports.services import NO_VERDICT
-from grader.results import Report, show_score
-from grader.text import printable, shorten
+from grader.util.text import printable, shorten
 
 _SUMMARY_BYTES = MIB - KIB  # past 1 MiB, GitHub drops the whole summary
 _LONGEST_BLOCK = 20_000

@@ -9,11 +9,11 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
-from grader.errors import UsageError
+from grader.model.results import ExerciseResult, Report
 from grader.reports.remarks import caveats
 from grader.reports.services import NO_VERDICT, as_json, explanation
-from grader.results import ExerciseResult, Report
-from grader.text import plural, printable, shorten
+from grader.util.errors import UsageError
+from grader.util.text import plural, printable, shorten
 
 VISIBILITY_VARIABLE = "GRADER_HIDDEN_RESULTS"
 DEFAULT_VISIBILITY = "after_published"

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from grader import pages
+from grader.model.results import ExerciseResult, Report
+from grader.model.sources import Sources
+from grader.reports import pages
 from grader.reports.remarks import caveats, is_waiting
-from grader.results import ExerciseResult, Report
-from grader.sources import Sources
 
 _FAILURES_UNFOLDED = 3
 _LONGEST_LISTING = 100_000

@@ -2,8 +2,8 @@
 
 import msgspec
 
+from grader.model.results import Report
 from grader.reports.services import as_json
-from grader.results import Report
 
 
 def render(report: Report) -> str:

@@ -9,10 +9,10 @@ import re
 from collections import Counter
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from grader.model.results import CheckResult, ExerciseResult, Report
 from grader.reports.remarks import caveats
 from grader.reports.services import NO_VERDICT, explanation, fault_of
-from grader.results import CheckResult, ExerciseResult, Report
-from grader.text import printable, shorten
+from grader.util.text import printable, shorten
 
 _ELEMENTS = {"blocked": "skipped", "fault": "error"}
 _COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}

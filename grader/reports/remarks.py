@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from grader.results import ExerciseResult, Report
+from grader.model.results import ExerciseResult, Report
 
 PRACTICE_SEEDS = (
     "Held-out seeds came from the public practice secret, since GRADER_SECRET is not set."

@@ -6,8 +6,8 @@ import json
 
 import msgspec
 
-from grader.results import CheckResult, ExerciseResult
-from grader.text import printable, shorten
+from grader.model.results import CheckResult, ExerciseResult
+from grader.util.text import printable, shorten
 
 NO_VERDICT = "There is no score, and that is no verdict on the submission."
 

@@ -8,9 +8,9 @@ from itertools import groupby
 
 from click import style, unstyle
 
+from grader.model.results import CheckResult, ExerciseResult, Report, show_score
 from grader.reports.remarks import caveats, is_waiting
-from grader.results import CheckResult, ExerciseResult, Report, show_score
-from grader.text import plural
+from grader.util.text import plural
 
 _COLOURS = {"passed": "green", "blocked": "yellow", "fault": "magenta"}
 _FAILURES_EXPLAINED = 3

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import click
 
-from grader.course import Exercise
-from grader.errors import CourseError, UsageError
-from grader.locate import Place
-from grader.text import printable
+from grader.model.course import Exercise
+from grader.model.locate import Place
+from grader.util.errors import CourseError, UsageError
+from grader.util.text import printable
 
 
 def choose(place: Place, name: str | None) -> Exercise:

@@ -7,12 +7,12 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from grader.course import Course, Exercise
-from grader.errors import CourseError, UsageError
-from grader.fingerprint import digest
-from grader.locate import WORKSPACE_FILE
-from grader.saving import write_atomically
-from grader.workspace import public
+from grader.model import visibility
+from grader.model.course import Course, Exercise
+from grader.model.fingerprint import digest
+from grader.model.locate import WORKSPACE_FILE
+from grader.util.errors import CourseError, UsageError
+from grader.util.files import write_atomically
 from grader.workspace.state import STATE_FOLDER, StateFile
 
 _PYTEST_INI = """\
@@ -84,11 +84,11 @@ def _layout(course: Course, exercises: Sequence[Exercise], reference: str) -> di
         "README.md": _README.format(title=course.title).encode(),
         "pytest.ini": _PYTEST_INI.encode(),
         ".gitignore": _GITIGNORE.encode(),
-        **public.shared_files(course),
+        **visibility.shared_files(course),
     }
     for exercise in exercises:
         if exercise.fault:
             raise CourseError(exercise.fault)
-        for name, content in public.exercise_files(course, exercise).items():
+        for name, content in visibility.exercise_files(course, exercise).items():
             files[f"{exercise.name}/{name}"] = content
     return files

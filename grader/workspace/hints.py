@@ -8,10 +8,10 @@ from collections.abc import Callable
 
 from click import style
 
-from grader.course import Exercise
-from grader.fingerprint import digest
-from grader.locate import Place
-from grader.text import printable
+from grader.model.course import Exercise
+from grader.model.fingerprint import digest
+from grader.model.locate import Place
+from grader.util.text import printable
 from grader.workspace.state import STATE_FOLDER, StateFile, print_note
 
 

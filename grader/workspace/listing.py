@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from click import style
 
-from grader.course import Exercise
-from grader.results import show_score
-from grader.text import printable
+from grader.model.course import Exercise
+from grader.model.results import show_score
+from grader.util.text import printable
 from grader.workspace.progress import Standing
 from grader.workspace.wrapping import clip
 

@@ -15,15 +15,15 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.boundary.problems import describe_error, how_it_ended, import_problem
-from grader.course import Exercise
-from grader.errors import CourseError, UsageError
-from grader.intake.finding import find_sources
-from grader.intake.submission import open_submission
-from grader.locate import Place
-from grader.saving import write_atomically
-from grader.sources import Sources
-from grader.workspace import public
+from grader.explain.errors import describe_error, how_it_ended, import_problem
+from grader.model import visibility
+from grader.model.course import Exercise
+from grader.model.locate import Place
+from grader.model.sources import Sources
+from grader.submissions.finding import find_sources
+from grader.submissions.submission import open_submission
+from grader.util.errors import CourseError, UsageError
+from grader.util.files import write_atomically
 
 _DEMO = "demo.py"
 _LAUNCHER = Path(__file__).with_name("demo_launcher.py")
@@ -57,10 +57,10 @@ def play(place: Place, exercise: Exercise, submission: Path, args: Sequence[str]
         )
     with tempfile.TemporaryDirectory(prefix="grade-play-", ignore_cleanup_errors=True) as name:
         stage = Path(name).resolve()
-        files = public.exercise_files(place.course, exercise) | exercise.read([_DEMO])
+        files = visibility.exercise_files(place.course, exercise) | exercise.read([_DEMO])
         for file, content in (files | sources.files).items():
             write_atomically(stage / "code" / file, content)
-        for file, content in public.shared_files(place.course).items():
+        for file, content in visibility.shared_files(place.course).items():
             write_atomically(stage / file, content)
         # What a demo saves should stay with the student, where there is a folder for it.
         own = place.submission / exercise.name

@@ -16,10 +16,10 @@ from types import ModuleType
 
 import pytest
 
-from grader.course import Exercise, load_course
-from grader.errors import GraderError
-from grader.locate import workspace_course
-from grader.saving import write_atomically
+from grader.model.course import Exercise, load_course
+from grader.model.locate import workspace_course
+from grader.util.errors import GraderError
+from grader.util.files import write_atomically
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -9,15 +9,15 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from grader.course import Exercise
-from grader.errors import GraderError
-from grader.fingerprint import digest
-from grader.intake.finding import find_sources
-from grader.intake.submission import open_submission
-from grader.locate import Place, workspace_course
-from grader.results import ExerciseResult, Report
-from grader.sources import Sources
-from grader.text import printable
+from grader.model.course import Exercise
+from grader.model.fingerprint import digest
+from grader.model.locate import Place, workspace_course
+from grader.model.results import ExerciseResult, Report
+from grader.model.sources import Sources
+from grader.submissions.finding import find_sources
+from grader.submissions.submission import open_submission
+from grader.util.errors import GraderError
+from grader.util.text import printable
 from grader.workspace.state import STATE_FOLDER, StateFile, print_note
 
 

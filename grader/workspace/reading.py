@@ -13,8 +13,8 @@ from rich.markdown import CodeBlock, Markdown
 from rich.syntax import Syntax
 from rich.theme import Theme
 
-from grader.course import Exercise
-from grader.text import decode, printable
+from grader.model.course import Exercise
+from grader.util.text import decode, printable
 
 _WIDEST = 100
 # The terminal's own colours on its own background, so that both light and dark ones are readable.

@@ -7,16 +7,16 @@ import os
 import time
 from pathlib import Path
 
-from grader.course import Course, Exercise
-from grader.errors import UsageError
-from grader.saving import write_atomically
-from grader.workspace import public
+from grader.model import visibility
+from grader.model.course import Course, Exercise
+from grader.util.errors import UsageError
+from grader.util.files import write_atomically
 from grader.workspace.state import STATE_FOLDER
 
 
 def changed_files(course: Course, exercise: Exercise, workspace: Path) -> dict[Path, bytes]:
     """Return the course's content for each stub or given file that differs in the workspace."""
-    original = public.exercise_files(course, exercise)
+    original = visibility.exercise_files(course, exercise)
     folder = workspace / exercise.name
     return {
         folder / file: original[file]

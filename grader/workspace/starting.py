@@ -8,9 +8,8 @@ import shlex
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.course import Course, Exercise, load_course
-from grader.errors import CourseError, UsageError
-from grader.locate import (
+from grader.model.course import Course, Exercise, load_course
+from grader.model.locate import (
     BUNDLED,
     WORKSPACE_FILE,
     bundled_course,
@@ -18,8 +17,9 @@ from grader.locate import (
     surroundings,
     workspace_course,
 )
-from grader.processes import PACKAGE_PARENT
-from grader.saving import write_atomically
+from grader.util.errors import CourseError, UsageError
+from grader.util.files import write_atomically
+from grader.util.system import PACKAGE_PARENT
 from grader.workspace.create import populate, workspace_settings
 
 

@@ -9,8 +9,8 @@ from typing import TypeVar
 import click
 import msgspec
 
-from grader.saving import write_atomically
-from grader.text import decode, printable
+from grader.util.files import write_atomically
+from grader.util.text import decode, printable
 
 T = TypeVar("T")
 

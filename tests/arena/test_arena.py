@@ -12,14 +12,14 @@ from textwrap import dedent, indent
 
 import psutil
 import pytest
-from browser import browser  # noqa: F401
 from support import GRADE, ROOT, environment, grade, make_course, write_files
+from support.browser import browser  # noqa: F401
 
-from grader.arena.pool import Pool
-from grader.arena.records import Bot, Fixture
-from grader.boundary.launch import Launcher
-from grader.course import load_course
-from grader.sources import Sources
+from grader.grading.referees import Pool
+from grader.model.course import load_course
+from grader.model.matches import Bot, Fixture
+from grader.model.sources import Sources
+from grader.sandbox.launch import Launcher
 
 MATCH = """
     from grader import attach_picture

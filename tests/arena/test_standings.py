@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader.arena.records import Bot, Entrant, Played, Result
 from grader.arena.standings import estimate, standings
-from grader.sources import Sources
+from grader.model.matches import Bot, Entrant, Played, Result
+from grader.model.sources import Sources
 
 SHARES = st.lists(st.lists(st.floats(0, 1), min_size=2, max_size=2), min_size=1, max_size=6)
 

@@ -7,7 +7,7 @@ import sys
 from xml.etree import ElementTree
 
 import pytest
-from course_modules import ROOT, load_module
+from support.course_modules import ROOT, load_module
 
 thresholds = load_module("benchmarks/game_thresholds.py", "mcts")
 grid = load_module("exercises/connect-four/grid.py", "connect-four")

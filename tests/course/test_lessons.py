@@ -8,7 +8,7 @@ import sys
 import tomllib
 
 import pytest
-from course_modules import ROOT
+from support.course_modules import ROOT
 
 EXERCISES = sorted(path.parent.name for path in ROOT.glob("exercises/*/exercise.toml"))
 FENCE = re.compile(r"\s*```\s*(\S*)")

@@ -5,7 +5,7 @@ import random
 from xml.etree import ElementTree
 
 import pytest
-from course_modules import ROOT, load_module
+from support.course_modules import ROOT, load_module
 
 ridge = load_module("exercises/ridge-runner/ridge.py", "ridge-runner")
 report = load_module("exercises/_shared/ridge_report.py", "ridge-runner")

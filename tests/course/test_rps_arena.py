@@ -8,7 +8,7 @@ from statistics import fmean
 from xml.etree import ElementTree
 
 import pytest
-from course_modules import import_folders, load_module
+from support.course_modules import import_folders, load_module
 
 population = load_module("exercises/rps-arena/hidden/population.py", "rps-arena")
 sparring = load_module("exercises/rps-arena/sparring.py", "rps-arena")

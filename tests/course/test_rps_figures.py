@@ -5,7 +5,7 @@ from itertools import combinations, product
 from math import comb
 
 import pytest
-from course_modules import ROOT, load_module
+from support.course_modules import ROOT, load_module
 
 ONE_IN_A_MILLION = Fraction(1, 10**6)
 

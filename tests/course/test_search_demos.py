@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from course_modules import ROOT, load_module
+from support.course_modules import ROOT, load_module
 
 EVERY_CELL = "nine\n\n9\n" + "".join(f"{cell}\n" for cell in range(9))
 

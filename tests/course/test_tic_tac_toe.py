@@ -6,7 +6,7 @@ from functools import cache
 from xml.etree import ElementTree
 
 import pytest
-from course_modules import ROOT, load_module
+from support.course_modules import ROOT, load_module
 
 oracle = load_module("exercises/_shared/hidden/ttt_oracle.py", "ttt-board")
 lost_game = load_module("exercises/ttt-unbeatable/hidden/lost_game.py", "ttt-unbeatable")

@@ -6,12 +6,12 @@ from textwrap import dedent
 import pytest
 from support import ROOT
 
-from grader import answers
-from grader.course import load_course
-from grader.engine.engine import Engine
-from grader.engine.scoring import score
-from grader.marking import mark_exercise
-from grader.sources import Sources
+from grader.grading import answers
+from grader.grading.engine import Engine
+from grader.grading.scoring import score
+from grader.grading.submission import mark_exercise
+from grader.model.course import load_course
+from grader.model.sources import Sources
 
 COURSE = load_course(ROOT)
 NAMES = [exercise.name for exercise in COURSE.exercises]

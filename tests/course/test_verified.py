@@ -1,7 +1,7 @@
 import pytest
 from support import ROOT, grade
 
-from grader.course import load_course
+from grader.model.course import load_course
 
 
 @pytest.mark.timeout(600)

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from grader.course import Exercise
-from grader.results import ExerciseResult
-from grader.sources import Sources
+from grader.model.course import Exercise
+from grader.model.results import ExerciseResult
+from grader.model.sources import Sources
 
 
 class Attempt(NamedTuple):

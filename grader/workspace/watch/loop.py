@@ -9,9 +9,9 @@ import time
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 
-from grader.course import Exercise
-from grader.locate import Place
-from grader.results import ExerciseResult
+from grader.model.course import Exercise
+from grader.model.locate import Place
+from grader.model.results import ExerciseResult
 from grader.workspace.choosing import files_from_here
 from grader.workspace.hints import Hints
 from grader.workspace.progress import Progress, current_work, next_up

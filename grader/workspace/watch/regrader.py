@@ -10,13 +10,13 @@ from functools import partial
 from queue import SimpleQueue
 from typing import Generic, Self, TypeVar
 
-from grader import marking
-from grader.course import Course
-from grader.engine.engine import Cancelled, Engine
-from grader.engine.grading import Grading
-from grader.engine.scoring import score
-from grader.processes import CAN_FORK
-from grader.sources import Sources
+from grader.grading import submission as marking
+from grader.grading.engine import Cancelled, Engine
+from grader.grading.job import Grading
+from grader.grading.scoring import score
+from grader.model.course import Course
+from grader.model.sources import Sources
+from grader.util.system import CAN_FORK
 from grader.workspace.watch.events import Attempt, Crashed, Graded, Post
 
 T = TypeVar("T")

@@ -12,11 +12,11 @@ import click
 from click import style
 from msgspec.structs import replace
 
-from grader import terminal
-from grader.course import Exercise
+from grader.model.course import Exercise
+from grader.model.results import ExerciseResult
 from grader.reports.text import render_exercise
-from grader.results import ExerciseResult
-from grader.text import plural, printable
+from grader.util import terminal
+from grader.util.text import plural, printable
 from grader.workspace import listing
 from grader.workspace.hints import render_hints
 from grader.workspace.progress import Standing, next_up

@@ -1,0 +1,41 @@
+"""What verifying an exercise finds, as plain data."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from grader.grading.job import Grading
+from grader.model.course import Exercise
+
+Show = Callable[[float, str], None]  # progress: the fraction done, and a label
+
+
+class Finding(NamedTuple):
+    summary: str  # what is amiss, and what to do about it
+    details: str = ""
+    is_warning: bool = False
+
+
+@dataclass
+class Verdict:
+    exercise: Exercise
+    facts: list[str] = field(default_factory=list)  # what was tried, such as "3 wrong"
+    findings: list[Finding] = field(default_factory=list)
+    reference_passes: bool = False
+
+    @property
+    def is_sound(self) -> bool:
+        return all(finding.is_warning for finding in self.findings)
+
+
+def describe_failures(grading: Grading, most: int = 3) -> str:
+    """Explain the first failures in full, whatever `feedback` hides from students."""
+    failures = [(id, each) for id, each in grading.failures().items() if each.status != "blocked"]
+    lines = [grading.fault or "", *grading.notes, *grading.hidden_notes]
+    for id, outcome in failures[:most]:
+        lines += [f"{id} ({outcome.status})", *(f"  {x}" for x in outcome.message.splitlines())]
+    if failures[most:]:
+        lines.append(f"... and {len(failures) - most} more")
+    return "\n".join(filter(None, lines))

@@ -1,0 +1,60 @@
+"""What the functions of `grader.api` do under `grade`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from pathlib import PurePath
+from typing import Any
+
+from grader import api
+from grader.check_process.connection.log import Abort
+from grader.check_process.connection.student_code import Student
+from grader.check_process.placeholders import resolved
+from grader.model.course import Exercise
+from grader.model.results import Picture
+from grader.util.errors import CourseError
+from grader.util.text import printable, shorten
+
+_MOST_PICTURES = 8
+_PICTURE_CHARACTERS = 200_000
+
+
+class Backend(api.Backend):
+    def __init__(self, exercise: Exercise, secret: str) -> None:
+        self.student: Student | None = None
+        self.pictures: list[Picture] = []
+        self.used_seeds = False
+        self._exercise, self._secret = exercise, secret
+
+    def secret(self) -> str:
+        self.used_seeds = True
+        return self._secret
+
+    def attach_picture(self, caption: str, text: str, svg: str | None) -> None:
+        caption, text = printable(shorten(caption, 500)), printable(shorten(text, 20_000))
+        fits = svg is not None and len(svg) <= _PICTURE_CHARACTERS
+        self.pictures.append(Picture(caption, text, printable(svg) if svg and fits else None))
+        del self.pictures[:-_MOST_PICTURES]  # Hypothesis runs the smallest example last
+
+    def map_calls(self, function: Callable[..., Any], calls: list[Any]) -> Iterator[Any]:
+        return self._student("map_calls").map_calls(resolved(function), calls)
+
+    def place(self, value: Any) -> Any:
+        return self._student("place").place(value)
+
+    def run_script(self, file: str, stdin: str, args: list[str]) -> api.ScriptResult:
+        student, path = self._student("run_script"), PurePath(file)
+        for known in (*self._exercise.files, *self._exercise.given):
+            if path.parts[-len(PurePath(known).parts) :] == PurePath(known).parts:
+                return api.ScriptResult(*student.run_script(known, stdin, args))
+        files = ", ".join(self._exercise.files)
+        message = f"run_script({file!r}) names none of the exercise's files: {files}."
+        raise student.record.aborted(Abort("fault", message))
+
+    def _student(self, function: str) -> Student:
+        if self.student is None:
+            raise CourseError(
+                f"grader.{function} is called while the checks are being collected, when there is "
+                "no student's code yet. Call it inside a test or a fixture."
+            )
+        return self.student

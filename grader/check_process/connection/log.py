@@ -1,0 +1,85 @@
+"""What the boundary tells the checks' side about one check."""
+
+from __future__ import annotations
+
+import marshal
+from collections import deque
+from typing import Any
+
+import pytest
+
+from grader.explain.errors import Trace, tidy_trace
+from grader.remote.proxies import origin_of
+
+NO_RESULT: Any = object()
+STALE = "stale"
+
+# pytest caches this kind of failure for a shared fixture. `except Exception` does not catch it,
+# and Hypothesis does not shrink it.
+_Outcome: Any = pytest.fail.Exception.__base__
+
+
+class Abort(_Outcome):  # type: ignore[misc]
+    """Ends a check with a status of its own. The check fails even if it catches this."""
+
+    def __init__(self, status: str, message: str, trace: Trace | None = None) -> None:
+        super().__init__(message, pytrace=False)
+        self.status = status
+        self.message = message
+        self.trace = trace or []
+        self.is_about_a_call = False
+
+
+class Call:
+    """One use of the student's code: a call or, where `args` is None, reading an attribute."""
+
+    # One of these two knows what the arguments held before the call.
+    parcel: Any = None
+    encoded: bytes | None = None
+    result = NO_RESULT
+
+    def __init__(self, callee: Any, args: Any, kwargs: Any, printed_before: int) -> None:
+        self.callee = callee  # a proxy, or the text to show
+        self.args = args
+        self.kwargs = kwargs
+        self.printed_before = printed_before
+
+    def original_arguments(self) -> tuple[tuple[Any, ...], dict[int, Any]]:
+        """Return the arguments and, by id, what the containers among them held at first."""
+        if self.encoded:
+            return marshal.loads(self.encoded)[2], {}  # this process's own bytes
+        mutables = (
+            zip(self.parcel.mutables, self.parcel.originals, strict=True) if self.parcel else ()
+        )
+        return self.args, {id(value): contents for value, contents in mutables}
+
+
+class Record:
+    def __init__(self) -> None:
+        self.used = False  # has the check used the student's code?
+        self.abort: Abort | None = None
+        self.calls: deque[Call] = deque(maxlen=12)
+        self.printed = 0
+        self.printed_tail = b""
+        self.script_error: str | None = None
+
+    def aborted(self, abort: Abort) -> Abort:
+        self.abort = self.abort or abort
+        return abort
+
+    def printed_by(self, call: Call) -> str:
+        """Return the end of what has been printed since `call` began."""
+        size = self.printed - call.printed_before
+        return self.printed_tail[-size:].decode(errors="replace") if size else ""
+
+
+def student_trace(error: BaseException) -> Trace | None:
+    """Return the student's lines if their code raised `error`, else None."""
+    ref = origin_of(error)
+    return None if ref is None else tidy_trace(ref.trace)
+
+
+def student_text(error: BaseException) -> str:
+    """Return what `str(error)` gave in the student's process."""
+    ref = origin_of(error)
+    return str(error) if ref is None else str(ref.plain)

@@ -1,0 +1,35 @@
+"""Make Hypothesis try the same examples on every run and machine."""
+
+from __future__ import annotations
+
+import os
+import sys
+from typing import Any
+
+from grader.check_process.imports import Imports
+
+
+def install(imports: Imports, scratch: str) -> None:
+    os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = os.path.join(scratch, "hypothesis")
+    imports.after_import("hypothesis", _configure)
+
+
+def _configure(hypothesis: Any) -> None:
+    phase = hypothesis.Phase
+    hypothesis.settings.register_profile(
+        "kata-grader",
+        derandomize=True,
+        database=None,
+        deadline=None,
+        phases=(phase.explicit, phase.generate, phase.target, phase.shrink),
+        report_multiple_bugs=False,
+        print_blob=False,
+        suppress_health_check=list(hypothesis.HealthCheck),
+    )
+    hypothesis.settings.load_profile("kata-grader")
+    # It mixes in constants from whichever local modules are loaded, which depends on how the
+    # grader is installed. There is no setting for that.
+    providers: Any = sys.modules.get("hypothesis.internal.conjecture.providers")
+    if hasattr(providers, "_get_local_constants"):
+        nothing = providers.Constants()
+        providers._get_local_constants = lambda: nothing

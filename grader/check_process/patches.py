@@ -1,0 +1,182 @@
+"""Repeat in the student's process what a check changes globally in its own.
+
+That is: an attribute of a library or given module, or of one of their classes (by `mock.patch`,
+`monkeypatch` or assignment); the seed of `random` or `numpy.random`; the environment; and the
+current folder.
+"""
+
+from __future__ import annotations
+
+import functools
+import os
+import random
+import sys
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any
+
+import pytest
+
+from grader.check_process.connection.policy import is_library
+from grader.check_process.imports import Imports
+from grader.remote.references import find_loaded
+
+Request = tuple[str, tuple[Any, ...]]
+
+_ABSENT = object()
+# The streams and `input` are relayed anyway, and each process has its own imports.
+_KEPT_LOCAL = {("builtins", "input")} | {
+    ("sys", name) for name in ("stdin", "stdout", "stderr", "path", "modules", "meta_path")
+}
+_COMMONLY_ASSIGNED = ("builtins", "datetime", "os", "random", "time")
+
+
+class Patches:
+    def __init__(self, imports: Imports) -> None:
+        self._imports = imports
+        self._originals: dict[tuple[int, str], tuple[int, Any]] = {}
+        self._in_force: dict[object, Request] = {}
+        self._count = 0
+        self._environment = dict(os.environ)
+
+        monkeypatch = sys.modules[pytest.MonkeyPatch.__module__]
+        self._listen_in(monkeypatch)
+        pytest.MonkeyPatch.setitem = self._guard_copies(pytest.MonkeyPatch.setitem, 1)  # type: ignore[method-assign]
+        pytest.MonkeyPatch.delitem = self._guard_copies(pytest.MonkeyPatch.delitem, 1)  # type: ignore[method-assign]
+        imports.after_import("unittest.mock", self._listen_to_mock)
+        self._relay_calls(random, "seed", "setstate")
+        imports.after_import("numpy.random", lambda module: self._relay_calls(module, "seed"))
+        os.putenv = self._then(os.putenv, self._environment_changed)
+        os.unsetenv = self._then(os.unsetenv, lambda name: self._environment_changed(name, None))
+        os.chdir = self._then(os.chdir, self._folder_changed)
+        self._watch([sys.modules[name] for name in _COMMONLY_ASSIGNED])
+
+    def in_force(self) -> list[Request]:
+        """Return the requests that bring a new process up to date."""
+        return list(self._in_force.values())
+
+    def watch_modules_imported_by(self, modules: list[ModuleType]) -> None:
+        self._watch([value for module in modules for value in vars(module).values()])
+
+    def _watch(self, values: list[Any]) -> None:
+        patches = self
+
+        class Watched(ModuleType):
+            def __setattr__(self, name: str, value: Any) -> None:
+                if patches._imports.is_course_file(sys._getframe(1).f_code.co_filename):
+                    patches._changing(self, name, value)
+                super().__setattr__(name, value)
+
+        Watched.__name__ = Watched.__qualname__ = "module"
+        for value in values:
+            if type(value) is ModuleType and self._is_shared(value.__name__):
+                value.__class__ = Watched
+
+    def _listen_in(self, module: Any) -> None:
+        """Give a module that does patching its own `setattr` and `delattr`."""
+
+        def set_attribute(target: Any, name: str, value: Any) -> None:
+            self._changing(target, name, value)
+            setattr(target, name, value)
+
+        def delete_attribute(target: Any, name: str) -> None:
+            self._changing(target, name, _ABSENT)
+            delattr(target, name)
+
+        vars(module).update(setattr=set_attribute, delattr=delete_attribute)
+
+    def _listen_to_mock(self, mock: Any) -> None:
+        self._listen_in(mock)
+        mock.patch.dict._patch_dict = self._guard_copies(mock.patch.dict._patch_dict, 0)
+
+    def _guard_copies(self, function: Callable[..., Any], position: int) -> Any:
+        @functools.wraps(function)
+        def guarded(*args: Any, **kwargs: Any) -> Any:
+            target = args[position] if position else args[0].in_dict
+            if isinstance(target, str):
+                import pkgutil
+
+                target = pkgutil.resolve_name(target)
+            if id(target) in self._imports.copies:
+                name = self._imports.copies[id(target)][0]
+                self._imports.refuse(
+                    f"{name} is a copy of the student's dict, so changing it would do nothing. "
+                    f'Replace the whole of it: mock.patch("{name}", {{...}}).'
+                )
+            return function(*args, **kwargs)
+
+        return guarded
+
+    def _is_shared(self, module: str) -> bool:
+        return module in self._imports.given_modules or (
+            is_library(module) and not module.startswith("unittest")
+        )
+
+    def _changing(self, target: Any, name: str, value: Any) -> None:
+        if issubclass(type(target), ModuleType):
+            module, path = target.__name__, ""
+        elif issubclass(type(target), type):
+            module, path = target.__module__, target.__qualname__
+            if find_loaded(module, path) is not target:
+                return
+        else:
+            return
+        if not self._is_shared(module) or (module, name) in _KEPT_LOCAL:
+            return
+        key = id(target), name
+        number, original = self._originals.pop(key, (0, vars(target).get(name, _ABSENT)))
+        if number:
+            del self._in_force[key]
+            self._tell(("unpatch", (number,)))
+        if value is not original and value is not _ABSENT:
+            self._count += 1
+            self._originals[key] = self._count, original
+            self._keep(key, ("patch", (self._count, module, path, name, value)))
+
+    def _relay_calls(self, module: Any, *names: str) -> None:
+        def relayed(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
+            @functools.wraps(function)
+            def relay(*args: Any, **kwargs: Any) -> Any:
+                result = function(*args, **kwargs)
+                # Not Hypothesis's own seeding, which would cost a round trip an example.
+                if self._imports.is_course_file(sys._getframe(1).f_code.co_filename):
+                    arguments = (*args, *kwargs.values())
+                    self._keep(module.__name__, ("invoke", (module.__name__, name, arguments)))
+                return result
+
+            return relay
+
+        for name in names:
+            setattr(module, name, relayed(name, getattr(module, name)))
+
+    def _then(self, function: Callable[..., Any], listener: Callable[..., None]) -> Any:
+        @functools.wraps(function)
+        def listened(*args: Any) -> None:
+            function(*args)
+            listener(*args)
+
+        return listened
+
+    def _environment_changed(self, raw_name: Any, raw_value: Any) -> None:
+        name = os.fsdecode(raw_name)
+        value = None if raw_value is None else os.fsdecode(raw_value)
+        # `patch.dict` puts the grader's own variables back one by one, and those must not cross.
+        if value == self._environment.get(name):
+            value = None
+        key = "environ", name
+        if not name.startswith(("PYTEST_", "HYPOTHESIS_")) and (
+            value is not None or key in self._in_force
+        ):
+            self._keep(key, ("environ", (((name, value),),)))
+
+    def _folder_changed(self, path: Any) -> None:
+        if self._imports.student:
+            self._imports.student.change_folder(os.getcwd())
+
+    def _keep(self, key: object, request: Request) -> None:
+        self._in_force[key] = request
+        self._tell(request)
+
+    def _tell(self, request: Request) -> None:
+        if self._imports.student:
+            self._imports.student.tell(request[0], *request[1])

@@ -1,0 +1,159 @@
+"""One player in one match: a confined process, of which the match sees only plain values."""
+
+from __future__ import annotations
+
+import sys
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from grader.check_process.connection.log import Abort, student_text, student_trace
+from grader.check_process.connection.student_code import Student, module_name
+from grader.explain.errors import Trace
+from grader.model.course import Exercise
+from grader.model.matches import Bot, Forfeit
+from grader.remote.proxies import is_remote, is_view
+from grader.remote.views import plain_value
+from grader.sandbox.launch import Launcher
+from grader.util.text import shorten
+
+_LARGEST_VALUE = 100_000  # items and characters, counting again whatever is shared
+_LONGEST_REASON = 300
+_CONTAINERS = (list, tuple, set, frozenset, deque)
+
+
+class Forfeited(BaseException):
+    """Ends the match. It stands even if the match catches this."""
+
+
+class Table:
+    """What the two seats have in common."""
+
+    def __init__(self) -> None:
+        self.last_asked: Seat | None = None
+        self.forfeit: Forfeit | None = None
+
+
+class Seat:
+    def __init__(
+        self, number: int, table: Table, launcher: Launcher, exercise: Exercise, bot: Bot
+    ) -> None:
+        self._number, self._table = number, table
+        self._file = next(file for file in exercise.files if file.endswith(".py"))
+        given = exercise.read(exercise.given)
+        self._student = Student(
+            launcher, bot.sources, given, exercise.cpu_seconds, exercise.memory_mb
+        )
+        self._student.stops = list(bot.stops)
+        self._student.quiet_imports = True
+
+    def begin(self, cpu_seconds: float, seed: int) -> Handle:
+        """Return what stands for the student's module, which is imported when first used."""
+        self._student.setup = lambda: [("invoke", ("random", "seed", (seed,)))]
+        self._student.begin(cpu_seconds)
+        return Handle(self, None)
+
+    def try_import(self) -> Bot:
+        student = self._student
+        with suppress(Abort):  # each match will say why
+            student.module(module_name(self._file))
+        notes = [self._summary(problem.note, []) for problem in student.problems]
+        return Bot(student.sources, student.stops, notes)
+
+    def finish(self) -> None:
+        """Forfeit for a limit that was broken while no reply was owed, as by a thread."""
+        self._student.finish()
+        if abort := self._student.record.abort:
+            self.forfeit(abort.message, abort.trace)
+
+    def close(self) -> None:
+        self._student.close()
+
+    def forfeit(self, message: str, trace: Trace, place: str = "") -> Forfeited:
+        forfeit = Forfeit(self._number, self._summary(message, trace), place)
+        self._table.forfeit = self._table.forfeit or forfeit
+        return Forfeited()
+
+    def get(self, remote: Any, name: str) -> Any:
+        return self._ask(lambda: self._global(name) if remote is None else getattr(remote, name))
+
+    def call(self, remote: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        # Copies, or the bot could change the match's own board.
+        args, kwargs = _rebuilt((args, kwargs), self._unwrap)
+        return self._ask(lambda: remote(*args, **kwargs))
+
+    def _ask(self, question: Callable[[], Any]) -> Any:
+        self._table.last_asked = self
+        try:
+            answer = question()
+        except Abort as abort:
+            raise self.forfeit(abort.message, abort.trace) from None
+        except Exception as error:
+            trace = student_trace(error) or []
+            kind, text = type(error).__name__, student_text(error)
+            raise self.forfeit(f"It raised {kind}{text and ': '}{text}", trace) from None
+        return _rebuilt(answer, self._wrap)
+
+    def _global(self, name: str) -> Any:
+        module = self._student.module(module_name(self._file))
+        try:
+            return getattr(module, name)
+        except AttributeError:
+            causes = [problem.message for problem in self._student.problems]
+            raise Abort("missing", [*causes, f"{self._file} has no `{name}`."][0]) from None
+
+    def _wrap(self, value: Any) -> Any:
+        return Handle(self, value) if is_remote(value) else value
+
+    def _unwrap(self, value: Any) -> Any:
+        if type(value) is not Handle:
+            return value
+        if value._seat is not self:
+            raise TypeError("one player's object cannot be handed to the other")
+        return value._remote
+
+    def _summary(self, message: str, trace: Trace) -> str:
+        line = message.partition("\n")[0].rstrip(":").replace("Your code ", "It ", 1)
+        if trace and " line " not in line:
+            line = f"{line.rstrip('.')} ({self._student.sources.where(*trace[-1][:2])})."
+        return shorten(line, _LONGEST_REASON)
+
+
+class Handle:
+    """A student's module or object. It can be called and has attributes, and nothing more."""
+
+    def __init__(self, seat: Seat, remote: Any) -> None:
+        self._seat, self._remote = seat, remote
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return self._seat.get(self._remote, name)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self._seat.call(self._remote, args, kwargs)
+
+    def __repr__(self) -> str:
+        return "<an object of its own>"
+
+
+def _rebuilt(value: Any, convert: Callable[[Any], Any]) -> Any:
+    """Copy the containers in a value, and convert what they hold."""
+    room = _LARGEST_VALUE
+    numpy = sys.modules.get("numpy")
+
+    def copy(item: Any) -> Any:
+        nonlocal room
+        item = plain_value(item) if is_view(item) else item
+        kind = type(item)
+        room -= len(item) if kind in (str, bytes) and item else 1
+        if room < 0:
+            raise OverflowError(f"a value may hold {_LARGEST_VALUE:,} items and characters")
+        if kind in _CONTAINERS:
+            return kind(map(copy, item))
+        if kind is dict:
+            return {copy(key): copy(each) for key, each in item.items()}
+        return item.copy() if numpy and kind is numpy.ndarray else convert(item)
+
+    return copy(value)

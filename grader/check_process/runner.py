@@ -1,0 +1,313 @@
+"""Run the planned checks on one student's code, and report how each went."""
+
+from __future__ import annotations
+
+import math
+import os
+import signal
+import sys
+import tempfile
+from collections.abc import Callable, Generator
+from contextlib import suppress
+from decimal import Decimal
+from numbers import Real
+from typing import Any
+
+import pytest
+
+from grader.check_process.backend import Backend
+from grader.check_process.connection.log import STALE, Abort, Record
+from grader.check_process.connection.student_code import Student
+from grader.check_process.imports import Imports
+from grader.check_process.output import KeptOutput
+from grader.check_process.patches import Patches
+from grader.check_process.placeholders import Placeholder
+from grader.check_process.plan import Plan
+from grader.explain.errors import Problem
+from grader.explain.failures import explain
+from grader.model.course import Exercise
+from grader.model.jobs import Check, Event, Finished, Imported, Job, Outcome, Using
+from grader.model.limits import MIB
+from grader.remote.proxies import is_remote
+from grader.sandbox.launch import Launcher
+from grader.util.system import CAN_FORK
+from grader.util.text import printable
+
+# A check's own code gets this long, on top of what the student's may take.
+_OWN_SECONDS = 60
+_OWN_MEMORY_BYTES = 3072 * MIB
+
+
+class Runner:
+    """Also a pytest plugin, which sees each failure as an exception rather than as text."""
+
+    def __init__(
+        self,
+        exercise: Exercise,
+        launcher: Launcher,
+        imports: Imports,
+        patches: Patches,
+        backend: Backend,
+        emit: Callable[[Event], None],
+    ) -> None:
+        self.backend = backend
+        self._exercise, self._launcher, self._emit = exercise, launcher, emit
+        self._imports, self._patches = imports, patches
+        self._given = exercise.read(exercise.given)
+        self._plan: Plan = []
+        self._student: Student
+        self._failure: Outcome | None = None
+        self._comparison: tuple[str, Any, Any] | None = None
+        self._is_blocked = False
+        self._fixtures_with_results: set[str] = set()  # shared ones that used the student's code
+        self._is_disturbed = False
+        self._unbound: str | None = (
+            None  # a check that must not have the student's code imported first
+        )
+        self._problems_told = 0
+        self._after_hidden = False
+
+    def prepare(self, plan: Plan) -> None:
+        """Do what is the same for every student."""
+        self._plan = plan
+        modules = self._imports.course_modules()
+        modules += [item.module for _, item in plan if isinstance(item, pytest.Function)]
+        modules += filter(_is_conftest, plan[0][1].config.pluginmanager.get_plugins())
+        modules = list(dict.fromkeys(modules))
+        self._imports.find_placeholders(modules)
+        self._patches.watch_modules_imported_by(modules)
+        for check, item in plan:
+            _ = item.location  # pytest caches it
+            if not item.get_closest_marker("timeout"):
+                item.add_marker(pytest.mark.timeout(4 * _OWN_SECONDS + 15 * check.cpu_seconds))
+
+    def run(self, job: Job) -> None:
+        if job.sources is None:
+            return
+        exercise = self._exercise
+        student = Student(
+            self._launcher, job.sources, self._given, exercise.cpu_seconds, exercise.memory_mb
+        )
+        self._student = self._imports.student = self.backend.student = student
+        student.setup = self._patches.in_force
+        if job.memory:
+            stops, problems, self._unbound = job.memory
+            student.stops = [(file, line) for file, line in stops]
+            student.problems = [_problem(*fields) for fields in problems]
+            self._problems_told = len(student.problems)
+        tempfile.tempdir = self._launcher.box.scratch
+        _bound_own_memory()
+        try:
+            self._run_due(job)
+        finally:
+            _limit_own_cpu(0)
+            os.chdir(self._launcher.box.root)  # Windows cannot remove a current folder
+            student.close()
+
+    def _run_due(self, job: Job) -> None:
+        """Run checks until all are done, or until the rest need a fresh process."""
+        statuses = dict(job.settled)
+        self._after_hidden = any(check.hidden and check.id in statuses for check, _ in self._plan)
+        due = [(check, item) for check, item in self._plan if check.id not in statuses]
+        titles = {check.id: check.title for check, _ in self._plan}
+        for (check, item), following in zip(due, [*(i for _, i in due[1:]), None], strict=True):
+            outcome: Outcome | None
+            if blocker := next((id for id in check.requires if statuses[id] != "passed"), None):
+                self._is_blocked = True  # pytest must still tear its shared fixtures down
+                item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
+                self._is_blocked = False
+                outcome = Outcome("blocked", message=f"Waits for: {titles[blocker]}")
+            elif (outcome := self._attempt(check, item, following)) is None:
+                return
+            statuses[check.id] = outcome.status
+            self._emit(Finished(check.id, outcome))
+            is_enough = job.stop_at_first_failure and outcome.status != "passed"
+            if is_enough or self._is_disturbed or self._student.has_filled_its_folder:
+                return
+
+    def _attempt(
+        self, check: Check, item: pytest.Item, following: pytest.Item | None
+    ) -> Outcome | None:
+        """Run a check; return None if it must be tried again in a fresh process.
+
+        The student's code must never cause a course fault, yet it can spoil a later check from
+        afar: through a result in a cache, a lost object or a changed folder. So a fault stands
+        only once it has happened in a process where that code has not run before it.
+        """
+        student = self._student
+        ran_before = student.has_run
+        try:
+            outcome = self._run_one(check, item, following)
+        except Exception as error:
+            if not student.has_run:
+                raise
+            self._is_disturbed = True
+            message = f"Your code kept the check from running ({type(error).__name__})."
+            return None if ran_before else Outcome("error", message=message)
+        if outcome.status in ("fault", STALE) and ran_before:
+            return None
+        if outcome.status == "fault" and student.has_run and check.id != self._unbound:
+            self._unbound = check.id
+            self._tell_memory([])
+            return None
+        outcome.status = "error" if outcome.status == STALE else outcome.status
+        return outcome
+
+    def _run_one(self, check: Check, item: pytest.Item, following: pytest.Item | None) -> Outcome:
+        student, output = self._student, KeptOutput()
+        sys.stdout = sys.stderr = output.stream
+        self._failure = self._comparison = None
+        self.backend.pictures, self.backend.used_seeds = [], False
+        _limit_own_cpu(_OWN_SECONDS + 5 * check.cpu_seconds)
+
+        student.begin(check.cpu_seconds)
+        os.chdir(student.folder)
+        student.quiet_imports = True
+        has_constants = False
+        if check.id != self._unbound:
+            has_constants = self._imports.bind() | self._bind_parameters(item)
+        student.quiet_imports = False
+        self._tell_problems()
+        self._after_hidden |= check.hidden
+        record = student.restart_record()
+        fixtures = getattr(item, "fixturenames", ())
+        record.used = has_constants or not self._fixtures_with_results.isdisjoint(fixtures)
+        if record.used:
+            self._emit(Using())
+        else:
+            student.before_next_use(lambda: self._emit(Using()))
+
+        item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
+
+        cpu_seconds = student.finish()
+        self._tell_problems()
+        if record.abort and not (self._failure and self._failure.status == record.abort.status):
+            self._fail(record.abort, replace=True)
+        outcome = self._failure or Outcome("passed", 1.0)
+        outcome.output = output.text()
+        outcome.pictures, outcome.used_seeds = self.backend.pictures, self.backend.used_seeds
+        outcome.metrics, outcome.cpu_seconds = _metrics(item), cpu_seconds
+        return outcome
+
+    def _bind_parameters(self, item: pytest.Item) -> bool:
+        """Replace the placeholders among a check's parameters; tell whether any became plain."""
+        found = []
+
+        def bound(value: Any) -> Any:
+            if type(value) is Placeholder:
+                found.append(self._imports.value_of(value))
+                return found[-1]
+            if type(value) in (list, tuple) and len(value) < 100:
+                count = len(found)
+                items = type(value)(map(bound, value))
+                return items if len(found) > count else value
+            return value
+
+        parameters = getattr(getattr(item, "callspec", None), "params", {})
+        for name, value in parameters.items():
+            with suppress(RecursionError):
+                parameters[name] = bound(value)
+        return any(not is_remote(value) and type(value) is not Placeholder for value in found)
+
+    def _tell_problems(self) -> None:
+        student = self._student
+        if new := student.problems[self._problems_told :]:
+            self._problems_told = len(student.problems)
+            self._tell_memory([printable(problem.note) for problem in new])
+
+    def _tell_memory(self, notes: list[str]) -> None:
+        """Give the engine what a fresh process would need in order to go on."""
+        student = self._student
+        problems = [p._replace(note="", message=printable(p.message)) for p in student.problems]
+        self._emit(Imported(notes, self._after_hidden, (student.stops, problems, self._unbound)))
+
+    def _fail(self, error: BaseException, *, replace: bool = False) -> None:
+        if self._failure is None or replace:
+            student = self._student
+            self._failure = explain(
+                student.record.abort or error, student, self._imports, self._comparison
+            )
+
+    # pytest's hooks.
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_setup(self) -> None:
+        if self._is_blocked:
+            pytest.skip()
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_fixture_setup(self, fixturedef: Any) -> Generator[None, Any, Any]:
+        record = self._student.record
+        used_before, record.used = record.used, False
+        try:
+            return (yield)
+        finally:
+            if record.used and fixturedef.scope != "function":
+                self._fixtures_with_results.add(fixturedef.argname)
+            record.used |= used_before
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_call(self) -> Generator[None, Any, Any]:
+        self._student.record.calls.clear()  # a fixture's calls are not what this check is about
+        try:
+            return (yield)
+        except (KeyboardInterrupt, pytest.exit.Exception) as error:
+            raise RuntimeError(f"the check ended with {type(error).__name__}") from None
+
+    def pytest_assertrepr_compare(self, op: str, left: Any, right: Any) -> None:
+        self._comparison = op, left, right
+
+    def pytest_runtest_makereport(self, item: pytest.Item, call: Any) -> pytest.TestReport:
+        if call.excinfo and not self._is_blocked:
+            self._fail(call.excinfo.value)
+        outcome: Any = "failed" if call.excinfo else "passed"
+        return pytest.TestReport(item.nodeid, ("", None, ""), {}, outcome, None, call.when)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_timeout_set_timer(self, settings: Any) -> Generator[None, Any, Any]:
+        """pytest-timeout's own failure is one that Hypothesis would go on to shrink."""
+
+        def time_is_up(number: int, frame: object) -> None:
+            record: Record = self._student.record
+            message = f"The check was still running after its limit of {settings.timeout:g} s."
+            raise record.aborted(Abort("timeout" if record.used else "fault", message))
+
+        is_set = yield
+        if settings.method == "signal":
+            signal.signal(signal.SIGALRM, time_is_up)
+        return is_set
+
+
+def _is_conftest(plugin: object) -> bool:
+    return str(getattr(plugin, "__file__", "")).endswith("conftest.py")
+
+
+def _problem(file: str, note: str, message: str, trace: Any, is_syntax: bool) -> Problem:
+    return Problem(file, note, message, [(f, n, name) for f, n, name in trace], is_syntax)
+
+
+def _metrics(item: pytest.Item) -> dict[str, float]:
+    metrics: dict[str, float] = {}
+    for name, value in item.user_properties:
+        with suppress(OverflowError):
+            if issubclass(type(value), Real | Decimal) and math.isfinite(value):  # type: ignore[arg-type]
+                is_whole = type(value) is int and abs(value) < 2**53
+                metrics[printable(str(name))] = value if is_whole else float(value)  # type: ignore[assignment, arg-type]
+    return metrics
+
+
+def _limit_own_cpu(seconds: float) -> None:
+    """A plain value can stall a check inside C (`sum(range(10**18))`); only a signal ends that."""
+    if CAN_FORK:
+        signal.setitimer(signal.ITIMER_PROF, seconds)
+
+
+def _bound_own_memory() -> None:
+    if CAN_FORK:
+        import resource
+        import threading
+
+        threading.stack_size(MIB)  # stacks count too, and a check may start a thousand threads
+        with suppress(ValueError, OSError), open("/proc/self/statm", "rb") as sizes:
+            most = int(sizes.read().split()[5]) * resource.getpagesize() + _OWN_MEMORY_BYTES
+            resource.setrlimit(resource.RLIMIT_DATA, (most, most))

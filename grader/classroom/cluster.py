@@ -1,0 +1,156 @@
+"""Grade on a Dask cluster. The course and each submission travel over the wire."""
+
+from __future__ import annotations
+
+import shutil
+import socket
+import tempfile
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+from distributed import Client, KilledWorker, WorkerPlugin, get_worker
+from msgspec import msgpack
+
+import grader
+from grader.classroom.graders import LocalMarker
+from grader.classroom.store import Marks
+from grader.grading.engine import Engine
+from grader.model.course import Course, Exercise, load_course
+from grader.model.fingerprint import contents, digest
+from grader.model.sources import Sources
+from grader.sandbox.folders import write_files
+from grader.util.errors import GraderError, UsageError
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_CONNECT_SECONDS = 10
+_LEAST_UNDER_WAY = 32  # leaves work for workers that join later
+
+
+class ClusterMarker:
+    def __init__(
+        self,
+        address: str,
+        course: Course,
+        *,
+        isolation: str,
+        secret: str,
+        jobs: int | None,
+        out: Path,
+        say: Callable[[str], None],
+    ) -> None:
+        connect: Any = Client  # it has no type hints
+        try:
+            self._client: Any = connect(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError, TypeError) as error:
+            raise UsageError(
+                f"No Dask scheduler answers at {address} ({error}). Start one with `dask "
+                "scheduler`, and give the address that it prints."
+            ) from None
+        # By output folder, so that a resumed run replaces the copy that a killed one left behind.
+        self._name = f"kata-grader-{digest(socket.gethostname(), ascii(out.resolve()))[:16]}"
+        try:
+            if not self._client.nthreads():
+                say(f"Waiting for a worker. Start one with: dask worker {address}")
+                self._client.wait_for_workers(1)
+            self._client.register_plugin(_Classroom(course, isolation, secret), name=self._name)
+            threads = sum(self._client.nthreads().values())
+        except Exception as error:
+            self.close()
+            raise UsageError(
+                f"The cluster cannot take the course ({error}). Install kata-grader[cluster] "
+                f"{grader.__version__} wherever the scheduler and the workers run."
+            ) from None
+        self._under_way = jobs or max(2 * threads, _LEAST_UNDER_WAY)
+
+    def mark(self, exercise: Exercise, sources: Sources) -> Marks:
+        """Dask runs the task again elsewhere if its worker is lost."""
+        task = None
+        try:
+            packed = msgpack.encode(sources)
+            task = self._client.submit(_mark, self._name, exercise.name, packed, pure=False)
+            return msgpack.decode(task.result(), type=Marks)
+        except (GraderError, KilledWorker):
+            raise
+        except Exception as error:
+            if task is not None and task.status == "error":
+                raise RuntimeError(f"on a worker: {error!r}") from None
+            raise GraderError(
+                "The scheduler was lost. What was graded is kept: run the same command to go on."
+            ) from None
+
+    def map(self, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+        pool = ThreadPoolExecutor(self._under_way)
+        try:
+            yield from pool.map(function, items)
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+
+    def close(self) -> None:
+        if self._client.status == "running":
+            with suppress(Exception):
+                self._client.unregister_worker_plugin(self._name)
+        self._client.close()
+
+
+class _Classroom(WorkerPlugin):
+    """The scheduler hands this to every worker, late ones too. It keeps an engine warm there."""
+
+    def __init__(self, course: Course, isolation: str, secret: str) -> None:
+        self._files = {
+            f"{top}/{name}": data
+            for top in ("exercises", "solutions")  # the wrong answers are needed for advice
+            for name, data in contents(course.root / top)
+        }
+        self._version, self._isolation, self._secret = grader.__version__, isolation, secret
+
+    def setup(self, worker: Any) -> None:
+        self._worker = worker
+        self._starting = threading.Lock()
+        self._root: str | None = None
+        self._started: tuple[Course, LocalMarker] | None = None
+
+    def teardown(self, worker: Any) -> None:
+        with self._starting:
+            if self._started:
+                self._started[1].close()
+            if self._root:
+                shutil.rmtree(self._root, ignore_errors=True)
+
+    def mark(self, name: str, sources: Sources) -> Marks:
+        with self._starting:  # here and not in `setup`, so that a refusal reaches the instructor
+            course, marker = self._started = self._started or self._start()
+        return marker.mark(course.exercise(name), sources)
+
+    def _start(self) -> tuple[Course, LocalMarker]:
+        machine = f"on the worker {self._worker.address}"
+        if self._version != grader.__version__:
+            raise UsageError(
+                f"kata-grader is version {grader.__version__} {machine}, but {self._version} here. "
+                "Install the same version on both."
+            )
+        # Dask clears a dead worker's folder, so the checks are not left lying about.
+        self._root = self._root or tempfile.mkdtemp(dir=self._worker.local_directory)
+        write_files(self._root, self._files)
+        course = load_course(Path(self._root))
+        try:
+            engine = Engine(
+                course,
+                isolation=self._isolation,
+                jobs=self._worker.state.nthreads,
+                secret=self._secret,
+                private=[Path(self._worker.local_directory)],
+            )
+        except GraderError as error:
+            raise type(error)(f"{machine.capitalize()}: {error}") from None
+        return course, LocalMarker(engine, self._isolation, machine)
+
+
+def _mark(classroom: str, exercise: str, sources: bytes) -> bytes:
+    plugin: Any = get_worker().plugins[classroom]
+    return msgpack.encode(plugin.mark(exercise, msgpack.decode(sources, type=Sources)))

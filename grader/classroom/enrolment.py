@@ -1,0 +1,192 @@
+"""Pair a download's students with a roster's people. Nobody is paired on a guess."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from grader.classroom.roster import Person, Roster
+from grader.model.course import Exercise
+from grader.submissions.download import CANVAS, GRADESCOPE, MOODLE, PLAIN, Download
+from grader.submissions.students import Student, labelled
+from grader.submissions.submission import Submission
+from grader.util.spreadsheet import plain_id
+from grader.util.text import plural
+
+_NOTHING = partial(Submission, {}, None, "Nothing was handed in.")
+
+
+class Enrolment(NamedTuple):
+    students: list[Student]  # everybody, with or without work
+    people: dict[str, Person]  # the roster's row, by student key
+    # Why somebody who seems to have handed in nothing may have done so after all.
+    doubts: list[str]
+
+
+def enrol(download: Download, roster: Roster | None, exercises: Sequence[Exercise]) -> Enrolment:
+    if roster is None:
+        return Enrolment(download.students, {}, [])
+    index = _Index(roster, _fillers(download, exercises))
+    claims: dict[int, list[Student]] = {}
+    students, doubts = [], []
+
+    def leave_unpaired(student: Student, why: str) -> None:
+        students.append(student._replace(notes=(*student.notes, why)))
+        doubts.append(f"{student.source}: {why}")
+
+    for student in download.students:
+        team = index.team(student) if download.layout == MOODLE else []
+        places = team or index.find(student, download.layout)
+        if team:
+            notes = (*student.notes, f"group work ({student.name})")
+            for place in team:
+                key = f"{student.key}/{roster.people[place].id or place}"
+                claims.setdefault(place, []).append(student._replace(key=key, notes=notes))
+        elif len(places) == 1:
+            claims.setdefault(places[0], []).append(student)
+        else:
+            fits = f"fits {plural(len(places), 'row')} of the roster; add the id to its name"
+            leave_unpaired(student, fits if places else "not on the roster")
+
+    people = {}
+    for place, person in enumerate(roster.people):
+        theirs = claims.get(place, [])
+        if len(theirs) > 1:
+            for student in theirs:
+                leave_unpaired(student, f"one of {len(theirs)} submissions that fit {person.name}")
+        key = f"roster:{person.id or f'{person.name}/{place}'}"
+        absence = "more than one submission fits; none was chosen" if theirs else "no submission"
+        student = theirs[0] if len(theirs) == 1 else Student(key, "", _NOTHING, notes=(absence,))
+        is_named_otherwise = _squashed(student.name) not in _spellings(person.name)
+        is_canvas = download.layout == CANVAS
+        if (
+            student.source
+            and is_canvas
+            and is_named_otherwise
+            and not student.name.startswith("anon_")
+        ):
+            why = f"handed in as {student.name}; if that is a group, its other members have no work"
+            student = student._replace(notes=(*student.notes, why))
+            doubts.append(f"{student.source}: {why}")
+        late = student.late or person.late
+        students.append(student._replace(name=person.name, id=person.id or student.id, late=late))
+        people[student.key] = person
+    return Enrolment(labelled(students), people, doubts)
+
+
+class _Index:
+    """A roster's rows, by each way in which a download may name them."""
+
+    def __init__(self, roster: Roster, fillers: set[str]) -> None:
+        self._roster, self._fillers = roster, fillers
+        people = roster.people
+        self._ids = _places([plain_id(person.id)] for person in people)
+        self._aliases = _places(_aliases(person) for person in people)
+        self._exact_names = _places([person.name.casefold()] for person in people)
+        self._names = _places(_spellings(person.name) for person in people)
+        self._groups = _places([person.group.replace("_", " ")] for person in people)
+
+    def team(self, student: Student) -> list[int]:
+        return self._groups.get(student.name, [])
+
+    def find(self, student: Student, layout: str) -> list[int]:
+        """Return the rows that fit by the surest sign that any fits by."""
+        return next(filter(None, self._candidates(student, layout)), [])
+
+    def _candidates(self, student: Student, layout: str) -> Iterator[list[int]]:
+        kind, name = self._roster.kind, student.name
+        numbered = self._ids.get(plain_id(student.id), [])
+        if layout == kind == CANVAS:
+            yield numbered
+            return
+        if layout == kind == MOODLE:
+            # A team's number may equal a participant's by chance, so the name must agree too.
+            yield [place for place in numbered if self._is_called(place, f"{name} {student.id}")]
+            return
+        yield self._aliases.get(plain_id(student.email), [])
+        if layout == GRADESCOPE:
+            yield self._aliases.get(plain_id(student.id), [])
+        yield numbered if kind == PLAIN and layout == GRADESCOPE else []
+        # Canvas's and Moodle's own numbers may equal somebody else's student id.
+        yield [place for place in numbered if self._is_called(place, name)]
+        if layout == PLAIN:
+            yield self._identified(name)
+        for places in (self._exact_names.get(name.casefold()), self._names.get(_squashed(name))):
+            yield [place for place in places or () if not self._is_other(place, student, layout)]
+        yield numbered if kind == PLAIN and layout == CANVAS else []
+        if layout == PLAIN:
+            yield from self._by_pieces(re.split(r"[-_\s]+", name))
+
+    def _by_pieces(self, words: list[str]) -> Iterator[list[int]]:
+        """Read hw1-ada, ada_board or Ada Byron 0042, trying the longest pieces first."""
+        ids = {place for word in words for place in self._identified(word)}
+        for size in range(len(words) - 1, 0, -1):
+            fitting: set[int] = set()
+            for at in range(len(words) - size + 1):
+                piece, rest = "-".join(words[at : at + size]), words[:at] + words[at + size :]
+                # A short number is more likely a version, as in ada-2, than an id.
+                is_short_number = piece.isdigit() and len(piece) < 4
+                # Ada Byron King is not Ada Byron.
+                is_whole = all(_has_digit(w) or set(_words(w)) <= self._fillers for w in rest)
+                if is_whole:
+                    fitting.update(self._names.get(_squashed(piece), ()))
+                if (is_whole or _has_digit(piece)) and not is_short_number:
+                    fitting.update(self._identified(piece))
+            yield sorted(fitting & ids or fitting)
+
+    def _identified(self, text: str) -> list[int]:
+        ids = self._ids.get(plain_id(text), []) if self._roster.kind != MOODLE else []
+        return ids or self._aliases.get(plain_id(text), [])
+
+    def _is_called(self, place: int, name: str) -> bool:
+        theirs = self._roster.people[place].name
+        return set(_words(theirs)) <= set(_words(name)) or _squashed(name) in _spellings(theirs)
+
+    def _is_other(self, place: int, student: Student, layout: str) -> bool:
+        """A namesake with another student id is another person."""
+        are_comparable = layout == GRADESCOPE and self._roster.kind == PLAIN
+        return are_comparable and bool(student.id and self._roster.people[place].id)
+
+
+def _fillers(download: Download, exercises: Sequence[Exercise]) -> set[str]:
+    """Return the words in the entries' names that say what the work is, not whose."""
+    uses = Counter(word for student in download.students for word in set(_words(student.name)))
+    shared = {word for word, count in uses.items() if count > max(len(download.students) / 2, 1)}
+    named = " ".join(name for each in exercises for name in (each.name, *each.files))
+    return shared | set(_words(f"{named} assignment final homework hw late submission"))
+
+
+def _has_digit(word: str) -> bool:
+    return any(map(str.isdigit, word))
+
+
+def _places(keys_by_row: Iterable[Iterable[str]]) -> dict[str, list[int]]:
+    places: dict[str, list[int]] = {}
+    for place, keys in enumerate(keys_by_row):
+        for key in set(keys) - {""}:
+            places.setdefault(key, []).append(place)
+    return places
+
+
+def _aliases(person: Person) -> Sequence[str]:
+    return [plain_id(part) for alias in person.aliases for part in (alias, alias.partition("@")[0])]
+
+
+def _words(name: str) -> list[str]:
+    letters = unicodedata.normalize("NFKD", name.casefold())
+    plain = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return re.findall(r"[^\W\d_]+|\d+", plain)
+
+
+def _squashed(name: str) -> str:
+    return "".join(_words(name))
+
+
+def _spellings(name: str) -> set[str]:
+    """Ada Byron may be adabyron or byronada."""
+    words = _words(name)
+    return {"".join(words[turn:] + words[:turn]) for turn in range(len(words))} | {"".join(words)}

@@ -1,0 +1,82 @@
+"""A student's line in the gradebook, and `grades.csv`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from grader.classroom.overrides import Override
+from grader.model.results import Report, show_score
+from grader.submissions.students import Student
+from grader.util.spreadsheet import Cell, Verbatim, could_run, to_csv
+from grader.util.text import shorten
+
+FILE = "grades.csv"
+_COLUMNS = ("student", "id", "score", "max_score", "percent", "late", "notes")
+_LONGEST_NOTE = 300
+
+
+class Row(NamedTuple):
+    """All that stays in memory of a student once their reports are written."""
+
+    student: Student
+    score: float | None  # None where a fault of the course leaves it unknown
+    max_score: float
+    scores: list[tuple[float | None, float]]  # each exercise's, with its maximum
+    notes: str
+    is_overridden: bool
+
+    @property
+    def percent(self) -> float | None:
+        return self.scaled_to(100)
+
+    def scaled_to(self, points: float) -> float | None:
+        if self.score is None or not self.max_score:
+            return None
+        return rounded(self.score / self.max_score * points, points)
+
+
+def make_row(
+    student: Student, report: Report, overrides: Sequence[Override], remarks: Sequence[str]
+) -> Row:
+    overridden = {override.exercise for override in overrides}
+    scores = [
+        (
+            None if each.status == "fault" and each.name not in overridden else each.score,
+            each.max_score,
+        )
+        for each in report.exercises
+    ]
+    is_known = "" in overridden or all(score is not None for score, _ in scores)
+    notes = [*student.notes, *remarks]
+    notes += [f"override ({each.exercise or 'total'}): {each.reason}" for each in overrides]
+    missing = [each for each in report.exercises if each.status == "missing" and student.source]
+    if len(missing) == len(report.exercises):
+        notes += [shorten(note, _LONGEST_NOTE) for note in missing[0].notes[:1]]
+    elif missing:
+        notes.append(f"missing: {', '.join(each.name for each in missing)}")
+    score = report.score if is_known else None
+    return Row(student, score, report.max_score, scores, "; ".join(notes), bool(overrides))
+
+
+def rounded(score: float | None, most: float) -> float | None:
+    """Round to two places as every report does: never up to full marks."""
+    return None if score is None else float(show_score(score, most).partition("/")[0])
+
+
+def render(rows: Sequence[Row], exercise_names: Sequence[str]) -> bytes:
+    titles = [name if could_run(name) else Verbatim(name) for name in (*_COLUMNS, *exercise_names)]
+    return to_csv([titles, *map(_cells, rows)])
+
+
+def _cells(row: Row) -> list[Cell]:
+    return [
+        row.student.name,
+        row.student.id,
+        rounded(row.score, row.max_score),
+        row.max_score,
+        row.percent,
+        "yes" if row.student.late else "",
+        row.notes,
+        *(rounded(score, most) for score, most in row.scores),
+    ]

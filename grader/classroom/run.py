@@ -1,0 +1,185 @@
+"""One run of `grade class`, from the download to the last file written."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.classroom import changes, dashboard, gradebook, uploads
+from grader.classroom.enrolment import Enrolment, enrol
+from grader.classroom.gradebook import Row
+from grader.classroom.graders import LocalMarker, Marker
+from grader.classroom.overrides import offer_template, read_overrides
+from grader.classroom.roster import read_roster
+from grader.classroom.session import Session
+from grader.classroom.store import Standing, Store
+from grader.grading.engine import Engine
+from grader.model.course import Course, Exercise
+from grader.reports.remarks import NO_SANDBOX, PRACTICE_SEEDS
+from grader.submissions.download import describe, read_download
+from grader.util.errors import CourseError, UsageError
+from grader.util.terminal import ProgressBar
+
+
+class Request(NamedTuple):
+    course: Course
+    exercises: Sequence[Exercise]
+    submissions: Path
+    out: Path
+    roster: Path | None
+    column: str | None
+    isolation: str
+    jobs: int | None
+    scheduler: str | None
+    secret: str
+
+
+class Summary(NamedTuple):
+    rows: list[Row]
+    graded: int
+    changes: changes.Changes | None  # None on a first run
+    upload: str | None  # the name of the sheet to import
+    strays: list[str]
+    warnings: list[str]
+    faults: dict[str, str]
+
+
+def grade_class(request: Request, say: Callable[[str], None]) -> Summary:
+    """Whatever can be refused is refused before anything is graded."""
+    course, exercises, out = request.course, request.exercises, request.out
+    if fault := next(filter(None, (exercise.fault for exercise in exercises)), None):
+        raise CourseError(f"{fault} Nothing was graded or changed.")
+    _require_apart(request)
+    roster = read_roster(request.roster) if request.roster else None
+    target = uploads.choose_target(roster, request.column)
+    download = read_download(
+        request.submissions,
+        exercises,
+        skip=[out, course.root, *([request.roster] if request.roster else [])],
+        ids={person.id for person in roster.people} if roster else (),
+    )
+    enrolment = enrol(download, roster, exercises)
+    try:
+        overrides, warnings = read_overrides(out, enrolment.students, course, exercises)
+        store = Store(out)
+        with store.locked():
+            say(describe(download))
+            store.expect_reports(student.label for student in enrolment.students)
+            session = Session(
+                course,
+                exercises,
+                store,
+                overrides,
+                isolation=request.isolation,
+                secret=request.secret,
+            )
+            with ProgressBar() as bar:
+                rows = session.run(enrolment.students, lambda: _marker(request, say), bar.show)
+            warnings += [*enrolment.doubts, *_caveats(request, session)]
+            summary = Summary(
+                rows, session.graded, None, None, download.strays, warnings, session.faults
+            )
+            return _publish(request, store, session, enrolment, target, summary)
+    except OSError as error:
+        raise UsageError(
+            f"{_place(error, out)} cannot be written ({error.strerror or error}). What was graded "
+            "is kept. Make room, or close the program that has it open, and run the same command."
+        ) from None
+
+
+def _require_apart(request: Request) -> None:
+    out, course = request.out.resolve(), request.course.root
+    if out.exists() and not out.is_dir():
+        raise UsageError(f"--out {request.out} is a file. Name a folder.")
+    submissions = request.submissions.resolve()
+    is_among_work = out.is_relative_to(submissions) and out.parent != submissions
+    if is_among_work or any(out.is_relative_to(course / top) for top in ("exercises", "solutions")):
+        raise UsageError(
+            f"--out {request.out} would mix the results with the submissions or the course. Name "
+            "a folder of its own."
+        )
+
+
+def _marker(request: Request, say: Callable[[str], None]) -> Marker:
+    if request.scheduler is None:
+        engine = Engine(
+            request.course,
+            isolation=request.isolation,
+            jobs=request.jobs,
+            secret=request.secret,
+            private=[request.submissions, request.out],
+        )
+        return LocalMarker(engine, request.isolation)
+    try:
+        from grader.classroom.cluster import ClusterMarker
+    except ImportError:
+        raise UsageError(
+            '--scheduler needs Dask. Run: python -m pip install "kata-grader[cluster]"'
+        ) from None
+    return ClusterMarker(
+        request.scheduler,
+        request.course,
+        isolation=request.isolation,
+        secret=request.secret,
+        jobs=request.jobs,
+        out=request.out,
+        say=say,
+    )
+
+
+def _caveats(request: Request, session: Session) -> list[str]:
+    caveats = []
+    if session.tally.held_out and not request.secret:
+        caveats.append(
+            f"{PRACTICE_SEEDS} Students can run those seeds. Set it, and run this again."
+        )
+    if request.isolation == "process":
+        caveats.append(NO_SANDBOX)
+    if request.course.scope == "visible":
+        caveats.append("This course is a release, with no hidden checks. Pass --course DIR.")
+    return caveats
+
+
+def _publish(
+    request: Request,
+    store: Store,
+    session: Session,
+    enrolment: Enrolment,
+    target: uploads.Target | None,
+    summary: Summary,
+) -> Summary:
+    rows, warnings, ledger = summary.rows, summary.warnings, store.ledger
+    names = [exercise.name for exercise in request.exercises]
+    changed = changes.compare(ledger.standings, rows)
+    files = {gradebook.FILE: gradebook.render(rows, names)}
+    if target:
+        files[target.file], more = uploads.fill(target, rows, enrolment, names)
+        warnings += more
+    for name in uploads.FILES.values():
+        if name not in files and (store.out / name).exists():
+            warnings.append(f"{name} is from an earlier run. Pass --roster to bring it up to date.")
+    shown = [*(f"Course fault in {name}: {why}" for name, why in summary.faults.items()), *warnings]
+    page = dashboard.render(request.course.title, rows, session.tally, shown, summary.strays)
+    files[dashboard.FILE] = page.encode()
+
+    is_narrower = changed.gone or set(ledger.exercises) - set(names)
+    if is_narrower and (copy := store.keep_copy(gradebook.FILE)):
+        warnings.append(f"The last gradebook had other students or exercises. It is kept as {copy}")
+    for name, content in files.items():
+        if copy := store.replace(name, content):
+            advice = " Corrections last in overrides.csv." if name == gradebook.FILE else ""
+            warnings.append(f"{name} had been edited, and is kept as {copy.name}.{advice}")
+    offer_template(store.out)
+    changes.retire_reports(store, rows, changed.gone)
+    is_first = not ledger.standings
+    ledger.exercises = names
+    ledger.standings = {row.student.key: Standing(row.student.label, row.score) for row in rows}
+    store.save_ledger()
+    return summary._replace(changes=None if is_first else changed, upload=target and target.file)
+
+
+def _place(error: OSError, out: Path) -> str:
+    name = os.fsdecode(error.filename2 or error.filename or out)
+    return os.path.dirname(name) if name.endswith(".partial") else name

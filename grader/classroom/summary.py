@@ -1,0 +1,71 @@
+"""What `grade class` tells the instructor when it has finished."""
+
+from __future__ import annotations
+
+import statistics
+from collections.abc import Iterator
+from pathlib import Path
+
+from grader.classroom import dashboard, gradebook, overrides
+from grader.classroom.changes import RETIRED, Changes
+from grader.classroom.gradebook import rounded
+from grader.classroom.run import Summary
+from grader.util.text import plural
+
+
+def outcome(summary: Summary, out: Path) -> Iterator[str]:
+    rows = summary.rows
+    unchanged = len(rows) - summary.graded
+    yield f"Graded {plural(summary.graded, 'student')}" + (
+        f"; {unchanged:,} unchanged." if unchanged else "."
+    )
+    if percents := dashboard.handed_in_percents(rows):
+        yield (
+            f"Mean {statistics.fmean(percents):.1f}%, median {statistics.median(percents):.1f}%, "
+            f"{sum(percent >= 100 for percent in percents):,} with full marks."
+        )
+    if absent := sum(not row.student.source for row in rows):
+        yield f"{plural(absent, 'student')} on the roster handed in nothing."
+    if summary.changes:
+        yield from _changes(summary.changes, out)
+    if summary.strays:
+        yield "Not graded, as they belong to no one:"
+        yield from (f"  {name}" for name in summary.strays)
+    files = {
+        gradebook.FILE: "the gradebook",
+        **({summary.upload: "ready to import"} if summary.upload else {}),
+        "reports": "to hand back",
+        dashboard.FILE: "the dashboard, for you alone",
+        overrides.FILE: "for your own corrections",
+    }
+    yield ""
+    width = max(len(str(out / name)) for name in files)
+    yield from (f"{out / name!s:<{width}}  {purpose}" for name, purpose in files.items())
+
+
+def problems(summary: Summary) -> Iterator[str]:
+    yield from (f"Warning: {warning}" for warning in summary.warnings)
+    for name, cause in summary.faults.items():
+        yield f"Error: the course is at fault in {name}: {cause}"
+    if summary.faults:
+        yield (
+            "Earlier scores are kept, and a score that is not known is left blank. Mend the fault "
+            "(`grade verify` helps), and run the same command."
+        )
+
+
+def _changes(changes: Changes, out: Path) -> Iterator[str]:
+    yield f"{plural(len(changes.moved), 'score')} moved:" if changes.moved else "No score moved."
+    for before, row in changes.moved:
+        old, new = (_score(score, row.max_score) for score in (before.score, row.score))
+        yield f"  {row.student.label}: {old} -> {new}"
+    if changes.new:
+        yield "New since the last run:"
+        yield from (f"  {r.student.label}: {_score(r.score, r.max_score)}" for r in changes.new)
+    if changes.gone:
+        yield f"No longer in the class (their reports are in {out / RETIRED}):"
+        yield from (f"  {standing.label}" for standing in changes.gone)
+
+
+def _score(score: float | None, most: float) -> str:
+    return "none" if score is None else f"{rounded(score, most):.10g}"

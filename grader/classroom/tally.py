@@ -1,0 +1,64 @@
+"""Count how a class did, a student at a time, so that no result need stay in memory."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from grader.model.course import Exercise
+from grader.model.results import ExerciseResult
+from grader.submissions.students import Student
+
+
+@dataclass
+class PassRate:
+    title: str
+    hidden: bool
+    passed: int = 0
+    tried: int = 0
+
+
+class Mistake(NamedTuple):
+    exercise: str
+    advice: str
+
+
+class Entrant(NamedTuple):
+    value: float
+    student: Student
+    score: float
+    max_score: float
+
+
+@dataclass
+class ExerciseTally:
+    exercise: Exercise
+    attempts: int = 0
+    checks: dict[str, PassRate] = field(default_factory=dict)
+    metrics: dict[str, list[Entrant]] = field(default_factory=dict)
+
+
+class Tally:
+    def __init__(self, exercises: Sequence[Exercise]) -> None:
+        self.exercises = {exercise.name: ExerciseTally(exercise) for exercise in exercises}
+        self.mistakes: dict[Mistake, list[Student]] = {}
+        self.held_out = False
+
+    def add(self, student: Student, results: Sequence[ExerciseResult]) -> None:
+        for tally, result in zip(self.exercises.values(), results, strict=True):
+            self.held_out |= result.held_out
+            if result.status in ("missing", "fault"):
+                continue  # these say nothing of how hard a check is
+            tally.attempts += 1
+            for check in result.checks:
+                if check.id not in tally.checks:
+                    tally.checks[check.id] = PassRate(check.title, check.hidden)
+                rate = tally.checks[check.id]
+                rate.tried += 1
+                rate.passed += check.status == "passed"
+            for advice in {check.advice for check in result.checks if check.advice}:
+                self.mistakes.setdefault(Mistake(result.name, advice), []).append(student)
+            for name, value in result.metrics.items():
+                entrant = Entrant(value, student, result.score, result.max_score)
+                tally.metrics.setdefault(name, []).append(entrant)

@@ -1,0 +1,198 @@
+"""Fill in the instructor's own Canvas export or Moodle worksheet, changing no other grade."""
+
+from __future__ import annotations
+
+import html
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from grader.classroom.enrolment import Enrolment
+from grader.classroom.gradebook import Row
+from grader.classroom.roster import Person, Roster, maximum_column
+from grader.model.results import show_score
+from grader.submissions.download import CANVAS, MOODLE
+from grader.util.errors import UsageError, nearest
+from grader.util.spreadsheet import Cell, Verbatim, could_run, parse_number, to_csv, unguarded
+from grader.util.text import plural
+
+FILES = {CANVAS: "canvas-import.csv", MOODLE: "moodle-import.csv"}
+
+_ASSIGNMENT = re.compile(r"(.*?)\s*\((\d+)\)", re.S)
+_DROPPED_BY_CANVAS = re.compile(r"(Current|Final) (Score|Points|Grade)")
+_OUR_COMMENT = "Automatic checks:"
+
+
+class Target(NamedTuple):
+    """The column to fill."""
+
+    roster: Roster
+    column: int
+    points: str  # as the sheet writes them
+
+    @property
+    def file(self) -> str:
+        return FILES[self.roster.kind]
+
+    def grade(self, row: Row, *, capped: bool = False) -> Verbatim:
+        points = float(parse_number(self.points) or 0)
+        score = row.scaled_to(points) or 0
+        text = f"{min(score, points) if capped else score:.2f}"
+        marks = re.findall("[.,]", self.points) or [
+            "," if self.roster.table.delimiter == ";" else "."
+        ]
+        return Verbatim(text.replace(".", marks[-1]))
+
+
+def choose_target(roster: Roster | None, title: str | None) -> Target | None:
+    if roster is None or roster.kind not in FILES:
+        if title is not None:
+            raise UsageError(
+                "--column needs --roster with a Canvas gradebook export or a Moodle grading "
+                "worksheet, as downloaded."
+            )
+        return None
+    target = _canvas_target(roster, title) if roster.kind == CANVAS else _moodle_target(roster)
+    if not parse_number(target.points):
+        raise UsageError(
+            f"{roster.path} gives no points for {roster.table.header[target.column]!r}, so scores "
+            f"cannot be scaled. Give the assignment points in {roster.kind}, and export it again."
+        )
+    return target
+
+
+def fill(
+    target: Target, rows: Sequence[Row], enrolment: Enrolment, exercise_names: Sequence[str]
+) -> tuple[bytes, list[str]]:
+    """Return the sheet to import, and warnings about the grades that it leaves alone."""
+    graded: dict[str, Row] = {}
+    left: dict[str, list[str]] = {}
+    for row in rows:
+        if person := enrolment.people.get(row.student.key):
+            if why := _why_left_alone(target, row, person, bool(enrolment.doubts)):
+                left.setdefault(why, []).append(person.name)
+            else:
+                graded[person.id] = row
+    is_canvas = target.roster.kind == CANVAS
+    lines = (
+        _canvas_lines(target, graded)
+        if is_canvas
+        else _moodle_lines(target, graded, exercise_names)
+    )
+    warnings = [
+        f"{target.file} sets no grade for {plural(len(names), 'student')} {why}: "
+        + "; ".join([*names[:10], *(["..."] if names[10:] else [])])
+        for why, names in left.items()
+    ]
+    return to_csv(lines, target.roster.table.delimiter), warnings
+
+
+def _why_left_alone(target: Target, row: Row, person: Person, has_doubts: bool) -> str | None:
+    present = person.cells[target.column].strip()
+    changeable = target.roster.table.column("Grade can be changed")
+    if row.score is None:
+        return "whose score a course fault leaves unknown"
+    if changeable is not None and person.cells[changeable].strip() == "No":
+        return "whose grade is locked"
+    if row.is_overridden:
+        return None
+    if present.upper() in ("EX", "N/A"):
+        return "marked as excused or not assigned"
+    if not row.student.source and present not in ("", "-"):
+        return "with no submission but a grade already"
+    if not row.student.source and has_doubts:
+        return "with no submission, as the work that could not be placed may be theirs"
+    return None
+
+
+def _canvas_target(roster: Roster, title: str | None) -> Target:
+    table = roster.table
+    names = {
+        index: (found[1], found[0], found[2])  # its title, its whole header and its id
+        for index, header in enumerate(table.header)
+        if (found := _ASSIGNMENT.fullmatch(header.strip()))
+    }
+    wanted = (title or "").strip()
+    chosen = [index for index, own in names.items() if title is None or wanted in own]
+    chosen = chosen or [
+        i for i, own in names.items() if wanted.casefold() in map(str.casefold, own)
+    ]
+    if not names:
+        raise UsageError(f"{roster.path} has no assignment. Add it in Canvas, and export again.")
+    if len(chosen) != 1:
+        near = None if chosen else nearest(wanted, [own[0] for own in names.values()])
+        listed = "; ".join(names[index][1] for index in chosen or names)
+        problem = "more than one assignment" if chosen else "no assignment"
+        raise UsageError(
+            f"{roster.path} has {problem}{f' called {title!r}' if title else ''}. "
+            + (f"Did you mean {near!r}? " if near else "")
+            + f"Pick one with --column TITLE: {listed}"
+        )
+    if found := _DROPPED_BY_CANVAS.search(table.header[chosen[0]]):
+        raise UsageError(
+            f"Canvas silently ignores a column whose title holds {found[0]!r}. Rename the "
+            "assignment, and export again."
+        )
+    # The row has no id, and its label is in the instructor's language.
+    id_at = table.column("ID") or 0
+    unnamed = (cells[chosen[0]].strip() for _, cells in table.rows if not cells[id_at].strip())
+    return Target(roster, chosen[0], next((c for c in unnamed if parse_number(c) is not None), ""))
+
+
+def _canvas_lines(target: Target, graded: dict[str, Row]) -> Iterator[list[Cell]]:
+    """A blank cell would erase a grade, so other assignments and ungraded rows are left out."""
+    table = target.roster.table
+    names, identity = table.column("ID") or 0, (table.column("Section") or 0) + 1
+    yield [*map(Verbatim, table.header[:identity]), Verbatim(table.header[target.column])]
+    yield [Verbatim("    Points Possible"), *[""] * (identity - 1), Verbatim(target.points)]
+    for person in target.roster.people:
+        if row := graded.get(person.id):
+            ids = map(Verbatim, person.cells[names : identity - 1])
+            yield [*person.cells[:names], *ids, person.cells[identity - 1], target.grade(row)]
+
+
+def _moodle_target(roster: Roster) -> Target:
+    """A worksheet is for one assignment, so there is nothing to choose."""
+    table = roster.table
+    most_at, grade_at = maximum_column(table), table.column("Grade")
+    if most_at is None:
+        raise UsageError(
+            f"{roster.path} has no maximum grade. In Moodle, set the assignment's grade type to "
+            "Point, and download the worksheet again."
+        )
+    return Target(roster, grade_at or most_at - 1, unguarded(roster.people[0].cells[most_at]))
+
+
+def _moodle_lines(
+    target: Target, graded: dict[str, Row], exercise_names: Sequence[str]
+) -> Iterator[list[Cell]]:
+    """Moodle needs every cell back. It skips a blank grade, and one above the maximum."""
+    table = target.roster.table
+    comment_at = table.column("Feedback comments")
+    yield list(map(Verbatim, table.header))
+    for person in target.roster.people:
+        cells: list[Cell] = [
+            text if could_run(text) and text != "-" else Verbatim(text)
+            for text in person.cells[: len(table.header)]
+        ]
+        row = graded.get(person.id)
+        if row:
+            cells[target.column] = target.grade(row, capped=True)
+        if comment_at is not None:
+            comment = person.cells[comment_at]  # the instructor's own stays exactly as it is
+            is_free = not comment.strip() or comment.startswith(_OUR_COMMENT)
+            cells[comment_at] = Verbatim(
+                _comment(row, exercise_names) if row and is_free else comment
+            )
+        yield cells
+
+
+def _comment(row: Row, exercise_names: Sequence[str]) -> str:
+    lines = [
+        f"{name}: {show_score(score, most)}"
+        for name, (score, most) in zip(exercise_names, row.scores, strict=True)
+        if score is not None
+    ]
+    lines = lines if row.student.source else ["nothing was handed in"]
+    lines += ["changed by the instructor"] if row.is_overridden else []
+    return "<br>".join(map(html.escape, [_OUR_COMMENT, *lines]))

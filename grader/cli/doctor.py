@@ -1,0 +1,61 @@
+"""`grade doctor`: say what this machine can confine, and why not."""
+
+from __future__ import annotations
+
+import os
+import platform
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+import grader
+from grader.cli import options
+from grader.util import terminal
+
+if TYPE_CHECKING:
+    from grader.model.jobs import Ready
+
+
+@click.command("doctor")
+@options.course
+def command(course: Path | None) -> int:
+    """Say how students' code is confined on this machine. Exit 3 if the sandbox leaks."""
+    from grader.grading.engine import Engine
+    from grader.model.locate import locate
+    from grader.util.text import plural, printable
+
+    place = locate(course)
+    with Engine(place.course) as engine:
+        found = engine.confinement
+    lines = [
+        f"kata-grader {grader.__version__}, Python {platform.python_version()}, "
+        f"{platform.system()} {platform.release()}",
+        f"Course: {place.course.root} ({plural(len(place.course.exercises), 'exercise')})",
+        f"Secret: {'private' if engine.secret else 'practice (GRADER_SECRET is not set)'}",
+        "",
+        *_isolation(found),
+    ]
+    terminal.write(printable("\n".join(lines)) + "\n")
+    return 3 if found.leak else 0
+
+
+def _isolation(found: Ready) -> Iterator[str]:
+    if found.leak:
+        yield f"Isolation: the sandbox FAILED its self-test: it could {found.leak}."
+        yield "Nothing will be graded. Keep the course's files, and what its links lead to, out of"
+        yield "Python's library folders; or pass --isolation process to do without protection."
+        return
+    if found.measures:
+        yield "Isolation: sandbox"
+        yield from (f"  - {measure}" for measure in found.measures)
+        yield "  - self-test passed: hidden checks, sockets and signals are out of reach"
+    else:
+        yield "Isolation: process"
+        yield f"  - no sandbox: {found.unavailable}"
+        if user := os.environ.get("GRADER_STUDENT_USER"):
+            yield f"  - runs as the user {user}: only files closed to that user are protected"
+        else:
+            yield "  - files and the network are NOT protected: grade only code that you trust"
+    yield "  - a separate process, with limits on CPU time, memory and output"

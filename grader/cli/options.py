@@ -1,0 +1,60 @@
+"""Options and arguments that several commands share."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
+
+def complete_exercise(
+    ctx: click.Context, param: click.Parameter | None, incomplete: str
+) -> list[CompletionItem]:
+    from click.shell_completion import CompletionItem
+
+    from grader.model.locate import locate
+    from grader.util.errors import GraderError
+    from grader.util.text import printable
+
+    try:
+        found = locate(ctx.params.get("course")).course.exercises
+    except (GraderError, OSError):
+        return []  # an error would land in the middle of the line being typed
+    return [
+        CompletionItem(printable(each.name), help=printable(" ".join(each.title.split())))
+        for each in found
+        if each.name.startswith(incomplete)
+    ]
+
+
+course = click.option(
+    "--course",
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="The folder that holds exercises/. Default: the workspace or course around here, else "
+    "the bundled course.",
+)
+isolation = click.option(
+    "--isolation",
+    type=click.Choice(["auto", "sandbox", "process"]),
+    default="auto",
+    show_default=True,
+    help="How the student's code is confined. `grade doctor` says what is available.",
+)
+jobs = click.option(
+    "--jobs",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="How many to grade side by side. Default: all cores.",
+)
+yes = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
+exercise = click.argument(
+    "name", metavar="[EXERCISE]", required=False, shell_complete=complete_exercise
+)
+exercises = click.argument(
+    "names", metavar="[EXERCISE]...", nargs=-1, shell_complete=complete_exercise
+)

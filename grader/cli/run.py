@@ -1,0 +1,96 @@
+"""`grade run`: grade one submission and report."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+import click
+
+from grader import reports
+from grader.cli import options
+from grader.util.errors import UsageError
+from grader.util.terminal import ProgressBar
+
+
+@click.command("run")
+@options.exercises
+@click.option(
+    "--submission",
+    type=click.Path(path_type=Path, readable=False),
+    help="A folder, zip, notebook or single file. Default: this workspace, else the stubs.",
+)
+@options.course
+@click.option(
+    "--fail-under",
+    type=click.FloatRange(0, 100),
+    default=100,
+    show_default=True,
+    metavar="PERCENT",
+    help="Exit 1 if the score is below this.",
+)
+@options.isolation
+@click.option(
+    "--require-secret",
+    is_flag=True,
+    help="Exit 2 unless GRADER_SECRET is set and --course is given. For an instructor's CI.",
+)
+@options.jobs
+@click.option(
+    "--report",
+    "wanted",
+    multiple=True,
+    metavar="FORMAT[:PATH]",
+    help=f"One of {', '.join(reports.FORMATS)}; to standard output without :PATH. May be repeated.",
+)
+@click.option("--json", "as_json", is_flag=True, help="The same as --report json.")
+def command(
+    names: tuple[str, ...],
+    submission: Path | None,
+    course: Path | None,
+    fail_under: float,
+    isolation: str,
+    require_secret: bool,
+    jobs: int | None,
+    wanted: tuple[str, ...],
+    as_json: bool,
+) -> int:
+    """Grade the named exercises, or all of them.
+
+    Exit status: 0 the score reaches --fail-under; 1 it does not; 2 wrong usage; 3 the course or
+    the grader is at fault.
+    """
+    from grader.grading.engine import Engine
+    from grader.grading.submission import mark_submission
+    from grader.model.locate import locate
+    from grader.reports.destinations import deliver, parse_destinations, reporting_a_stop
+    from grader.submissions.submission import open_submission
+    from grader.workspace.progress import progress_recorder
+
+    destinations = parse_destinations([*wanted, *(["json"] if as_json else [])])
+    with reporting_a_stop(destinations):
+        if fail_under != fail_under:
+            raise UsageError("--fail-under must be a number from 0 to 100.")
+        if require_secret:
+            _require_instructors_run(course)
+        place = locate(course)
+        current = None if names else place.current_exercise()
+        exercises = [current] if current else place.course.select(names)
+        path = submission or place.submission
+        record_progress = progress_recorder(place, path, exercises)
+        with Engine(place.course, isolation=isolation, jobs=jobs) as engine, ProgressBar() as bar:
+            report = mark_submission(engine, exercises, open_submission(path), bar.show)
+    record_progress(report)
+    has_passed = report.reaches(fail_under)
+    deliver(report, destinations, path, has_passed)
+    return 3 if report.has_fault else 0 if has_passed else 1
+
+
+def _require_instructors_run(course: Path | None) -> None:
+    if not os.environ.get("GRADER_SECRET"):
+        raise UsageError("--require-secret was given, but GRADER_SECRET is not set. Set it.")
+    if course is None:
+        raise UsageError(
+            "--require-secret needs --course DIR, so that the checks never come from the "
+            "student's own folder."
+        )

@@ -1,0 +1,184 @@
+"""Put into a beginner's words why the student's code could not run, or was stopped."""
+
+from __future__ import annotations
+
+import re
+import signal
+from typing import NamedTuple
+
+from grader.model.limits import MIB, SCRATCH_FILE_BYTES
+from grader.model.sources import Sources
+from grader.sandbox.folders import CODE_FOLDER
+from grader.util.text import printable
+
+Trace = list[tuple[str, int, str]]  # file, line and function; innermost last
+
+_FRAME = re.compile(rf'File ".*{CODE_FOLDER}[\\/](.+)", line (\d+) in (.+)')
+_LINES_SHOWN = 4
+_WIDEST_LINE = 160
+_CURLY_QUOTES = "\u2018\u2019\u201c\u201d"
+_ODD_SPACES = ("U+00A0", "U+200B", "U+202F", "U+3000", "U+FEFF")
+_LAST_LINE = 2**31 - 1
+
+
+class Problem(NamedTuple):
+    """Something that stopped a file while it was being imported."""
+
+    file: str
+    note: str  # one line, for when the checks found all that they needed
+    message: str  # in full, for a check that did not
+    trace: Trace
+    is_syntax: bool = False
+
+
+def tidy_trace(trace: Trace) -> Trace:
+    """The student's side chooses these names and numbers. Make them fit to keep and to send on."""
+    return [
+        (printable(file[:500]), min(max(int(line), 0), _LAST_LINE), printable(function[:200]))
+        for file, line, function in trace
+    ]
+
+
+def timeout_tip(did: str) -> str:
+    if "input()" in did:
+        return (
+            "Did it refuse an answer that was fine? A bare `except:` hides the end of the input: "
+            "name the error, as in `except ValueError:`."
+        )
+    if "slept" in did:
+        return "Take out any sleep(), and look for a wait that nothing will ever end."
+    return "Look for a loop that never ends, or for work that is done many times."
+
+
+def show_lines(sources: Sources, trace: Trace) -> str:
+    """Quote the innermost of the student's lines, without the repeats of a recursion."""
+    quoted = []
+    for file, line, function in list(dict.fromkeys(reversed(trace)))[:_LINES_SHOWN][::-1]:
+        inside = f", in {function}" if function.isidentifier() else ""
+        quoted.append(f"{sources.where(file, line)}{inside}:")
+        if text := sources.line(file, line).strip():
+            quoted.append(f"    {text[:_WIDEST_LINE]}")
+    return "\n".join(quoted)
+
+
+def describe_error(sources: Sources, kind: str, text: str, trace: Trace) -> str:
+    parts = (f"{kind}: {text}" if text else kind, show_lines(sources, trace), _tip(kind, text))
+    return "\n".join(filter(None, parts))
+
+
+def _tip(kind: str, text: str) -> str:
+    if kind == "ModuleNotFoundError":
+        return (
+            "That module is not installed here, and is not beside your file. Check its spelling; "
+            "if your code does not need it, delete the import."
+        )
+    if kind == "NameError":
+        return "Python does not know that name here. Check its spelling; if it is text, quote it."
+    if kind == "UnboundLocalError":
+        return "The variable is read before it has been given a value on this path."
+    if kind == "BdbQuit":
+        return "The debugger cannot be used while grading. Take out the breakpoint()."
+    if kind == "NotImplementedError":
+        return "This part is not written yet. Replace the `raise` with your own code."
+    if kind in ("TypeError", "AttributeError") and "'NoneType'" in text:
+        return "Something here is None. Did it come from a function that has no `return`?"
+    if kind == "RecursionError":
+        return "The function keeps calling itself. Does every call get closer to a base case?"
+    if kind == "TypeError" and re.search(r"\(\) (takes|missing|got an unexpected)", text):
+        return "The parameters in the `def` line do not match the call. Compare it with the stub."
+    if kind == "EOFError":
+        return "Your code asked for input(), but this check has nothing more to type."
+    if kind == "OSError" and "File too large" in text:
+        return f"A file may not grow past the limit of {SCRATCH_FILE_BYTES // MIB} MiB."
+    if kind == "PermissionError":
+        return (
+            "Graded code may write only in its current folder, and may not use the network, other "
+            "programs or other files. (For the check's author: hand a file over in tmp_path.)"
+        )
+    return ""
+
+
+def import_problem(
+    sources: Sources, file: str, kind: str, text: str, trace: Trace, column: int | None
+) -> Problem:
+    file, trace = printable(file), tidy_trace(trace)
+    if column is not None:
+        message = _syntax_error(sources, kind, text, *trace[-1][:2], column)
+        return Problem(file, message, message, trace, is_syntax=True)
+    did = {"InputOnImport": "calls input()", "SystemExit": "calls exit()"}.get(kind)
+    if did:
+        return stopped_import(sources, file, f"{did} on import", trace)
+    detail = f" ({text.strip().splitlines()[0][:200]})" if text.strip() else ""
+    note = stopped_import(sources, file, f"raises {kind} on import{detail}", trace).note
+    message = f"{file} stops with an error when it is imported.\n"
+    return Problem(file, note, message + describe_error(sources, kind, text, trace), trace)
+
+
+def stopped_import(sources: Sources, file: str, did: str, trace: Trace) -> Problem:
+    place = sources.where(*trace[0][:2]) if trace else file
+    message = (
+        f"{place} {did}, so nothing below it was defined.\n{show_lines(sources, trace)}\n"
+        'Move code that runs by itself under `if __name__ == "__main__":`.'
+    )
+    return Problem(file, f"{place} {did}; what it defined before that was graded", message, trace)
+
+
+def _syntax_error(sources: Sources, kind: str, text: str, file: str, line: int, column: int) -> str:
+    source = sources.line(file, line)
+    before = source[: max(column - 1, 0)].lstrip().expandtabs()
+    cut = max(len(before) - _WIDEST_LINE // 2, 0)
+    shown = source.strip().expandtabs()[cut : cut + _WIDEST_LINE]
+    lines = [
+        f"Python cannot read {sources.where(file, line)}:",
+        f"    {shown}",
+        f"    {' ' * (len(before) - cut)}^",
+        f"{kind}: {text}",
+    ]
+    return "\n".join([*lines, *filter(None, [_syntax_tip(sources, kind, text, file, source)])])
+
+
+def _syntax_tip(sources: Sources, kind: str, text: str, file: str, source: str) -> str:
+    is_about_a_string = "unterminated string" in text
+    if any(quote in (source if is_about_a_string else text) for quote in _CURLY_QUOTES):
+        return "That is a curly quote from a word processor. Type a straight \" or ' instead."
+    if any(space in text for space in _ODD_SPACES):
+        return "That looks like a space but is not, and comes from pasting. Type the line again."
+    has_tabs = b"\n\t" in sources.files.get(file, b"") and b"\n " in sources.files.get(file, b"")
+    if kind == "TabError" or (kind == "IndentationError" and has_tabs):
+        return "The file mixes tabs and spaces. Indent every line with spaces only."
+    if "expected an indented block" in text:
+        return "After a line that ends with `:`, indent the next one by four more spaces."
+    if kind == "IndentationError":
+        return "The lines of one block must start exactly under each other."
+    if source.lstrip().startswith(">>>"):
+        return "`>>>` is Python's prompt, and no part of the code. Delete it."
+    if source.startswith(("<<<<<<<", "=======")):
+        return "That marks a Git conflict. Keep one version, and delete the marker lines."
+    return ""
+
+
+def last_position(last_words: str) -> tuple[Trace, int | None]:
+    """Read where a stopped process was: its lines, and which call of a batch it was making."""
+    stacks = [_FRAME.findall(stack) for stack in last_words.split("\n\n")]
+    main_thread: list[tuple[str, str, str]] = next(filter(None, reversed(stacks)), [])
+    trace = [
+        (_unescape(file).replace("\\", "/"), int(line[:9]), _unescape(function))
+        for file, line, function in reversed(main_thread)
+    ]
+    position = re.match(r"position (\d{1,9})\n", last_words)
+    return trace, int(position[1]) if position else None
+
+
+def _unescape(text: str) -> str:
+    """`faulthandler` writes only ASCII."""
+    return re.sub(r"\\x([0-9a-f]{2})|\\u([0-9a-f]{4})", lambda m: chr(int(m[1] or m[2], 16)), text)
+
+
+def how_it_ended(status: int) -> str:
+    if status >= 0:
+        return "ended its own process"
+    try:
+        name = signal.Signals(-status).name
+    except ValueError:
+        return "crashed Python"
+    return f"crashed Python ({name}{', as endless recursion can' if name == 'SIGSEGV' else ''})"

@@ -1,0 +1,141 @@
+"""Recognise a student's mistake: find the one known wrong answer that behaves the same way.
+
+Wrong answers are graded only when they might match, and only as far as it takes to tell. What is
+learnt is kept in the user's cache folder, as digests that give away no check and no answer.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+import threading
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from weakref import WeakKeyDictionary
+
+import msgspec
+from platformdirs import user_cache_path
+
+from grader.grading import answers
+from grader.grading.answers import Answer
+from grader.grading.engine import Engine
+from grader.grading.job import Grading
+from grader.model.course import Exercise
+from grader.model.fingerprint import checks_digest, digest
+from grader.util.files import write_atomically
+
+_FORMAT = 1
+
+
+class Signature(msgspec.Struct, frozen=True):
+    """How a program goes wrong."""
+
+    first: str  # the first failing check, with its call and result
+    failing: str | None  # which checks fail; None if grading stopped at the first
+
+
+def signature(grading: Grading) -> Signature:
+    failures = grading.failures()
+    first = next(((id, each.status, each.behaviour) for id, each in failures.items()), None)
+    is_whole = len(grading.outcomes) == len(grading.checks)
+    return Signature(digest(first), digest(sorted(failures)) if is_whole else None)
+
+
+def diagnose(engine: Engine, grading: Grading) -> str:
+    """Return the advice for a failing submission, or "" unless exactly one mistake fits."""
+    with _guard:
+        by_exercise = _known.setdefault(engine, {})
+        mistakes = by_exercise.setdefault(grading.exercise, _Mistakes(grading.exercise))
+    with mistakes.lock:  # a class's threads wait for one to grade a wrong answer, not repeat it
+        matches = mistakes.like(grading, engine)
+    return matches[0].advice if len(matches) == 1 else ""
+
+
+def remember(secret: str, exercise: Exercise, graded: Iterable[tuple[Answer, Grading]]) -> None:
+    """Keep the behaviour of wrong answers that were graded for another reason."""
+    cache = _Cache(exercise, secret)
+    for answer, grading in graded:
+        cache.put(answer, grading)
+
+
+class _Mistakes:
+    """One exercise's wrong answers."""
+
+    def __init__(self, exercise: Exercise) -> None:
+        self.lock = threading.Lock()
+        self._exercise = exercise
+        self._answers: list[Answer] | None = None
+        self._cache: _Cache | None = None
+
+    def like(self, grading: Grading, engine: Engine) -> list[Answer]:
+        if self._answers is None:
+            self._answers = answers.others(self._exercise, "wrong")
+        suspects = [
+            answer
+            for answer in self._answers
+            if not answer.caught_by or answer.named_check_failed_in(grading)
+        ]
+        wanted = signature(grading)
+
+        def fits(answer: Answer) -> bool:
+            # Of several, most are ruled out by their first failure. A lone one is likely to fit.
+            known = self._signature(answer, engine, is_whole=len(suspects) == 1)
+            if known.first == wanted.first:
+                known = self._signature(answer, engine, is_whole=True)
+            return known == wanted
+
+        matches = [answer for answer in suspects if answer.advice and fits(answer)]
+        if len(matches) == 1:  # one without advice can only make the match ambiguous
+            matches += [answer for answer in suspects if not answer.advice and fits(answer)]
+        return matches
+
+    def _signature(self, answer: Answer, engine: Engine, *, is_whole: bool) -> Signature:
+        self._cache = self._cache or _Cache(self._exercise, engine.secret)
+        known = self._cache.get(answer)
+        if known and (known.failing or not is_whole):
+            return known
+        grading = engine.grade(self._exercise, answer.sources, stop_at_first_failure=not is_whole)
+        return self._cache.put(answer, grading)
+
+
+class _Entry(msgspec.Struct):
+    format: int
+    key: str
+    signature: Signature
+
+
+class _Cache:
+    """One small file for each wrong answer. One that is unusable costs only time."""
+
+    def __init__(self, exercise: Exercise, secret: str) -> None:
+        self._checks = checks_digest(msgspec.structs.replace(exercise, feedback="full"), secret)
+        self._owner = os.fsencode(exercise.directory), bool(secret)
+        self._in_memory: dict[str, Signature] = {}
+
+    def get(self, answer: Answer) -> Signature | None:
+        if answer.path not in self._in_memory:
+            with suppress(OSError, RuntimeError, ValueError):
+                entry = msgspec.json.decode(self._file(answer).read_bytes(), type=_Entry)
+                if (entry.format, entry.key) == (_FORMAT, self._key(answer)):
+                    self._in_memory[answer.path] = entry.signature
+        return self._in_memory.get(answer.path)
+
+    def put(self, answer: Answer, grading: Grading) -> Signature:
+        found = self._in_memory[answer.path] = signature(grading)
+        if not grading.fault:
+            with suppress(OSError, RuntimeError):  # the latter: there is no home folder
+                entry = _Entry(_FORMAT, self._key(answer), found)
+                write_atomically(self._file(answer), msgspec.json.encode(entry))
+        return found
+
+    def _key(self, answer: Answer) -> str:
+        return digest(self._checks, answer.sources, sys.version)
+
+    def _file(self, answer: Answer) -> Path:
+        folder = user_cache_path("kata-grader", appauthor=False) / "diagnosis"
+        return folder / f"{digest(self._owner, answer.path)[:32]}.json"
+
+
+_guard = threading.Lock()
+_known: WeakKeyDictionary[Engine, dict[Exercise, _Mistakes]] = WeakKeyDictionary()

@@ -1,0 +1,98 @@
+"""Follow one job to its end, going on in a fresh process whenever one gives up or dies."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from grader.model.course import Exercise
+from grader.model.jobs import (
+    Broken,
+    Check,
+    Ended,
+    Event,
+    Finished,
+    Imported,
+    Job,
+    Outcome,
+    Planned,
+    Using,
+)
+from grader.model.sources import Sources
+
+Progress = Callable[[Exercise, int, int], None]  # checks done, and checks in all
+
+
+@dataclass
+class Grading:
+    """All that is known of one submission to one exercise, with nothing yet hidden or scored."""
+
+    exercise: Exercise
+    sources: Sources
+    checks: list[Check] = field(default_factory=list)
+    outcomes: dict[str, Outcome] = field(default_factory=dict)  # by id, in running order
+    notes: list[str] = field(default_factory=list)
+    hidden_notes: list[str] = field(default_factory=list)  # made after a hidden check began
+    fault: str | None = None
+    used_seeds: bool = False
+
+    def failures(self) -> dict[str, Outcome]:
+        return {id: each for id, each in self.outcomes.items() if each.status != "passed"}
+
+
+def follow(
+    exercise: Exercise,
+    sources: Sources,
+    do: Callable[[Job], Iterator[Event]],
+    stop_at_first_failure: bool,
+    progress: Progress | None,
+) -> Grading:
+    grading = Grading(exercise, sources, fault=exercise.fault)
+    is_empty = not sources.origins
+    memory = None
+    while not grading.fault:
+        settled = {id: outcome.status for id, outcome in grading.outcomes.items()}
+        job = Job(exercise, None if is_empty else sources, stop_at_first_failure, settled, memory)
+        is_using = is_planned = False
+        for event in do(job):
+            match event:
+                case Planned():
+                    grading.checks, is_planned = event.checks, True
+                    grading.used_seeds |= event.used_seeds
+                case Using():
+                    is_using = True
+                case Imported():
+                    (grading.hidden_notes if event.after_hidden else grading.notes).extend(
+                        event.notes
+                    )
+                    memory = event.memory
+                case Finished():
+                    grading.outcomes[event.id], is_using = event.outcome, False
+                    grading.used_seeds |= event.outcome.used_seeds
+                case Broken():
+                    grading.fault = event.message
+                case Ended(cause=str(cause)) if not grading.fault:
+                    _record_death(grading, cause, is_planned, is_using)
+            if progress and isinstance(event, Planned | Finished):
+                progress(exercise, len(grading.outcomes), len(grading.checks))
+        if is_empty and not grading.fault:
+            cause = "\n".join(dict.fromkeys(sources.absent.values()))
+            grading.outcomes = {c.id: Outcome("missing", message=cause) for c in grading.checks}
+        if len(grading.outcomes) == len(grading.checks) or (
+            stop_at_first_failure and grading.failures()
+        ):
+            break
+    return grading
+
+
+def _record_death(grading: Grading, cause: str, is_planned: bool, is_using: bool) -> None:
+    due = next((check for check in grading.checks if check.id not in grading.outcomes), None)
+    if not is_planned:
+        grading.fault = f"{grading.exercise.folder}: the process ended while loading the checks."
+    elif due and is_using:
+        did = "ran out of time" if cause == "timeout" else "crashed"
+        message = f"The check {did} on what your code gave it. Is that far too large?"
+        grading.outcomes[due.id] = Outcome(cause, message=message, behaviour=message)
+    elif due:
+        message = f"{due.test} ended its own process before it used the student's code."
+        grading.outcomes[due.id] = Outcome("fault", message=message)

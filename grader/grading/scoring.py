@@ -1,0 +1,102 @@
+"""Turn outcomes into marks, and hide what `feedback = "verdict"` hides."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+
+from msgspec.structs import replace
+
+from grader.grading.job import Grading
+from grader.model.jobs import Check, Outcome
+from grader.model.results import CheckResult, ExerciseResult, exact, tidy
+from grader.model.sources import Sources
+from grader.util.text import printable
+
+_HIDDEN_FAULT = "This check is at fault, not the submission. `grade verify` shows why."
+_NOT_RUN = Outcome("blocked", message="Not run.")
+
+
+def shares(checks: list[Check], points: float) -> list[Fraction]:
+    """Share the points by weight, exactly."""
+    weights = [exact(check.weight) / check.cases for check in checks]
+    scale = exact(points) / (sum(weights) or 1)
+    return [weight * scale for weight in weights]
+
+
+def score(grading: Grading) -> ExerciseResult:
+    exercise, sources = grading.exercise, grading.sources
+    is_verdict = exercise.feedback == "verdict"
+    absent = Outcome("fault", message=grading.fault) if grading.fault else _NOT_RUN
+    rows: dict[str, tuple[CheckResult, Fraction, Fraction]] = {}
+    metrics: dict[str, float] = {}
+    for check, share in zip(grading.checks, shares(grading.checks, exercise.points), strict=True):
+        outcome = grading.outcomes.get(check.id, absent)
+        earned = share * exact(outcome.credit)
+        if is_verdict and check.hidden:
+            row = _verdict(check, outcome)
+        else:
+            row = _in_full(check, outcome, sources)
+            metrics |= outcome.metrics
+        if row.id in rows:  # another case of a test that is shown as one
+            first, earned_before, share_before = rows[row.id]
+            row = row if first.status == "passed" or row.status == "fault" else first
+            earned, share = earned + earned_before, share + share_before
+        rows[row.id] = row, earned, share
+
+    checks = [replace(row, score=tidy(a), max_score=tidy(b)) for row, a, b in rows.values()]
+    notes = [*sources.notes, *grading.notes, *([] if is_verdict else grading.hidden_notes)]
+    notes += [*sources.absent.values(), *([grading.fault] if grading.fault else [])]
+    return ExerciseResult(
+        name=printable(exercise.name),
+        title=printable(exercise.title),
+        status=_status(grading, checks),
+        score=tidy(sum((earned for _, earned, _ in rows.values()), Fraction())),
+        max_score=tidy(exact(exercise.points)),
+        started=not sources.are_the_stubs(exercise.read(exercise.files)),
+        held_out=grading.used_seeds,
+        files=[printable(origin) for origin in sources.origins.values()],
+        notes=list(dict.fromkeys(map(printable, notes))),
+        metrics=metrics,
+        checks=checks,
+    )
+
+
+def _status(grading: Grading, checks: list[CheckResult]) -> str:
+    statuses = {check.status for check in checks}
+    if grading.fault or "fault" in statuses:
+        return "fault"
+    if not grading.sources.origins:
+        return "missing"
+    return "passed" if statuses == {"passed"} else "failed"
+
+
+def _verdict(check: Check, outcome: Outcome) -> CheckResult:
+    return CheckResult(
+        id=check.test,
+        title=check.title,
+        hidden=True,
+        status=outcome.status,
+        score=0,
+        max_score=0,
+        message=_HIDDEN_FAULT if outcome.status == "fault" else "",
+    )
+
+
+def _in_full(check: Check, outcome: Outcome, sources: Sources) -> CheckResult:
+    file = outcome.file if outcome.file in sources.files else None
+    return CheckResult(
+        id=check.id,
+        title=f"{check.title} [{check.case}]" if check.case else check.title,
+        hidden=check.hidden,
+        status=outcome.status,
+        score=0,
+        max_score=0,
+        message=printable(outcome.message),
+        output=outcome.output,
+        call=outcome.call,
+        expected=outcome.expected,
+        got=outcome.got,
+        file=printable(sources.path_in_submission(file)) if file else None,
+        line=outcome.line if file and file not in sources.cells else None,
+        pictures=outcome.pictures,
+    )

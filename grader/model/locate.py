@@ -1,0 +1,116 @@
+"""Work out which course, submission and exercise a command means, from where it is run."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.model import settings
+from grader.model.course import Course, Exercise, load_course
+from grader.util.errors import CourseError, UsageError
+
+WORKSPACE_FILE = "workspace.toml"
+BUNDLED = "bundled"  # as a workspace's `course`: whichever installation is running
+MAKE_A_WORKSPACE = "Make a workspace with `grade start katas`, then go into it with `cd katas`."
+
+_WORKSPACE_KEYS: settings.Schema = {
+    "format": settings.FORMAT,
+    "course": settings.required(settings.TEXT),
+}
+
+
+class Place(NamedTuple):
+    course: Course
+    workspace: Path | None  # the one that holds the current folder
+
+    @property
+    def submission(self) -> Path:
+        """The work that is graded unless another is named."""
+        return self.workspace or self.course.root / "exercises"
+
+    def require_workspace(self, command: str) -> Path:
+        if self.workspace is None:
+            raise UsageError(
+                f"`grade {command}` works in a workspace, and this folder is not in one. "
+                + MAKE_A_WORKSPACE
+            )
+        return self.workspace
+
+    def current_exercise(self) -> Exercise | None:
+        """Return the exercise whose folder holds the current one."""
+        here = Path.cwd()
+        for top in (self.submission, self.course.root / "solutions"):
+            if here.is_relative_to(top) and here != top:
+                name = here.relative_to(top).parts[0]
+                return next((each for each in self.course.exercises if each.name == name), None)
+        return None
+
+
+def locate(course_option: Path | None = None) -> Place:
+    """Take `--course`, else the workspace or course around here, else the bundled course."""
+    workspace, root = surroundings()
+    if course_option is not None:
+        root = _course_root(course_option)
+    elif workspace:
+        root = workspace_course(workspace)
+    elif root is None and not _is_course(bundled_course()):
+        raise UsageError(
+            "There is no course here, and this copy of kata-grader has none of its own. Change to "
+            "your course's folder (it holds workspace.toml), or pass --course DIR."
+        )
+    return Place(load_course(root or bundled_course()), workspace)
+
+
+def bundled_course() -> Path:
+    package = Path(__file__).resolve().parent.parent
+    installed = package / "bundled"
+    return installed if installed.is_dir() else package.parent
+
+
+def workspace_course(workspace: Path) -> Path:
+    file = workspace / WORKSPACE_FILE
+    try:
+        named = settings.read_settings(file, _WORKSPACE_KEYS)["course"]
+    except CourseError as error:
+        raise CourseError(
+            f"{error} Or delete that file, and run `grade start .` in its folder (with --course "
+            "DIR, unless yours is the bundled course). Your own files are not affected."
+        ) from None
+    root: Path = bundled_course() if named == BUNDLED else Path(os.path.realpath(workspace / named))
+    if not _is_course(root):
+        raise UsageError(
+            f"{file} names the course at {root}, which is not there. If it has moved, run "
+            "`grade start . --course DIR` in the workspace. Your own files are not affected."
+        )
+    return root
+
+
+def surroundings(here: Path | None = None) -> tuple[Path | None, Path | None]:
+    """Return the nearest workspace or the nearest course, whichever is nearer."""
+    try:
+        here = here or Path.cwd()
+    except OSError:
+        raise UsageError("The current folder no longer exists. Change to another.") from None
+    for folder in (here, *here.parents):
+        if os.path.isfile(folder / WORKSPACE_FILE):
+            return folder, None
+        if _is_course(folder):
+            return None, folder
+    return None, None
+
+
+def _is_course(folder: Path) -> bool:
+    return os.path.isfile(folder / "exercises" / "course.toml")
+
+
+def _course_root(path: Path) -> Path:
+    root = path.resolve()
+    if os.path.isdir(root / "exercises"):
+        return root
+    if root.name == "exercises" and _is_course(root.parent):
+        return root.parent
+    if os.path.isfile(root / WORKSPACE_FILE):
+        return workspace_course(root)
+    problem = "has no exercises/ folder" if os.path.isdir(root) else "is not a folder"
+    raise UsageError(f"--course {path} {problem}. Name the folder that holds exercises/.")

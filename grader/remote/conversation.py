@@ -1,0 +1,180 @@
+"""One end of the conversation between the two processes.
+
+A request is `(operation, handle, arguments)`, and its reply is `(RETURN or RAISE, value, changes)`.
+While one side waits for a reply, the other may make requests of its own (a callback), or send
+notices, which get no reply (printed text). The commonest request, a call with a few simple
+arguments, goes bare instead: see `packing.encode_one_call`.
+
+Subclasses say what their side offers and accepts.
+"""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from grader.model.limits import MIB, VALUE_BYTES, VALUE_DEPTH
+from grader.remote import plain
+from grader.remote.packing import Parcel, TooDeep, all_scalars, is_simple
+from grader.remote.plain import SCALARS
+from grader.remote.proxies import OPERATORS, Ref
+from grader.remote.references import References
+from grader.util.channel import Channel, TooLarge
+
+RETURN, RAISE, NOTICE = 0, 1, 2
+MESSAGE_BYTES = VALUE_BYTES + 4096
+# The only double-underscore names that the student's code may read from the checks' objects.
+LABELS = ("__name__", "__qualname__", "__doc__", "__module__")
+
+
+class CannotCross(Exception):
+    """A value may not, or cannot, go to the other process."""
+
+
+class Packed:
+    """A tree that is packed already. It arrives as that tree, for the receiver to unpack."""
+
+    def __init__(self, tree: Any) -> None:
+        self.tree = tree
+
+
+def why_not_sent(error: Exception) -> str:
+    if isinstance(error, TooLarge):
+        return f"it is larger than the limit of {VALUE_BYTES // MIB} MiB for one value"
+    if isinstance(error, TooDeep | RecursionError):
+        return f"it is nested deeper than the limit of {VALUE_DEPTH} levels for one value"
+    return str(error)
+
+
+class Peer:
+    shares_classes = False  # may the other side use the class of any object that it is sent?
+
+    def __init__(self, channel: Channel) -> None:
+        self.channel = channel
+        self.references = References(self)
+        self.alive = True
+        self.clock = 0  # counts messages received, so that a view knows when it may be stale
+        self.released: list[tuple[int, int]] = []
+        self.notices: dict[str, Callable[..., None]] = {}
+        self.operations: dict[str, Callable[..., Any]] = {
+            "call": lambda function, *args: function(*args),
+            "call by name": lambda function, args, names: function(*args, **dict(names)),
+            "get": getattr,
+            "set": setattr,
+            "delete": delattr,
+            "dir": dir,
+            "operate": _operate,
+            "copy": lambda value, deep: copy.deepcopy(value) if deep else copy.copy(value),
+            "contents": lambda value: plain.snapshot(value, plain.base_of(type(value)) or object),
+            "describe": lambda _, handle: self.references.describe(handle),
+        }
+
+    # What proxies ask for.
+
+    def call(self, callee: Any, ref: Ref, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        if kwargs:
+            return self.request("call by name", ref.handle, (args, tuple(kwargs.items())))
+        return self.request("call", ref.handle, args)
+
+    def get_attribute(self, owner: Any, ref: Ref, name: str) -> Any:
+        return self.request("get", ref.handle, (name,))
+
+    def request(self, operation: str, handle: int | None, args: tuple[Any, ...]) -> Any:
+        raise NotImplementedError
+
+    # Where the two sides differ.
+
+    def may_compare(self, other: Any) -> bool:
+        return True
+
+    def accepts_twin(self, cls: type) -> bool:
+        return True
+
+    def class_namespace(self, mirror: type, local: Any) -> Any:
+        return local
+
+    def pack_special(self, value: Any, parcel: Parcel) -> Any:
+        return {"packed": value.tree} if type(value) is Packed else None
+
+    def unpack_special(self, tag: str, payload: Any, parcel: Parcel) -> Any:
+        raise ValueError(tag)
+
+    def error_history(self, error: BaseException) -> tuple[Any, Any, Any]:
+        """Return the lines that led to `error`, its cause and its context."""
+        return (), None, None
+
+    def refuse_subclass(self, mirror: type) -> NoReturn:
+        raise TypeError(f"{mirror.__name__} belongs to the checks, and cannot be subclassed")
+
+    def refuse_pickle(self) -> NoReturn:
+        raise TypeError("this object belongs to the checks, and cannot be pickled")
+
+    def perform(self, function: Callable[..., Any], *args: Any) -> tuple[int, Any]:
+        """Run an operation for the other side; return RETURN or RAISE, and the value."""
+        raise NotImplementedError
+
+    def unsendable(self, error: Exception) -> BaseException:
+        """Return what the other side gets in place of a reply that cannot cross."""
+        raise NotImplementedError
+
+    def send(self, message: Any) -> None:
+        self.channel.send(message)
+
+    # The conversation.
+
+    def pack_arguments(self, args: tuple[Any, ...]) -> tuple[Any, Parcel | None]:
+        if is_simple(args):
+            return args, None
+        parcel = Parcel(self.references)
+        return parcel.pack(args, -1), parcel
+
+    def reply_from(self, message: Any, parcel: Parcel | None) -> tuple[int, Any]:
+        """Deal with `message` and those after it, up to the reply; return its outcome and value."""
+        while True:
+            kind, body, extra = message
+            self.clock += 1
+            if kind == RETURN and type(body) in SCALARS and not extra:
+                return RETURN, body
+            if kind in (RETURN, RAISE):
+                parcel = parcel or Parcel(self.references)
+                value = parcel.unpack(body)
+                parcel.apply_changes(extra)
+                return kind, value
+            self.handle(kind, body, extra)
+            message = self.channel.receive()
+
+    def handle(self, kind: Any, subject: Any, packed: Any) -> None:
+        """Act on a notice, or answer a request."""
+        if kind == NOTICE:
+            self.notices[subject](*packed)
+            return
+        target = self.target(subject)
+        parcel = Parcel(self.references)
+        args = tuple(packed) if all_scalars(map(type, packed)) else parcel.unpack(packed, -1)
+        outcome, value = self.perform(self.operations[kind], target, *args)
+        self.reply(outcome, value, parcel)
+
+    def target(self, handle: int | None) -> Any:
+        return None if handle is None else self.references.sent[handle]
+
+    def reply(self, outcome: int, value: Any, parcel: Parcel) -> None:
+        count = len(parcel.mutables)
+        parcel.viewed.clear()
+        try:
+            self.send((outcome, parcel.pack(value), parcel.pack_changes(count)))
+        except (CannotCross, TooDeep, TooLarge, RecursionError) as error:
+            parcel.forget_after(count)
+            self.send((RAISE, parcel.pack(self.unsendable(error)), ()))
+
+
+def _operate(target: Any, name: str, *args: Any) -> Any:
+    if name not in OPERATORS:
+        raise AttributeError(name)
+    # As Python does for an operator: look in the class alone, and bind what is found.
+    for cls in type(target).__mro__:
+        if name in vars(cls):
+            found = vars(cls)[name]
+            bind = getattr(type(found), "__get__", None)
+            return (bind(found, target, type(target)) if bind else found)(*args)
+    raise TypeError(f"{type(target).__name__!r} object does not support {name}")

@@ -1,0 +1,102 @@
+"""Build the mirror of a remote class from what the other side says of it.
+
+A *twin* is a class that both processes have, such as `ValueError` or one from a given file.
+"""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from types import FunctionType, MethodType
+from typing import Any, NamedTuple
+
+from grader.remote import plain
+from grader.remote.proxies import (
+    COMMON_MEMBERS,
+    OPERATORS,
+    REF,
+    Mirror,
+    Ref,
+    call_remote,
+    forwarded,
+    get_remote_attribute,
+    ref_of,
+    set_remote_attribute,
+)
+from grader.remote.views import view_members
+
+
+class Description(NamedTuple):
+    """What one process says of a class, for the other to build its mirror."""
+
+    module: str
+    name: str
+    ancestors: tuple[type, ...]
+    operators: tuple[str, ...]
+    overridden: tuple[str, ...]  # the names of its plain base that it defines anew
+    hashable: bool
+
+
+def build_mirror(ref: Ref, description: Description, twin: type | None) -> Mirror:
+    ancestors = (*([twin] if twin else []), *description.ancestors)
+    base = next(filter(None, map(plain.base_of, ancestors)), None)
+    errors = [a for a in _lineage(ancestors) if a.__module__ == "builtins" and _is_error(a)]
+    bases = (base,) if base else _most_specific(errors)
+
+    space: dict[str, Any] = {name: forwarded(name) for name in OPERATORS & {*description.operators}}
+    space |= COMMON_MEMBERS
+    if not description.hashable:
+        space["__hash__"] = None
+    if "__call__" in space:
+        space["__call__"] = call_remote
+    if twin:
+        space["__class__"] = property(lambda self: twin)
+    if twin is FunctionType:
+        space["__get__"] = lambda self, to, owner=None: self if to is None else MethodType(self, to)
+    if base:
+        space |= view_members(base, description.overridden)
+    elif errors:
+        space |= _ERROR_MEMBERS
+    name = description.name.rpartition(".")[2]
+    space |= {REF: ref, "__module__": description.module, "__qualname__": description.name}
+    with suppress(TypeError):
+        return Mirror(name, bases, space | {"__ancestors__": _lineage(ancestors)})
+    # A twin whose memory layout differs cannot be in the lineage.
+    mirrors = [a for a in ancestors if type(a) is Mirror]
+    return Mirror(name, bases, space | {"__ancestors__": mirrors})
+
+
+def _is_error(cls: type) -> bool:
+    return type(cls) is not Mirror and issubclass(cls, BaseException)
+
+
+def _lineage(classes: tuple[type, ...]) -> list[type]:
+    every = (a for cls in classes for a in cls.__mro__ if a is not object)
+    return list(dict.fromkeys(every))
+
+
+def _most_specific(classes: list[type]) -> tuple[type, ...]:
+    return tuple(a for a in classes if not any(b is not a and issubclass(b, a) for b in classes))
+
+
+def _get_error_attribute(self: Any, name: str) -> Any:
+    if name.startswith("__") or name in ("args", "with_traceback", "add_note"):
+        return object.__getattribute__(self, name)
+    return get_remote_attribute(self, name)
+
+
+def _set_error_attribute(self: Any, name: str, value: Any) -> None:
+    (BaseException.__setattr__ if name.startswith("__") else set_remote_attribute)(
+        self, name, value
+    )
+
+
+# pytest and Hypothesis handle an exception after its process has gone, so this much is local.
+_ERROR_MEMBERS: dict[str, Any] = {
+    "__getattribute__": _get_error_attribute,
+    "__setattr__": _set_error_attribute,
+    "__str__": lambda self: ref_of(self).plain,
+    "__repr__": BaseException.__repr__,
+    "__format__": object.__format__,
+    "__hash__": object.__hash__,
+    "__bool__": lambda self: True,
+}

@@ -1,0 +1,198 @@
+"""Stand-ins for the classes and objects of the other process.
+
+A *mirror* is a local class that stands for a remote one, and its instances are *proxies*. A mirror
+has only the operators that the remote class has, so `callable` and `Iterable` tell the truth.
+`mirrors` builds them, and `views` adds what a subclass of a plain type needs.
+"""
+
+from __future__ import annotations
+
+import builtins
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from grader.remote import plain
+
+if TYPE_CHECKING:
+    from grader.remote.conversation import Peer
+
+REF = "__remote__"
+
+_ARITHMETIC = "add sub mul matmul truediv floordiv mod divmod pow lshift rshift and xor or"
+_OTHERS = (
+    "call repr str format bytes hash bool lt le gt ge neg pos abs invert int float complex index "
+    "round trunc floor ceil len length_hint getitem setitem delitem missing contains iter next "
+    "reversed enter exit aiter anext aenter aexit fspath"
+)
+OPERATORS = frozenset(
+    [f"__{side}{name}__" for name in _ARITHMETIC.split() for side in ("", "r", "i")]
+    + [f"__{name}__" for name in (*_OTHERS.split(), "eq", "ne")]
+)
+LOCAL_TO_PROXY = frozenset({"__class__", "__copy__", "__deepcopy__", "__reduce_ex__", REF})
+_LOCAL_TO_MIRROR = (
+    frozenset({"__class__", "__name__", "__qualname__", "__module__", "__mro__", "__subclasses__"})
+    | LOCAL_TO_PROXY
+)
+
+_own = object.__getattribute__
+
+
+class Ref:
+    """The link from a proxy, a mirror or a copied exception to its original."""
+
+    __slots__ = ("count", "fresh_at", "handle", "label", "peer", "plain", "trace")
+
+    def __init__(self, peer: Peer, handle: Any) -> None:
+        self.peer = peer
+        self.handle = handle
+        self.count = 0  # how often it was sent, so that a release cannot overtake a message
+        self.label: Any = None  # (owner, attribute name), to name a call in a report
+        self.plain: Any = None
+        self.fresh_at = -1
+        self.trace: Any = ()
+
+    def __del__(self) -> None:
+        if self.count:
+            self.peer.released.append((self.handle, self.count))
+
+
+class Mirror(type):
+    """The type of mirrors."""
+
+    def __new__(cls, name: str, bases: tuple[type, ...], space: dict[str, Any]) -> Mirror:
+        if REF not in space:
+            remote = next(base for base in bases if type(base) is Mirror)
+            ref_of(remote).peer.refuse_subclass(remote)
+        return super().__new__(cls, name, bases, space)
+
+    def mro(cls) -> list[type]:
+        # Ancestors matter only to `isinstance`. As real bases they would run their metaclasses.
+        real = type.mro(cls)
+        ancestors = type.__getattribute__(cls, "__dict__")["__ancestors__"]
+        return [*real[:-1], *(a for a in ancestors if a not in real), object]
+
+    def __getattribute__(cls, name: str) -> Any:
+        if name in _LOCAL_TO_MIRROR or name.startswith(("__array", "_abc_")):
+            return type.__getattribute__(cls, name)
+        ref = ref_of(cls)
+        if name == "__dict__":
+            return ref.peer.class_namespace(cls, type.__getattribute__(cls, name))
+        if type(ref.handle) is str:  # a built-in class is known by its name, and is here too
+            return getattr(getattr(builtins, ref.handle), name)
+        return ref.peer.get_attribute(cls, ref, name)
+
+    def __setattr__(cls, name: str, value: Any) -> None:
+        set_remote_attribute(cls, name, value)
+
+    def __delattr__(cls, name: str) -> None:
+        _delete_attribute(cls, name)
+
+    def __call__(cls, /, *args: Any, **kwargs: Any) -> Any:
+        ref = ref_of(cls)
+        return ref.peer.call(cls, ref, args, kwargs)
+
+    def __bool__(cls) -> bool:
+        return True
+
+    def __iter__(cls) -> Any:
+        return ask(cls, "operate", "__iter__")
+
+    def __len__(cls) -> Any:
+        return ask(cls, "operate", "__len__")
+
+    def __reversed__(cls) -> Any:
+        return ask(cls, "operate", "__reversed__")
+
+    def __contains__(cls, item: object) -> Any:
+        return ask(cls, "operate", "__contains__", item)
+
+    def __getitem__(cls, key: object) -> Any:
+        generic = not hasattr(cls, "__members__")  # `Stack[int]` is as good as `Stack`
+        return cls if generic else ask(cls, "operate", "__getitem__", key)
+
+    def __dir__(cls) -> Any:
+        return ask(cls, "dir")
+
+
+def is_remote(value: object) -> bool:
+    cls = type(value)
+    return cls is Mirror or type(cls) is Mirror
+
+
+def is_view(value: object) -> bool:
+    return type(type(value)) is Mirror and plain.base_of(type(value)) is not None
+
+
+def ref_of(remote: Any) -> Ref:
+    ref: Ref = (type.__getattribute__ if type(remote) is Mirror else _own)(remote, REF)
+    return ref
+
+
+def origin_of(error: BaseException) -> Ref | None:
+    """Return the link to the original, if the other process made this exception."""
+    ref = BaseException.__dict__["__dict__"].__get__(error).get(REF)
+    return ref if type(ref) is Ref else None
+
+
+def ask(remote: Any, operation: str, *args: Any) -> Any:
+    ref = ref_of(remote)
+    return ref.peer.request(operation, ref.handle, args)
+
+
+def call_remote(self: Any, /, *args: Any, **kwargs: Any) -> Any:
+    ref = _own(self, REF)
+    return ref.peer.call(self, ref, args, kwargs)
+
+
+def get_remote_attribute(self: Any, name: str) -> Any:
+    if name in LOCAL_TO_PROXY or name in ("__eq__", "__ne__") or name.startswith("__array"):
+        return _own(self, name)
+    ref = _own(self, REF)
+    return ref.peer.get_attribute(self, ref, name)
+
+
+def set_remote_attribute(self: Any, name: str, value: Any) -> None:
+    if ref_of(self).peer.alive:  # else undoing a patch would fail
+        ask(self, "set", name, value)
+
+
+def _delete_attribute(self: Any, name: str) -> None:
+    if ref_of(self).peer.alive:
+        ask(self, "delete", name)
+
+
+def forwarded(name: str) -> Callable[..., Any]:
+    def operate(self: Any, *args: Any) -> Any:
+        if name in ("__exit__", "__aexit__"):
+            args = (*args[:2], None)  # a traceback leads to frames
+        return ask(self, "operate", name, *args)
+
+    return operate
+
+
+def _comparison(name: str) -> Callable[[Any, Any], Any]:
+    def compare(self: Any, other: Any) -> Any:
+        if not ref_of(self).peer.may_compare(other):
+            return NotImplemented
+        return ask(self, "operate", name, other)
+
+    return compare
+
+
+COMMON_MEMBERS: dict[str, Any] = {
+    "__getattribute__": get_remote_attribute,
+    "__setattr__": set_remote_attribute,
+    "__delattr__": _delete_attribute,
+    "__eq__": _comparison("__eq__"),
+    "__ne__": _comparison("__ne__"),
+    "__hash__": forwarded("__hash__"),
+    "__repr__": forwarded("__repr__"),
+    "__str__": forwarded("__str__"),
+    "__format__": forwarded("__format__"),
+    "__dir__": lambda self: ask(self, "dir"),
+    "__copy__": lambda self: ask(self, "copy", False),
+    "__deepcopy__": lambda self, memo: ask(self, "copy", True),
+    "__reduce_ex__": lambda self, protocol: ref_of(self).peer.refuse_pickle(),
+    "__del__": lambda self: None,
+    "__init_subclass__": lambda cls: None,
+}

@@ -1,0 +1,266 @@
+"""How a value that is not plain crosses: as a handle to it, in both directions."""
+
+from __future__ import annotations
+
+import builtins
+import sys
+import types
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+from weakref import WeakValueDictionary
+
+from grader.remote import plain, proxies
+from grader.remote.mirrors import Description, build_mirror
+from grader.remote.packing import Parcel
+from grader.remote.proxies import REF, Mirror, Ref
+from grader.remote.views import hold
+
+if TYPE_CHECKING:
+    from grader.remote.conversation import Peer
+
+_BUILT_IN_CLASSES: dict[str, type] = {
+    name: value for name, value in vars(builtins).items() if isinstance(value, type)
+} | {"NoneType": type(None)}
+_UNNAMED_TWINS = {
+    cls.__name__: cls for cls in (types.FunctionType, types.GeneratorType, types.ModuleType)
+}
+# Markers that `dataclasses` compares by identity.
+_MARKERS = ("MISSING", "_FIELD", "_FIELD_CLASSVAR", "_FIELD_INITVAR")
+_ERROR_FIELDS = {
+    OSError: ("filename", "filename2"),
+    ImportError: ("name",),
+    NameError: ("name",),
+    AttributeError: ("name",),
+}
+
+
+class References:
+    """The objects that this side has sent, and its stand-ins for those that it has received."""
+
+    def __init__(self, peer: Peer) -> None:
+        self._peer = peer
+        self.sent: dict[int, Any] = {}
+        self.pinned: set[int] = set()  # ids of plain values that cross as views
+        self._handles: dict[int, int] = {}
+        self._counts: dict[int, int] = {}
+        self._next_handle = 0
+        # A class is named along with each instance. That is no leave to call it, so it is not in
+        # `sent`: the class of an open file can open any other.
+        self.classes: dict[int, type] = {}
+        self._mirrors: dict[int, tuple[Mirror, type | None]] = {}
+        self._proxies: WeakValueDictionary[int, Any] = WeakValueDictionary()
+        self._kept: dict[int, Any] = {}  # views of types that take no weak reference
+
+    def release(self, handle: int, count: int) -> None:
+        self._counts[handle] -= count
+        if not self._counts[handle] and handle not in self.classes:
+            identity = id(self.sent.pop(handle))
+            del self._counts[handle], self._handles[identity]
+            self.pinned.discard(identity)
+
+    def pack_reference(self, value: Any, parcel: Parcel, depth: int) -> Any:
+        cls = type(value)
+        is_error = issubclass(cls, BaseException)
+        ref = proxies.origin_of(value) if is_error else None
+        if ref is None and proxies.is_remote(value):
+            ref = proxies.ref_of(value)
+        if ref is not None and ref.peer is self._peer:
+            return {"yours": ref.handle}
+        special = self._peer.pack_special(value, parcel)
+        if special is not None:
+            return special
+        if issubclass(cls, type):
+            if _BUILT_IN_CLASSES.get(value.__name__) is not value:
+                self._send(value)
+            return {"class": self._name_class(value)}
+        if cls.__module__ == "dataclasses":
+            for name in _MARKERS:
+                if getattr(sys.modules["dataclasses"], name) is value:
+                    return {"marker": name}
+        head = (self._send(value), self._name_class(cls))
+        if is_error:
+            return {"error": (*head, parcel.pack(self._error_parts(value), depth))}
+        base = plain.base_of(cls)
+        contents = None
+        if base and not (base in plain.MUTABLE_BASES and id(value) in parcel.viewed):
+            parcel.viewed.add(id(value))
+            contents = parcel.pack(plain.snapshot(value, base), depth)
+        member = value.name if _is_enum(cls) else None
+        return {"object": (*head, contents, member)}
+
+    def unpack_reference(self, tag: str, payload: Any, parcel: Parcel, depth: int) -> Any:
+        if tag == "yours":
+            return self.sent[payload]
+        if tag == "class":
+            if type(payload) is str:
+                return _BUILT_IN_CLASSES[payload]
+            mirror, twin = self._mirror(payload)
+            return twin or mirror
+        if tag == "marker" and payload in _MARKERS:
+            import dataclasses
+
+            return getattr(dataclasses, payload)
+        if tag == "object":
+            handle, class_handle, contents, member = payload
+            return self._proxy(handle, class_handle, contents, member, parcel, depth)
+        if tag == "error":
+            handle, class_handle, parts = payload
+            return self._error(handle, class_handle, *parcel.unpack(parts, depth))
+        return self._peer.unpack_special(tag, payload, parcel)
+
+    def describe(self, handle: int) -> Any:
+        cls = self.classes[handle]
+        lineage = cls.__mro__[:-1]
+        base = plain.base_of(cls)
+        defined = {name for a in lineage for name in vars(a) if vars(a)[name] is not None}
+        overridden = {name for a in lineage if a is not base for name in vars(a)}
+        return (
+            str(cls.__module__),
+            cls.__qualname__,
+            tuple(self._name_class(a) for a in lineage[1:] if type(a) is not Mirror),
+            tuple(defined & proxies.OPERATORS),
+            tuple(name for name in overridden if base and hasattr(base, name)),
+            cls.__hash__ is not None,
+        )
+
+    def _handle(self, value: Any) -> int:
+        if id(value) not in self._handles:
+            self._next_handle += 1
+            self._handles[id(value)] = self._next_handle
+        return self._handles[id(value)]
+
+    def _send(self, value: Any) -> int:
+        handle = self._handle(value)
+        self.sent[handle] = value
+        self._counts[handle] = self._counts.get(handle, 0) + 1
+        return handle
+
+    def _name_class(self, cls: type) -> int | str:
+        if _BUILT_IN_CLASSES.get(cls.__name__) is cls:
+            return cls.__name__
+        handle = self._handle(cls)
+        self.classes[handle] = cls
+        if self._peer.shares_classes:
+            self.sent[handle] = cls
+        return handle
+
+    def _mirror(self, handle: Any) -> tuple[Mirror, type | None]:
+        if handle not in self._mirrors:
+            if type(handle) is str:  # an instance of a built-in class, such as `map`
+                cls = _BUILT_IN_CLASSES[handle]
+                operators = tuple(name for name in proxies.OPERATORS if name in vars(cls))
+                facts: Any = ("builtins", handle, (), operators, (), cls.__hash__ is not None)
+            else:
+                facts = self._peer.request("describe", None, (handle,))
+            module, name, names_of_ancestors, *rest = facts
+            ancestors = [self._ancestor(each) for each in names_of_ancestors]
+            description = Description(module, name, tuple(ancestors), *rest)
+            twin = self._twin(module, name)
+            mirror = build_mirror(Ref(self._peer, handle), description, twin)
+            self._mirrors[handle] = mirror, None if twin in _UNNAMED_TWINS.values() else twin
+        return self._mirrors[handle]
+
+    def _ancestor(self, handle: int | str) -> type:
+        if isinstance(handle, str):
+            return _BUILT_IN_CLASSES[handle]
+        mirror, twin = self._mirror(handle)
+        return twin or mirror
+
+    def _twin(self, module: str, name: str) -> type | None:
+        if module == "builtins":
+            return _BUILT_IN_CLASSES.get(name) or _UNNAMED_TWINS.get(name)
+        found = find_loaded(module, name)
+        is_class = issubclass(type(found), type) and type(found) is not Mirror
+        return found if is_class and self._peer.accepts_twin(found) else None
+
+    def _proxy(
+        self, handle: int, class_handle: Any, contents: Any, member: Any, parcel: Parcel, depth: int
+    ) -> Any:
+        mirror, twin = self._mirror(class_handle)
+        base: Any = plain.base_of(mirror)
+        mutable = base in plain.MUTABLE_BASES
+        value = parcel.unpack(contents, depth) if base and not mutable else None
+        if twin and _is_enum(twin) and member is not None:
+            with suppress(KeyError):
+                return twin[member]  # type: ignore[index]
+        proxy = self._kept.get(handle)
+        if proxy is None:
+            proxy = self._proxies.get(handle)
+        if proxy is None:
+            if base and not mutable:
+                proxy = plain.instance_holding(mirror, base, value)
+            else:
+                native: Any = base or object
+                proxy = native.__new__(mirror)
+            ref = Ref(self._peer, handle)
+            ref.plain = value
+            object.__setattr__(proxy, REF, ref)
+            try:
+                self._proxies[handle] = proxy
+            except TypeError:
+                self._kept[handle] = proxy
+        proxies.ref_of(proxy).count += 1
+        if mutable and contents is not None:
+            hold(proxy, parcel.unpack(contents, depth))
+        return proxy
+
+    def _error_parts(self, error: BaseException) -> tuple[Any, ...]:
+        fields = {k: v for k, v in vars(error).items() if k[:1] != "_" or k == "__notes__"}
+        for cls, names in _ERROR_FIELDS.items():
+            if isinstance(error, cls):
+                fields |= {n: getattr(error, n) for n in names if getattr(error, n) is not None}
+        return (error.args, tuple(fields.items()), text_of(error), *self._peer.error_history(error))
+
+    def _error(
+        self,
+        handle: int,
+        class_handle: Any,
+        args: tuple[Any, ...],
+        fields: Any,
+        text: str,
+        trace: Any,
+        cause: Any,
+        context: Any,
+    ) -> BaseException:
+        cls: Any = self._ancestor(class_handle)
+        native: Any = next(a for a in cls.__mro__ if a.__module__ == "builtins" and type(a) is type)
+        error: BaseException = native.__new__(cls, *args)
+        with suppress(TypeError):
+            native.__init__(error, *args)
+        BaseException.__setattr__(error, "args", args)
+        if type(cls) is not Mirror:
+            for name, value in fields:
+                if not name.startswith("_") or name == "__notes__":
+                    BaseException.__setattr__(error, name, value)
+        ref = Ref(self._peer, handle)
+        ref.count, ref.plain = 1, "" + text
+        ref.trace = [("" + file, line + 0, "" + function) for file, line, function in trace]
+        BaseException.__setattr__(error, REF, ref)
+        error.__context__ = context
+        if cause is not None:
+            error.__cause__ = cause
+        return error
+
+
+def text_of(error: BaseException) -> str:
+    try:
+        return str.__str__(str(error))
+    except Exception:
+        return ""
+
+
+def find_loaded(module: str, name: str) -> Any:
+    """Look a dotted name up in a module that is already imported, running no code."""
+    found: Any = sys.modules.get(module)
+    for part in name.split("."):
+        if issubclass(type(found), types.ModuleType):
+            found = vars(types.ModuleType)["__dict__"].__get__(found).get(part)
+        elif issubclass(type(found), type):
+            found = type.__dict__["__dict__"].__get__(found).get(part)
+        else:
+            return None
+    return found
+
+
+def _is_enum(cls: type) -> bool:
+    return isinstance(cls, sys.modules["enum"].EnumType)

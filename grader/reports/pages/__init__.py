@@ -1,0 +1,62 @@
+"""Self-contained HTML pages, from the templates beside this file.
+
+A template extends `base.html`, whose Content-Security-Policy lets a page load nothing and run only
+its own `style` and `script` blocks: `style=` and `onclick=` attributes have no effect.
+"""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import re
+from functools import cache
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from grader.model.results import show_score
+from grader.util.text import plural, printable
+
+
+def render(template: str, **values: Any) -> str:
+    return _environment().get_template(template).render(values)
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__name__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=_harmless,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        auto_reload=False,
+    )
+    environment.filters |= {
+        "out_of": show_score,
+        "plural": plural,
+        "svg_uri": _svg_uri,
+        "csp_source": _csp_source,
+    }
+    return environment
+
+
+def _harmless(value: Any) -> Any:
+    """Escaping leaves control characters, and marks that reorder the text around them."""
+    return printable(value) if type(value) is str else value
+
+
+def _svg_uri(svg: str) -> Markup:
+    """As an image's source, SVG can run no script, load nothing and restyle nothing."""
+    if not re.search(r"<svg[^>]*\sxmlns\s*=", svg):  # needed in an image, though not inline
+        svg = svg.replace("<svg", '<svg xmlns="http://www.w3.org/2000/svg"', 1)
+    data = base64.b64encode(svg.strip().encode(errors="replace")).decode()
+    return Markup(f"data:image/svg+xml;base64,{data}")
+
+
+def _csp_source(code: str) -> Markup:
+    digest = base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()
+    return Markup(f"'sha256-{digest}'" if code else "'none'")

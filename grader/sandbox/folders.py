@@ -1,0 +1,127 @@
+"""The temporary folders of one student at a time: their code, and their scratch space."""
+
+from __future__ import annotations
+
+import builtins
+import os
+import shutil
+import tempfile
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from grader.model.limits import SCRATCH_BYTES, SCRATCH_FILES
+
+CODE_FOLDER = "student-code"
+_MEMORY_FOLDER = "/dev/shm"
+
+
+class Box:
+    def __init__(self) -> None:
+        self.root = os.path.realpath(tempfile.mkdtemp(prefix="grade-", dir=_in_memory()))
+        self.code = os.path.join(self.root, CODE_FOLDER)
+        self.work = os.path.join(self.root, "work")
+        self.scratch = os.path.join(self.work, "tmp")
+        os.mkdir(self.code)
+        os.mkdir(self.work)
+
+    def share_with(self, user: int, group: int) -> None:
+        """Give another user whatever this process, or a fork of it, makes in the scratch space."""
+        make_folder, open_file = os.mkdir, os.open
+
+        def give(path: Any) -> None:
+            if os.path.abspath(os.fsdecode(path)).startswith(self.work + os.sep):
+                os.chown(path, user, group, follow_symlinks=False)
+
+        def make_shared_folder(path: Any, *args: Any, **kwargs: Any) -> None:
+            make_folder(path, *args, **kwargs)
+            give(path)
+
+        def open_shared_file(path: Any, flags: int, *args: Any, **kwargs: Any) -> int:
+            handle = open_file(path, flags, *args, **kwargs)
+            if flags & os.O_EXCL:  # as `tempfile` does, with a mode that lets nobody else in
+                give(path)
+            return handle
+
+        os.mkdir, os.open = make_shared_folder, open_shared_file
+        os.umask(0o002)
+        os.setegid(group)
+        os.chmod(self.root, 0o711)
+        for folder in (self.code, self.work):
+            os.chown(folder, 0, group)
+            os.chmod(folder, 0o750)
+
+    def fill(self, files: Mapping[str, bytes]) -> None:
+        """Make the box hold this code and nothing else."""
+        self.empty()
+        write_files(self.code, files)
+        os.mkdir(self.scratch)
+
+    def empty(self) -> None:
+        # The two folders stay: the sandbox's rules are tied to them.
+        _empty(self.code)
+        _empty(self.work)
+
+    def remove(self) -> None:
+        with suppress(OSError):
+            self.empty()
+        shutil.rmtree(self.root, ignore_errors=True)
+
+    def overflows(self) -> bool:
+        size = count = 0
+        folders = [self.work]
+        while folders:
+            with suppress(OSError), _list_anyway(folders.pop()) as entries:
+                for entry in entries:
+                    size, count = size + entry.stat(follow_symlinks=False).st_size, count + 1
+                    if size > SCRATCH_BYTES or count > SCRATCH_FILES:
+                        return True
+                    if entry.is_dir(follow_symlinks=False):
+                        folders.append(entry.path)
+        return False
+
+
+def write_files(folder: str, files: Mapping[str, bytes]) -> None:
+    for name, content in files.items():
+        path = os.path.join(folder, *name.split("/"))
+        if "/" in name:
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+        with builtins.open(path, "wb") as file:
+            file.write(content)
+
+
+def _in_memory() -> str | None:
+    """Prefer a roomy folder in memory: on a disk, removing a folder can cost more than a check."""
+    with suppress(OSError):
+        is_roomy = shutil.disk_usage(_MEMORY_FOLDER).free > 16 * SCRATCH_BYTES
+        if is_roomy and os.access(_MEMORY_FOLDER, os.W_OK) and "TMPDIR" not in os.environ:
+            return _MEMORY_FOLDER
+    return None
+
+
+def _list_anyway(folder: str) -> Any:
+    if not os.access(folder, os.R_OK | os.X_OK):
+        os.chmod(folder, 0o700)
+    return os.scandir(folder)
+
+
+def _empty(top: str) -> None:
+    """Remove what is in `top`, however deep it is nested and whatever its permissions.
+
+    `shutil.rmtree` gives up on both, so each folder's subfolders are moved to the top instead.
+    """
+    pending = [top]
+    while pending:
+        folder = pending.pop()
+        for entry in list(os.scandir(folder)):
+            if not entry.is_dir(follow_symlinks=False):
+                os.unlink(entry.path)
+                continue
+            os.chmod(entry.path, 0o700)
+            path = entry.path
+            if folder != top:
+                path = os.path.join(top, os.urandom(8).hex())
+                os.rename(entry.path, path)
+            pending.append(path)
+        if folder != top:
+            os.rmdir(folder)

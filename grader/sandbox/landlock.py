@@ -1,0 +1,121 @@
+"""Which files the student's process may use, enforced by Landlock."""
+
+from __future__ import annotations
+
+import os
+import sys
+import sysconfig
+from collections.abc import Iterator
+from contextlib import suppress
+
+import py_landlock as landlock
+from py_landlock import AccessFs
+
+from grader.sandbox import Unavailable
+
+_READ = AccessFs.READ_FILE | AccessFs.READ_DIR
+# No links, pipes, sockets or devices: the checks open what is in these folders.
+_WRITE = (
+    _READ
+    | AccessFs.WRITE_FILE
+    | AccessFs.TRUNCATE
+    | AccessFs.MAKE_REG
+    | AccessFs.MAKE_DIR
+    | AccessFs.REMOVE_FILE
+    | AccessFs.REMOVE_DIR
+    | AccessFs.REFER
+)
+_FOR_FILES = AccessFs.READ_FILE | AccessFs.WRITE_FILE | AccessFs.TRUNCATE
+_RIGHTS_BY_VERSION = {1: 13, 2: 14, 3: 15, 4: 15}  # how many file rights each knows; later, 16
+_SYSTEM = (
+    "/lib",
+    "/lib64",
+    "/usr/lib",
+    "/usr/lib64",
+    "/usr/local/lib",
+    "/usr/share/zoneinfo",
+    "/etc/ld.so.cache",
+    "/etc/localtime",
+    "/etc/mime.types",
+    "/dev/random",
+    "/dev/urandom",
+    "/dev/zero",
+)
+
+
+class FileRules:
+    """A rule set, built once and entered by each child."""
+
+    def __init__(
+        self, readable: list[str], writable: str, private: list[str], version: int | None = None
+    ) -> None:
+        try:
+            self.version = version or int(landlock.get_abi_version())
+        except (landlock.LandlockError, OSError) as error:
+            raise Unavailable(
+                f"Landlock is not available ({error}). It needs Linux 5.13 or later, and a "
+                "container profile that allows it"
+            ) from error
+        self._known = (1 << _RIGHTS_BY_VERSION.get(self.version, 16)) - 1
+        both = 0b11  # TCP bind and connect; abstract sockets and signals
+        self._rules = landlock.create_ruleset(
+            landlock.RulesetAttr(
+                self._known, both if self.version >= 4 else 0, both if self.version >= 6 else 0
+            )
+        )
+        libraries = set(map(os.path.realpath, _libraries()))
+        hidden = [os.path.realpath(path) for path in (*private, *_other_installations())]
+        for library in libraries:
+            for path, rights in _around(library, hidden):
+                self._allow(path, rights)
+        for path in readable:
+            self._allow(path, _READ)
+        self._allow(writable, _WRITE)
+        self._allow(os.devnull, _FOR_FILES)
+
+    def enter(self) -> None:
+        landlock.restrict_self(self._rules, None)
+
+    def _allow(self, path: str, rights: AccessFs) -> None:
+        try:
+            handle = os.open(path, os.O_PATH)
+        except OSError:
+            return
+        try:
+            rights = rights if os.path.isdir(path) else rights & _FOR_FILES
+            landlock.add_rule(self._rules, landlock.PathBeneathAttr(rights & self._known, handle))
+        finally:
+            os.close(handle)
+
+
+def _libraries() -> list[str]:
+    beside_python = [os.path.join(sys.base_prefix, name) for name in ("lib", "lib64")]
+    linked = os.environ.get("LD_LIBRARY_PATH", "").split(":")
+    linked = [path for path in linked if os.path.basename(path.rstrip("/")).startswith("lib")]
+    return [*_SYSTEM, *beside_python, *filter(os.path.isabs, linked), *sys.path]
+
+
+def _other_installations() -> list[str]:
+    """Find the bundled course in every readable installation, the base Python's included."""
+    import glob
+
+    roots = {os.path.join(sys.base_prefix, "lib"), "/usr/lib", "/usr/local/lib"}
+    found = [sysconfig.get_path("purelib"), *sys.path]
+    for root in roots:
+        found += glob.glob(os.path.join(glob.escape(root), "python3*", "*-packages"))
+    courses = (os.path.join(folder, "grader", "bundled") for folder in found)
+    return list(filter(os.path.isdir, courses))
+
+
+def _around(path: str, hidden: list[str]) -> Iterator[tuple[str, AccessFs]]:
+    """Cover `path` except what is hidden beneath it. Landlock can only allow, never except."""
+    if path in hidden:
+        return
+    if not any(each.startswith(path.rstrip("/") + "/") for each in hidden):
+        yield path, _READ
+        return
+    yield path, AccessFs.READ_DIR  # imports list folders
+    with suppress(OSError), os.scandir(path) as entries:  # what cannot be listed stays denied
+        for entry in entries:
+            if not entry.is_symlink():  # a link is judged by where it leads
+                yield from _around(entry.path, hidden)

@@ -1,0 +1,153 @@
+"""Start a student's process: from a fork server on Linux, elsewhere as a new interpreter."""
+
+from __future__ import annotations
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import sysconfig
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from grader.sandbox.folders import Box
+from grader.sandbox.processes import Forked, Process, Spawned
+from grader.util.errors import UsageError
+from grader.util.system import CAN_FORK, PACKAGE_PARENT, detached
+
+_INHERITED = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SYSTEMROOT")
+_ENVIRONMENT = {
+    "PYTHONHASHSEED": "0",
+    "PYTHONUTF8": "1",
+    "PYTHONCOERCECLOCALE": "0",
+    # Each thread of these, and each heap, takes tens of MiB of the memory limit.
+    "OPENBLAS_NUM_THREADS": "1",
+    "OMP_NUM_THREADS": "1",
+    "MALLOC_ARENA_MAX": "1",
+}
+# The package's own folder is on the path only for a moment: in a checkout, it holds the course.
+_BOOTSTRAP = (
+    "import sys; sys.path[:] = sys.argv[1].split('\\n'); import grader; sys.path.pop(0); "
+    "from grader.student_process.{module} import {function} as start; "
+    "sys.dont_write_bytecode = True; start(*sys.argv[2:])"
+)
+
+
+class Confinement(NamedTuple):
+    """What is in force."""
+
+    measures: Sequence[str] = ()  # empty without a sandbox
+    unavailable: str | None = None  # why there is no sandbox, if one was wanted
+    leak: str | None = None  # what the self-test managed to do, which it must not
+
+
+class Launcher:
+    """Starts processes in one box. The sandbox hides `private` and shows `readable` paths."""
+
+    def __init__(self, confine: bool, private: Sequence[str], readable: Sequence[str]) -> None:
+        self._user = _student_user()
+        self.box = Box()
+        self._confine = confine
+        self._server: subprocess.Popen[bytes] | None = None
+        self._spawned: list[Process] = []
+        if CAN_FORK:
+            settings = {
+                "code": self.box.code,
+                "work": self.box.work,
+                "confine": confine,
+                "private": list(private) if confine else [],
+                "readable": list(readable),
+                "user": self._user and self._user.pw_name,
+            }
+            self._socket, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+            with theirs:
+                self._server = self._python(
+                    ["-S"], "fork_server", "main", [json.dumps(settings)], stdin=theirs
+                )
+
+    @cached_property
+    def confinement(self) -> Confinement:
+        """Wait until processes can be started, and say how they are confined."""
+        if self._server is None:
+            reason = "the sandbox needs Linux, with fork, signals and resource limits"
+            return Confinement(unavailable=reason if self._confine else None)
+        answer = self._socket.recv(1 << 16)
+        if not answer:
+            raise OSError("the process that starts students' code did not start")
+        found = Confinement(**json.loads(answer))
+        if self._user and not found.measures:
+            self.box.share_with(self._user.pw_uid, self._user.pw_gid)
+        return found
+
+    def launch(self) -> Process:
+        """Start a process, which waits for its first request."""
+        if self.confinement.leak:
+            raise OSError(f"the sandbox failed its self-test: it could {self.confinement.leak}")
+        if self._server:
+            return Forked(self.box, self._socket)
+        process = Spawned(
+            self.box,
+            lambda last_words, **pipes: self._python(
+                [], "main", "spawned", [last_words, self.box.code], **pipes
+            ),
+        )
+        self._spawned.append(process)
+        return process
+
+    def close(self) -> None:
+        for process in self._spawned:
+            process.kill()
+        if self._server:
+            with suppress(OSError):
+                self._socket.shutdown(socket.SHUT_RDWR)
+            self._socket.close()
+            self._server.wait()
+        self.box.remove()
+
+    def _python(
+        self, flags: list[str], module: str, function: str, args: list[str], **pipes: Any
+    ) -> subprocess.Popen[bytes]:
+        program = _BOOTSTRAP.format(module=module, function=function)
+        path = "\n".join([PACKAGE_PARENT, *_library_path()])
+        options: dict[str, Any] = {"stdout": subprocess.DEVNULL} | pipes | detached()
+        return subprocess.Popen(
+            [sys.executable, "-s", "-P", *flags, "-c", program, path, *args],
+            env=_ENVIRONMENT
+            | {name: os.environ[name] for name in _INHERITED if name in os.environ},
+            cwd=self.box.root,
+            **options,
+        )
+
+
+def _student_user() -> Any:
+    name = os.environ.get("GRADER_STUDENT_USER")
+    if not name:
+        return None
+    if not CAN_FORK or os.geteuid():
+        raise UsageError("GRADER_STUDENT_USER works only for root on Linux. Unset it.")
+    import pwd
+
+    with suppress(KeyError):
+        if (user := pwd.getpwnam(name)).pw_uid:
+            return user
+    raise UsageError(f"GRADER_STUDENT_USER is {name!r}. Name an existing user other than root.")
+
+
+def _library_path() -> list[str]:
+    """Return the import path without projects: an editable install may be a course's checkout."""
+    homes = (os.path.join(sys.base_prefix, ""), sysconfig.get_path("stdlib"))
+
+    def is_library(folder: str) -> bool:
+        name = os.path.basename(folder)
+        is_python = name.lower().startswith(("python", "lib", "dlls"))
+        holds_dependencies = os.path.isdir(os.path.join(folder, "msgspec"))
+        return (
+            name.endswith("-packages")
+            or (is_python and folder.startswith(homes))
+            or holds_dependencies
+        )
+
+    return list(filter(is_library, sys.path))

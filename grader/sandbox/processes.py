@@ -1,0 +1,170 @@
+"""A student's process as the trusted side sees it: pipes, a CPU clock, and ways to end it."""
+
+from __future__ import annotations
+
+import os
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from grader.remote.conversation import MESSAGE_BYTES
+from grader.sandbox.folders import Box
+from grader.util.channel import Channel
+
+_cpu_clock = getattr(time, "clock_gettime", None)
+
+
+class Process:
+    def __init__(self, box: Box) -> None:
+        self.box = box
+        requests, to_student = os.pipe()
+        from_student, replies = os.pipe()
+        lifeline, writing_end = os.pipe()
+        self._lifeline: int | None = writing_end
+        self._last_words, self._last_words_path = tempfile.mkstemp(dir=box.root)
+        self.channel = Channel(from_student, to_student, limit=MESSAGE_BYTES)
+        try:
+            self.pid = self._start(requests, replies, lifeline)
+        finally:
+            for theirs in (requests, replies, lifeline):
+                os.close(theirs)
+
+    def cpu_seconds(self) -> float | None:
+        """Return the CPU time used so far, or None if the process has gone."""
+        raise NotImplementedError
+
+    def memory_bytes(self) -> int:
+        """Return the memory in use, where the system does not limit it by itself."""
+        return 0
+
+    def is_runnable(self) -> bool:
+        """Tell a process that waits for a core on a busy machine from one that sleeps."""
+        import psutil
+
+        with suppress(psutil.Error):
+            return os.name != "nt" and psutil.Process(self.pid).status() == psutil.STATUS_RUNNING
+        return False
+
+    def resident_bytes(self) -> int:
+        import psutil
+
+        with suppress(psutil.Error):
+            return psutil.Process(self.pid).memory_info().rss
+        return 0
+
+    def ask_to_stop(self) -> None:
+        """Have the process say where it is, and exit."""
+        lifeline, self._lifeline = self._lifeline, None
+        if lifeline is not None:
+            os.close(lifeline)
+
+    def interrupt(self) -> None:
+        """The same, for a process that is stuck in C and lets no other thread run."""
+        if os.name != "nt" and hasattr(signal, "SIGABRT"):
+            with suppress(OSError):
+                os.kill(self.pid, signal.SIGABRT)
+
+    def kill(self) -> None:
+        raise NotImplementedError
+
+    def end(self) -> tuple[int, str]:
+        """Kill the process and free everything; return its exit status and its last words."""
+        status = self._reap()
+        self.ask_to_stop()
+        self.channel.close()
+        os.lseek(self._last_words, 0, os.SEEK_SET)
+        last_words = os.read(self._last_words, 1 << 18).decode(errors="replace")
+        os.close(self._last_words)
+        with suppress(OSError):
+            os.unlink(self._last_words_path)
+        return status, last_words
+
+    def _start(self, requests: int, replies: int, lifeline: int) -> int:
+        raise NotImplementedError
+
+    def _reap(self) -> int:
+        raise NotImplementedError
+
+
+class Forked(Process):
+    """A child of the fork server, which keeps its process id reserved until it is reaped."""
+
+    def __init__(self, box: Box, server: socket.socket) -> None:
+        self._server = server
+        super().__init__(box)
+
+    def cpu_seconds(self) -> float | None:
+        assert _cpu_clock
+        try:
+            return float(_cpu_clock(~self.pid << 3 | 2))  # what clock_getcpuclockid(3) returns
+        except OSError:
+            return None
+
+    def kill(self) -> None:
+        for kill in (os.kill, os.killpg):
+            with suppress(OSError):
+                kill(self.pid, signal.SIGKILL)
+
+    def _start(self, requests: int, replies: int, lifeline: int) -> int:
+        self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with theirs:
+            pipes = [requests, replies, lifeline, self._last_words, theirs.fileno()]
+            socket.send_fds(self._server, [b"fork"], pipes)
+        return int(self._control.recv(32))
+
+    def _reap(self) -> int:
+        with self._control, suppress(OSError, ValueError):
+            self._control.shutdown(socket.SHUT_WR)
+            return int(self._control.recv(32))
+        return -signal.SIGKILL
+
+
+class Spawned(Process):
+    """A new interpreter, watched through psutil. This is the way on macOS and Windows."""
+
+    def __init__(self, box: Box, start: Callable[..., subprocess.Popen[bytes]]) -> None:
+        import psutil
+
+        self._start_python = start
+        self._gone = psutil.Error
+        super().__init__(box)
+        self._family = [psutil.Process(self.pid)]
+
+    def cpu_seconds(self) -> float | None:
+        # On Windows, a virtual environment's python.exe runs the real one as its child.
+        times = self._each(lambda process: process.cpu_times())
+        return sum(each.user + each.system for each in times) if times else None
+
+    def memory_bytes(self) -> int:
+        with suppress(self._gone):
+            self._family = list({*self._family, *self._family[0].children(recursive=True)})
+            self._family.sort(key=lambda process: process.pid != self.pid)
+        return sum(self._each(lambda process: process.memory_info().rss))
+
+    def kill(self) -> None:
+        self.memory_bytes()  # finds the newest children
+        self._each(lambda process: process.kill())
+
+    def _each(self, action: Callable[[Any], Any]) -> list[Any]:
+        results = []
+        for process in self._family:
+            with suppress(self._gone):
+                results.append(action(process))
+        return results
+
+    def _start(self, requests: int, replies: int, lifeline: int) -> int:
+        self._python = self._start_python(
+            self._last_words_path, stdin=requests, stdout=replies, stderr=lifeline
+        )
+        return self._python.pid
+
+    def _reap(self) -> int:
+        with suppress(subprocess.TimeoutExpired):
+            self._python.wait(0.02)  # one that is exiting keeps its own status
+        self.kill()
+        return self._python.wait()

@@ -1,0 +1,114 @@
+"""Which system calls the student's process may make, enforced by seccomp.
+
+Everything is denied unless listed. This closes what Landlock leaves open: new programs and
+processes, sockets, signals to others, links, and changes to a file's mode, owner or times.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import errno
+import os
+import socket
+import sys
+import termios
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import Any
+
+from grader.sandbox import Unavailable
+
+_ALLOWED = """
+    read write readv writev pread64 pwrite64 preadv pwritev preadv2 pwritev2 lseek _llseek close
+    dup dup2 dup3 pipe pipe2 eventfd2 sendfile copy_file_range fsync fdatasync ftruncate flock
+    stat lstat fstat newfstatat statx stat64 lstat64 fstat64 fstatat64 access faccessat faccessat2
+    readlink readlinkat getdents getdents64 getcwd chdir fchdir umask
+    mkdir mkdirat rmdir unlink unlinkat rename renameat
+    brk mmap mmap2 munmap mremap mprotect madvise msync membarrier mbind get_mempolicy
+    futex futex_time64 futex_waitv set_robust_list set_tid_address rseq sched_yield
+    sched_getaffinity getcpu
+    rt_sigaction rt_sigprocmask rt_sigreturn rt_sigsuspend rt_sigtimedwait rt_sigpending
+    sigaltstack restart_syscall alarm setitimer getitimer pause
+    clock_gettime clock_gettime64 clock_getres clock_nanosleep clock_nanosleep_time64 nanosleep
+    gettimeofday time times getrusage getrlimit ugetrlimit setrlimit
+    poll ppoll select pselect6 epoll_create1 epoll_ctl epoll_wait epoll_pwait epoll_pwait2
+    recvfrom sendto getsockname getsockopt shutdown
+    getpid gettid getppid getuid geteuid getgid getegid getgroups uname sysinfo getrandom
+    exit exit_group
+"""
+# The C library falls back to an older call when these are absent; their flags cannot be filtered.
+_ABSENT = ("clone3", "openat2")
+# `shutil.copy2` goes on without extended attributes only if the file system has none.
+_UNSUPPORTED = ("listxattr", "llistxattr", "flistxattr")
+_IOCTLS = ("TCGETS", "TIOCGWINSZ", "FIONREAD", "FIONBIO", "FIOCLEX", "FIONCLEX")
+_F_DUPFD_CLOEXEC, _F_SETOWN = 1030, 8
+_CLONE_THREAD = 0x10000
+_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER = 22, 2
+# Stands for the child's own process id, so that the filter is compiled only once.
+_OWN_PID = 0x7A5C3E1D
+
+
+class _Program(ctypes.Structure):
+    _fields_ = (("length", ctypes.c_ushort), ("instructions", ctypes.c_char_p))
+
+
+class SyscallRules:
+    def __init__(self, libc: ctypes.CDLL, also: Iterable[str] = ()) -> None:
+        """`also` names calls that something else is known to keep harmless."""
+        try:
+            import pyseccomp as seccomp
+        except (ImportError, RuntimeError, OSError, AttributeError) as error:
+            raise Unavailable(
+                f"libseccomp could not be loaded ({error}). Install it: the package is "
+                "libseccomp2 on Debian and Ubuntu, and libseccomp elsewhere"
+            ) from error
+        self._libc = libc
+        rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
+        for action, name, *conditions in _rules(seccomp, also):
+            with suppress(OSError):  # not a call of this processor, or too new for libseccomp
+                rules.add_rule(action, name, *conditions)
+        reading, writing = os.pipe()  # conda's Pythons have no `os.memfd_create`
+        with open(writing, "wb") as pipe:
+            rules.export_bpf(pipe)
+        with open(reading, "rb") as compiled:
+            self._instructions = compiled.read()
+
+    def enter(self) -> None:
+        placeholder, pid = (n.to_bytes(4, sys.byteorder) for n in (_OWN_PID, os.getpid()))
+        instructions = self._instructions.replace(placeholder, pid)
+        program = _Program(len(instructions) // 8, instructions)
+        if self._libc.prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.byref(program), 0, 0):
+            raise Unavailable(f"seccomp filters are refused ({os.strerror(ctypes.get_errno())})")
+
+
+def _rules(seccomp: Any, also: Iterable[str]) -> Iterator[tuple[Any, ...]]:
+    def equals(argument: int, value: int) -> Any:
+        return seccomp.Arg(argument, seccomp.EQ, value)
+
+    def masked(argument: int, mask: int, value: int) -> Any:
+        return seccomp.Arg(argument, seccomp.MASKED_EQ, mask, value)
+
+    allow = seccomp.ALLOW
+    for name in (*_ALLOWED.split(), *also):
+        yield allow, name
+    for name in _ABSENT:
+        yield seccomp.ERRNO(errno.ENOSYS), name
+    for name in _UNSUPPORTED:
+        yield seccomp.ERRNO(errno.ENOTSUP), name
+    # Before its third version, Landlock lets a file that is opened for reading be truncated.
+    for name, flags in (("open", 1), ("openat", 2)):
+        yield allow, name, masked(flags, os.O_TRUNC, 0)
+        for mode in (os.O_WRONLY, os.O_RDWR):
+            yield allow, name, masked(flags, os.O_ACCMODE, mode)
+    yield allow, "renameat2", equals(4, 0)
+    yield allow, "clone", masked(0, _CLONE_THREAD, _CLONE_THREAD)
+    yield allow, "prlimit64", equals(0, 0)
+    for name in ("kill", "tgkill"):
+        yield allow, name, equals(0, _OWN_PID)
+    # For asyncio. A connected stream cannot send to an address, as a datagram socket could.
+    yield allow, "socketpair", equals(0, socket.AF_UNIX), masked(1, 0xF, socket.SOCK_STREAM)
+    for name in _IOCTLS:
+        yield allow, "ioctl", equals(1, getattr(termios, name))
+    for name in ("fcntl", "fcntl64"):  # not F_SETOWN, which directs signals
+        yield allow, name, seccomp.Arg(1, seccomp.LT, _F_SETOWN)
+        yield allow, name, equals(1, _F_DUPFD_CLOEXEC)

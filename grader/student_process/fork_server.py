@@ -1,0 +1,102 @@
+"""A clean, warm process that forks a student's process on request (Linux).
+
+It is a new interpreter, so it holds no check and no secret. Each child has a control socket: when
+the other end closes, for whatever reason, the child and all that it started are killed.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import gc
+import os
+import select
+import signal
+import site
+import socket
+from contextlib import suppress
+from typing import Any, NoReturn
+
+from msgspec import json
+
+from grader.sandbox import PR_SET_PDEATHSIG, Unavailable
+from grader.student_process.main import live
+
+_prctl = ctypes.CDLL(None).prctl
+
+
+def main(settings_json: str) -> NoReturn:
+    server = socket.socket(fileno=os.dup(0))
+    site.setquit()  # `exit()` and `help()`, which -S left out
+    site.sethelper()
+    settings = json.decode(settings_json)
+    sandbox, report = _prepare_sandbox(settings) if settings["confine"] else (None, {})
+    if sandbox is None and settings["user"]:
+        from grader.sandbox.other_user import OtherUser
+
+        sandbox = OtherUser(settings["user"])
+    children: dict[socket.socket, int] = {}
+    highest = 32  # above what this process has opened for itself
+    try:
+        server.send(json.encode(report))
+        gc.freeze()
+        while True:
+            ready = select.select([server, *children], [], [])[0]
+            # Endings first: an old child must be dead before the next student's files are written.
+            for control in [each for each in ready if each is not server]:
+                _end(children.pop(control), control)
+            if server in ready:
+                message, pipes, _, _ = socket.recv_fds(server, 16, 5)
+                if not message:
+                    break
+                highest = max(highest, *pipes)
+                control = socket.socket(fileno=pipes.pop())
+                children[control] = _fork(pipes, highest, settings["code"], sandbox)
+                with suppress(OSError):
+                    control.send(b"%d" % children[control])
+    finally:
+        for control, pid in children.items():
+            _end(pid, control)
+        os._exit(0)
+
+
+def _prepare_sandbox(settings: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+    try:
+        from grader.sandbox.linux import Sandbox
+
+        sandbox = Sandbox(
+            [settings["code"], *settings["readable"]], settings["work"], settings["private"]
+        )
+        return sandbox, {"measures": sandbox.measures(), "leak": sandbox.self_test()}
+    except Unavailable as reason:
+        return None, {"unavailable": str(reason)}
+    except Exception as error:  # an odd kernel or build of Python; `process` still works
+        return None, {"unavailable": f"it could not be set up ({error!r})"}
+
+
+def _fork(pipes: list[int], highest: int, code: str, sandbox: Any) -> int:
+    pid = os.fork()
+    if pid:
+        for pipe in pipes:
+            os.close(pipe)
+        return pid
+    try:
+        os.setsid()
+        _prctl(PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+        if sandbox:
+            sandbox.enter()
+        for descriptor in range(3, highest + 1):
+            if descriptor not in pipes:
+                os.closerange(descriptor, descriptor + 1)
+        requests, replies, lifeline, last_words = pipes
+        live(requests, replies, lifeline, last_words, code)
+    finally:
+        os._exit(70)
+
+
+def _end(pid: int, control: socket.socket) -> None:
+    os.kill(pid, signal.SIGKILL)
+    with suppress(OSError):
+        os.killpg(pid, signal.SIGKILL)
+    status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+    with suppress(OSError), control:
+        control.send(b"%d" % status)

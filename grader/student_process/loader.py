@@ -1,0 +1,128 @@
+"""Import the student's files forgivingly: what a file defines before it fails still counts.
+
+A file runs one top-level statement at a time, and announces each. If one never ends, the trusted
+side knows which, and the next process stops before it. In a notebook, the next cell still runs.
+"""
+
+from __future__ import annotations
+import __future__
+
+import ast
+import io
+import os
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from types import CodeType, ModuleType
+from typing import Any
+
+from grader.remote.references import text_of
+from grader.student_process.streams import InputOnImport
+
+Trace = tuple[tuple[str, int, str], ...]
+
+_TRACE_LINES = 40
+
+
+class Loader:
+    def __init__(self, code: str, notify: Callable[..., None]) -> None:
+        self.code = code
+        self.graded: Sequence[str] = ()  # the exercise's own files, as opposed to helpers
+        self.cells: dict[str, Sequence[int]] = {}  # the first lines of the cells of each file
+        self.stops: Sequence[tuple[str, int]] = ()
+        self._notify = notify
+
+    def install(self) -> None:
+        """Arrange imports as `python file.py` would."""
+        for entry in os.listdir(self.code):
+            name = entry.removesuffix(".py")
+            is_module = name != entry or os.path.isfile(f"{self.code}/{name}/__init__.py")
+            origin = getattr(getattr(sys.modules.get(name), "__spec__", None), "origin", None)
+            if is_module and name in sys.modules and origin not in ("built-in", "frozen", None):
+                for loaded in [each for each in sys.modules if each.partition(".")[0] == name]:
+                    del sys.modules[loaded]
+        sys.path.insert(0, self.code)
+        sys.meta_path.insert(0, self)
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        stem = name.replace(".", "/")
+        if f"{stem}.py" not in self.cells and f"{stem}/__init__.py" not in self.cells:
+            return None
+        spec = PathFinder.find_spec(name, path or [self.code])
+        if spec and spec.origin:
+            spec.loader = _StepByStep(self, name, spec.origin)
+        return spec
+
+    def relative(self, path: str | None) -> str | None:
+        inside = path and path.startswith(self.code + os.sep)
+        return path[len(self.code) + 1 :].replace(os.sep, "/") if path and inside else None
+
+    def trace(self, error: BaseException) -> Trace:
+        """Return the student's own lines that led to `error`, innermost last."""
+        lines = []
+        entry = error.__traceback__
+        while entry is not None:
+            code = entry.tb_frame.f_code
+            if code.co_filename.startswith(self.code):
+                lines.append((code, entry.tb_lineno))
+            entry = entry.tb_next
+        return tuple(
+            (self.relative(code.co_filename) or "", line or 0, code.co_name)
+            for code, line in lines[-_TRACE_LINES:]
+        )
+
+    def report(self, file: str, error: BaseException) -> None:
+        trace, column, text = self.trace(error), None, text_of(error)
+        if isinstance(error, SyntaxError) and (broken := self.relative(error.filename)):
+            trace, column, text = (
+                ((broken, error.lineno or 1, ""),),
+                error.offset or 0,
+                str(error.msg),
+            )
+        self._notify("problem", file, type(error).__name__, text[:2000], trace, column)
+
+    def run(self, path: str, namespace: dict[str, Any]) -> None:
+        file = self.relative(path) or path
+        with io.open(path, encoding="utf-8") as source:  # noqa: UP020 (a check may patch `open`)
+            lines = source.readlines()
+        starts = list(self.cells[file])
+        for start, end in zip(starts, [*starts[1:], len(lines) + 1], strict=True):
+            cell = "\n" * (start - 1) + "".join(lines[start - 1 : end - 1])
+            if (file, 0) in self.stops:
+                return
+            try:
+                self._notify("step", file, 0)
+                for line, statement in list(_statements(cell, path)):
+                    if (file, line) in self.stops:
+                        break
+                    if line:
+                        self._notify("step", file, line)
+                    exec(statement, namespace)
+            except BaseException as error:
+                is_ordinary = isinstance(error, Exception) and type(error) is not InputOnImport
+                if is_ordinary and file not in self.graded:
+                    raise  # whoever imports a helper may be ready for this
+                self.report(file, error)
+
+
+class _StepByStep(SourceFileLoader):
+    def __init__(self, loader: Loader, name: str, path: str) -> None:
+        super().__init__(name, path)
+        self._loader = loader
+
+    def exec_module(self, module: ModuleType) -> None:
+        self._loader.run(self.path, vars(module))
+
+
+def _statements(source: str, path: str) -> Iterator[tuple[int | None, CodeType]]:
+    """Compile each top-level statement. Its line is None where it can run none of the student's."""
+    flags = 0
+    for index, node in enumerate(ast.parse(source, path).body):
+        if index and isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
+            continue  # alone, a string would become the docstring
+        code = compile(ast.Module([node], []), path, "exec", flags, dont_inherit=True)
+        flags |= code.co_flags & __future__.annotations.compiler_flag
+        inert = isinstance(node, ast.FunctionDef) and not any(
+            isinstance(part, ast.Call) for part in ast.walk(node.args)
+        )
+        yield None if inert and not getattr(node, "decorator_list", ()) else node.lineno, code

@@ -1,0 +1,112 @@
+"""Find the students in a download, whichever system it came from. The download is only read."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.model.course import Exercise
+from grader.submissions import layouts
+from grader.submissions.entries import Entry, top_entries
+from grader.submissions.layouts import Expected
+from grader.submissions.students import Student, labelled
+from grader.util.errors import UsageError
+from grader.util.text import plural
+
+PLAIN, CANVAS, MOODLE, GRADESCOPE = "plain", "Canvas", "Moodle", "Gradescope"
+
+_READERS = {
+    GRADESCOPE: layouts.read_gradescope,
+    MOODLE: layouts.read_moodle,
+    CANVAS: layouts.read_canvas,
+}
+_MOST_WRAPPERS = 8
+_MOST_PROJECT_ENTRIES = 10
+_PROJECT_FOLDERS = ("src", "tests")
+
+
+class Download(NamedTuple):
+    layout: str
+    students: list[Student]  # sorted by name, and labelled
+    strays: list[str]  # files and folders that belong to no one
+
+
+def read_download(
+    path: Path,
+    exercises: Sequence[Exercise],
+    *,
+    skip: Collection[Path] = (),
+    ids: Collection[str] = (),
+) -> Download:
+    """List a folder or zip. `skip` names what is no submission, such as the output folder."""
+    files = [file for exercise in exercises for file in exercise.files]
+    expected = Expected(
+        {file.rpartition("/")[2] for file in files},
+        {each.name for each in exercises} | {file.split("/")[0] for file in files if "/" in file},
+        ids,
+    )
+    entries = top_entries(path, skip)
+    beside: list[str] = []
+    for depth in range(_MOST_WRAPPERS):
+        layout, students, strays = _recognise(entries, expected)
+        only = _only_container(entries, students) if layout == PLAIN else None
+        if only is None:
+            break
+        inside = only.children() if only.children else [] if depth else _zipped(path / only.name)
+        if not _is_a_class(inside, expected):
+            break
+        entries, beside = inside, beside + [entry.name for entry in strays if entry is not only]
+    if not students:
+        holds = f"only {', '.join(entry.name for entry in entries[:5])}" if entries else "nothing"
+        raise UsageError(
+            f"No students were found in {path}, which holds {holds}. It should hold a folder, zip "
+            "or file for each student, or be a download from Canvas, Moodle or Gradescope. For "
+            "one student's work, use `grade run --submission`."
+        )
+    return Download(layout, labelled(students), beside + [entry.name for entry in strays])
+
+
+def describe(download: Download) -> str:
+    kind = "" if download.layout == PLAIN else f" in a {download.layout} download"
+    return f"Found {plural(len(download.students), 'submission')}{kind}."
+
+
+def _recognise(
+    entries: Sequence[Entry], expected: Expected
+) -> tuple[str, list[Student], list[Entry]]:
+    for layout, read in _READERS.items():
+        students, strays = read(entries, expected)
+        # One odd name among plain ones, such as ada_12_25_board.py, does not make a layout.
+        if students and len(students) >= len(layouts.read_plain(strays, expected)[0]):
+            return layout, students, strays
+    return PLAIN, *layouts.read_plain(entries, expected)
+
+
+def _only_container(entries: Sequence[Entry], students: Sequence[Student]) -> Entry | None:
+    """Return the one folder or zip, if there is no other and nothing else could be work."""
+    found = [entry for entry in entries if entry.children or entry.name.lower().endswith(".zip")]
+    is_alone = len(found) == 1 and all(student.source == found[0].name for student in students)
+    return found[0] if is_alone else None
+
+
+def _is_a_class(entries: Sequence[Entry], expected: Expected) -> bool:
+    """Tell the folder that wraps a download from the folder of a class's only student."""
+    layout, students, _ = _recognise(entries, expected)
+    if layout != PLAIN or len(students) > _MOST_PROJECT_ENTRIES:
+        return True
+    if (only := _only_container(entries, students)) and only.children:
+        return _is_a_class(only.children(), expected)
+    if any(expected.is_inside_a_submission(e) or e.name in _PROJECT_FOLDERS for e in entries):
+        folders = [entry.children() for entry in entries if entry.children]
+        works = sum(any(map(expected.is_inside_a_submission, inside)) for inside in folders)
+        return works > 1 and len(students) > 1
+    return len(students) > 1
+
+
+def _zipped(path: Path) -> list[Entry]:
+    try:
+        return top_entries(path) if path.suffix == ".zip" and not os.path.islink(path) else []
+    except UsageError:
+        return []

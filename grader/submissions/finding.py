@@ -1,0 +1,243 @@
+"""Choose, from a submission's files, those that answer one exercise."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import re
+from collections.abc import Callable, Collection
+from functools import cache
+
+from grader.model.course import Exercise
+from grader.model.limits import NOTEBOOK_BYTES, SOURCE_BYTES
+from grader.model.sources import Sources
+from grader.submissions.notebook import looks_like_notebook, notebook_code
+from grader.submissions.python_text import python_text, require_python
+from grader.submissions.submission import Refused, Submission, require_size
+
+# Folders of a course, for when `exercises/`, `solutions/` or a workspace is the submission.
+_NEVER_THE_STUDENTS = frozenset({"hidden", "_shared"})
+_OTHER_ANSWERS = frozenset({"right", "wrong"})
+# A helper is written out under its own name, which every system must accept.
+_LONGEST_HELPER_PATH = 200
+_UNWRITABLE = re.compile(r'[\x00-\x1f<>:"|?*\\]')
+
+
+def find_sources(
+    submission: Submission,
+    exercise: Exercise,
+    *,
+    alone: bool = False,
+    others: Collection[Exercise] = (),
+) -> Sources:
+    """`alone` says that no other exercise is being graded. `others` are the course's exercises."""
+    finder = _Finder(submission, exercise, alone and len(exercise.files) == 1, others)
+    for file in exercise.files:
+        try:
+            finder.take(file)
+        except Refused as refusal:
+            finder.absent[file] = str(refusal)
+    try:
+        finder.take_helpers()
+    except Refused as refusal:
+        return Sources(absent=dict.fromkeys(exercise.files, str(refusal)))
+    in_course = os.path.join(os.path.realpath(exercise.folder), "")
+    paths = (submission.files[origin].path for origin in finder.origins.values())
+    in_place = any(path.startswith(in_course) for path in paths)
+    return Sources(
+        finder.files, finder.origins, finder.cells, finder.absent, finder.notes, in_place
+    )
+
+
+class _Finder:
+    def __init__(
+        self,
+        submission: Submission,
+        exercise: Exercise,
+        any_name: bool,
+        others: Collection[Exercise],
+    ) -> None:
+        self.files: dict[str, bytes] = {}
+        self.origins: dict[str, str] = {}
+        self.cells: dict[str, list[tuple[int, int]]] = {}
+        self.absent: dict[str, str] = {}
+        self.notes: list[str] = []
+        self._submission, self._exercise, self._any_name = submission, exercise, any_name
+        self._taken_names = {
+            posixpath.basename(file)
+            for each in (exercise, *others)
+            for file in (*each.files, *each.given)
+        }
+        foreign = {other.name for other in others} - {exercise.name} | _NEVER_THE_STUDENTS
+        self._off_limits = _course_folders(exercise.directory)
+        self._paths = [
+            path
+            for path, file in submission.files.items()
+            if foreign.isdisjoint(path.split("/")[:-1])
+            and (file.is_link or not file.reaches_into(self._off_limits))
+        ]
+
+    def take(self, file: str) -> None:
+        if self._submission.refusal:
+            raise Refused(self._submission.refusal)
+        path = self._choose(file)
+        data = self._read(path)
+        if file.endswith(".py"):
+            if path.lower().endswith(".ipynb") or looks_like_notebook(data):
+                code, self.cells[file] = notebook_code(path, data, posixpath.basename(file))
+            else:
+                code = require_python(path, data)
+            if not code.strip() and (self._exercise.folder / file).read_bytes().strip():
+                self.cells.pop(file, None)
+                raise Refused(f"{path} is empty. Save your work, and try again.")
+            data = code.encode()
+        self.files[file], self.origins[file] = data, path
+        if posixpath.basename(path) != posixpath.basename(file):
+            self.notes.append(f"{path} was graded as {file}")
+
+    def take_helpers(self) -> None:
+        """Bring along what lies beside the student's files and is named in their text."""
+        if not self.origins:
+            return
+        file, origin = next(iter(self.origins.items()))
+        top = "".join(f"{part}/" for part in origin.split("/")[: -len(file.split("/"))])
+        own_folders = {name.split("/")[0] for name in self._exercise.files if "/" in name}
+        waiting: dict[str, list[str]] = {}
+        for name in self._possible_helpers(top):
+            waiting.setdefault(name.partition("/")[0], []).append(name)
+        unread = [data for name, data in self.files.items() if name.endswith(".py")]
+        while unread and waiting:
+            text = unread.pop().decode()
+            words = set(re.findall(r"\w+", text))
+            for head in [h for h in waiting if h in own_folders or _is_named(h, text, words)]:
+                for name in waiting.pop(head):
+                    data = self._read(top + name)
+                    if name.endswith(".py"):
+                        data = python_text(data).encode()
+                        unread.append(data)
+                    self.files[name] = data
+
+    def _possible_helpers(self, top: str) -> list[str]:
+        """List what lies under `top` and could stand beside the exercise's files, hiding none."""
+        known = [name.lower() for name in (*self._exercise.files, *self._exercise.given)]
+        # A package `rules/` would be imported in place of the given `rules.py`.
+        shadows = tuple(f"{stem}/" for name in known for stem in (name, name.removesuffix(".py")))
+        names = [
+            path.removeprefix(top)
+            for path in self._paths
+            if path.startswith(top) and path not in self.origins.values()
+        ]
+        names = [
+            name
+            for name in names
+            if len(name.encode()) <= _LONGEST_HELPER_PATH
+            and not _UNWRITABLE.search(name)
+            and not f"{name.lower()}/".startswith(shadows)
+            and not ("/" in name and name.partition("/")[0] in _OTHER_ANSWERS)
+            and not self._may_be_a_classmates(name)
+        ]
+        # A zip may hold both a file `a` and a file `a/b`; no folder can.
+        folders = {
+            name[:index].lower()
+            for name in (*names, *known)
+            for index, character in enumerate(name)
+            if character == "/"
+        }
+        return [name for name in names if name.lower() not in folders]
+
+    def _may_be_a_classmates(self, name: str) -> bool:
+        """A single file may lie in a folder of downloads, so only modules come with it."""
+        if not self._submission.single:
+            return False
+        renamed = [f for f, origin in self.origins.items() if posixpath.basename(f) != origin]
+        return not name.endswith(".py") or any(
+            _is_nearly(name, posixpath.basename(file)) for file in renamed
+        )
+
+    def _choose(self, file: str) -> str:
+        expected, single = f"{self._exercise.name}/{file}", self._submission.single
+        name = posixpath.basename(file)
+        paths = [single] if single else self._paths
+        if single and len(self._exercise.files) > 1 and file in self._paths:
+            return file
+        free = [p for p in paths if posixpath.basename(p) not in self._taken_names]
+        ranks: tuple[Callable[[], list[str]], ...] = (
+            lambda: [p for p in paths if p == expected],
+            lambda: [p for p in paths if f"/{p}".endswith(f"/{expected}")],
+            lambda: [p for p in paths if p == file],
+            lambda: [p for p in paths if f"/{p}".endswith(f"/{file}")],
+            lambda: [p for p in paths if posixpath.basename(p) == name and self._is_unique(name)],
+            lambda: [p for p in free if _is_nearly(posixpath.basename(p), name)],
+            lambda: self._of_any_name([single] if single else free) if name.endswith(".py") else [],
+        )
+        for rank in ranks:
+            if candidates := rank():
+                return self._only(file, candidates)
+        for path in paths:
+            if self._submission.files[path].is_link and f"/{path}/" in f"/{expected}":
+                self._read(path)  # a link in place of the exercise's folder says what is wrong
+        seen = ", ".join(path[-80:] for path in paths[:5]) + (", ..." if paths[5:] else "")
+        holds = f"holds {seen}" if seen else "is empty"
+        raise Refused(
+            f"There is no {file} in the submission, which {holds}. Save it as {expected}."
+        )
+
+    def _is_unique(self, name: str) -> bool:
+        """A package's `__init__.py`, say, is known only by its folder."""
+        same = [file for file in self._exercise.files if posixpath.basename(file) == name]
+        return len(same) == 1 and not name.startswith("__")
+
+    def _of_any_name(self, paths: list[str]) -> list[str]:
+        code = [p for p in paths if p.lower().endswith((".py", ".ipynb"))]
+        if not self._submission.single:
+            code = [
+                p for p in code if not re.match(r"test_|conftest|demo\.", posixpath.basename(p))
+            ]
+        notebooks = [p for p in code if p.lower().endswith(".ipynb")]
+        if self._any_name and len(code) == 1:
+            return code
+        return [p for p in notebooks if self._any_name or self._exercise.name in p.split("/")]
+
+    def _only(self, file: str, candidates: list[str]) -> str:
+        in_own_folder = [p for p in candidates if self._exercise.name in p.split("/")]
+        candidates = in_own_folder or candidates
+        if len(candidates) > 1 and len({self._read(path) for path in candidates}) > 1:
+            raise Refused(
+                f"More than one file could be {file}: {', '.join(candidates[:6])}. Keep only the "
+                f"one that you mean, or save it as {self._exercise.name}/{file}."
+            )
+        return candidates[0]
+
+    def _read(self, path: str) -> bytes:
+        file = self._submission.files[path]
+        if file.reaches_into(self._off_limits):
+            raise Refused(f"{path} is a link (symlink) into the course. Hand in the file itself.")
+        if path.lower().endswith((".py", ".py.txt")):
+            require_size(path, file.size, SOURCE_BYTES, "a source file")
+        elif path.lower().endswith(".ipynb"):
+            require_size(path, file.size, NOTEBOOK_BYTES, "a notebook", "Clear its outputs.")
+        try:
+            return file.read()
+        except OSError as error:
+            raise Refused(f"{path} cannot be read ({error.strerror}).") from None
+
+
+@cache
+def _course_folders(exercise_folder: str) -> tuple[str, ...]:
+    """A CI job may check the course out inside the student's repository."""
+    course = os.path.dirname(os.path.dirname(exercise_folder))
+    return os.path.realpath(course), os.path.realpath(os.path.join(course, "solutions"))
+
+
+def _is_nearly(found: str, name: str) -> bool:
+    """Board.py, board (1).py, board-2.py, board.py.txt, jane_board.py and board.ipynb are near."""
+    stem, suffix = map(re.escape, posixpath.splitext(name.lower()))
+    endings = rf"{suffix}(\.txt|{suffix})?" + (r"|\.ipynb" if name.endswith(".py") else "")
+    is_an_aid = re.match(r"test_|.*_(tests?|helpers?|utils?)\.", found.lower())
+    pattern = rf"(.*[\W_])?{stem.replace('_', '[-_ ]?')}(\d+|[\W_].*)?({endings})"
+    return not is_an_aid and re.fullmatch(pattern, found.lower()) is not None
+
+
+def _is_named(entry: str, text: str, words: set[str]) -> bool:
+    name = entry.removesuffix(".py")
+    return name in words or (words.issuperset(re.findall(r"\w+", name)) and name in text)

@@ -1,0 +1,89 @@
+"""Turn a Jupyter notebook's code cells into one Python file."""
+
+from __future__ import annotations
+
+import ast
+import json
+import re
+import textwrap
+import warnings
+
+from grader.model.limits import SOURCE_BYTES
+from grader.submissions.submission import Refused, require_size
+from grader.util.text import decode
+
+# The body of any other cell magic (%%bash, %%writefile of another file) is not run as Python.
+_PYTHON_CELL_MAGICS = ("%%time", "%%capture", "%%prun")
+_MAGIC = re.compile(r"(\s*)(?:[%!?,;/]|[\w.,\s\[\]]+=\s*[%!]|[\w.*]+\?\??\s*$)")
+_MOST_MAGICS = 200
+_MOST_PARSED = 500_000  # characters of one cell, over all the tries: refusals must be quick
+
+
+def looks_like_notebook(data: bytes) -> bool:
+    """Tell a notebook that was renamed to .py rather than exported."""
+    return re.match(rb'\s*\{\s*"(cells|nbformat|metadata)"', data) is not None and (
+        b'"cell_type"' in data
+    )
+
+
+def notebook_code(name: str, data: bytes, file: str) -> tuple[str, list[tuple[int, int]]]:
+    """Return the code, and for each code cell its first line and its number among all the cells.
+
+    `file` is the name that the code will have.
+    """
+    try:
+        sources = {
+            number: decode("".join(cell.get("source", "")).encode())
+            for number, cell in enumerate(json.loads(decode(data))["cells"], 1)
+            if cell.get("cell_type") == "code"
+        }
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        raise Refused(f"{name} is not a notebook that can be read. Save it again.") from None
+    size = sum(len(source) + 1 for source in sources.values())
+    require_size(f"The code in {name}", size, SOURCE_BYTES, "a source file")
+    lines: list[str] = []
+    cells = []
+    for number, source in sources.items():
+        cells.append((len(lines) + 1, number))
+        lines += _python_lines(source, file)
+    return "\n".join(lines) + "\n", cells
+
+
+def _python_lines(source: str, file: str) -> list[str]:
+    """Put `pass` for whatever only IPython understands, keeping the count of lines."""
+    lines = textwrap.dedent(source).split("\n")
+    first = next((index for index, line in enumerate(lines) if line.strip()), 0)
+    if lines[first].startswith("%%"):
+        magic, *words = lines[first].split()
+        if magic not in _PYTHON_CELL_MAGICS and not (magic == "%%writefile" and file in words):
+            return [""] * len(lines)
+        lines[first] = ""
+    elif lines[first].startswith(">>> "):
+        lines = [line[4:] if line.startswith((">>>", "...")) else "" for line in lines]
+    # `%` and `!=` may start a line of plain Python, so only a line that fails is a magic.
+    suspects = sum(_MAGIC.match(line[:200]) is not None for line in lines)
+    for _ in range(min(suspects, _MOST_MAGICS, _MOST_PARSED // (len(source) + 1))):
+        failing = _failing_line(lines)
+        if failing is None:
+            break
+        # An odd quote or bracket in a magic makes Python blame a later line.
+        index = next((i for i in range(failing, -1, -1) if _MAGIC.match(lines[i][:200])), None)
+        if index is None:
+            break
+        continues = lines[index].endswith("\\")
+        lines[index] = re.sub(r"\S.*", "pass", lines[index], count=1)
+        while continues and index + 1 < len(lines):
+            index += 1
+            continues, lines[index] = lines[index].endswith("\\"), ""
+    return lines
+
+
+def _failing_line(lines: list[str]) -> int | None:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            ast.parse("\n".join(lines))
+    except SyntaxError as error:
+        return min(error.lineno or 1, len(lines)) - 1
+    except (ValueError, MemoryError, RecursionError):
+        pass
+    return None

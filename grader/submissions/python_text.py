@@ -1,0 +1,48 @@
+"""Turn what was saved as a Python file into UTF-8 code, or say what it is instead."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+
+from grader.submissions.submission import Refused
+from grader.util.text import decode
+
+_NOT_CODE = {
+    b"%PDF": "a PDF",
+    b"\x89PNG": "a picture",
+    b"\xff\xd8\xff": "a picture",
+    b"GIF8": "a picture",
+    b"PK\x03\x04": "a zip or a Word document",
+    b"\xd0\xcf\x11\xe0": "a Word document",
+    b"{\\rtf": "a rich text document",
+    b"<!DOCTYPE": "a web page",
+    b"<!doctype": "a web page",
+}
+_DECLARATION = r"\A((?:[ \t]*(?:#[^\n]*)?\r?\n)??[ \t]*#[^\n]*?coding[:=][ \t]*)([-\w.]+)"
+_LONGEST_DECLARATION = 2000
+
+
+def require_python(path: str, data: bytes) -> str:
+    start = data[:200].lstrip()
+    kind = next((kind for mark, kind in _NOT_CODE.items() if start.startswith(mark)), None)
+    text = python_text(data)
+    if kind or "\0" in text:
+        raise Refused(
+            f"{path} is {kind or 'not text'}, not Python. Save your code as plain text, from a "
+            "code editor."
+        )
+    return text
+
+
+def python_text(data: bytes) -> str:
+    """Decode a file, and make any `# coding:` line say UTF-8, which is how it is written out."""
+    declared = re.match(_DECLARATION.encode(), data[:_LONGEST_DECLARATION])
+    if declared and not _is_utf8(data):
+        with suppress(LookupError, ValueError):
+            data = data.decode(declared[2].decode()).encode()
+    return re.sub(_DECLARATION, r"\1utf-8", decode(data).lstrip("\ufeff"), count=1)
+
+
+def _is_utf8(data: bytes) -> bool:
+    return data.decode(errors="ignore").encode() == data

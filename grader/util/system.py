@@ -1,0 +1,37 @@
+"""What differs between systems when the grader starts a process of its own."""
+
+from __future__ import annotations
+
+import os
+import signal
+import sys
+
+TYPE_CHECKING = False  # `typing` is slow to import, and `headstart` waits for this module
+if TYPE_CHECKING:
+    from typing import Any
+
+PACKAGE_PARENT = os.path.abspath(os.path.join(__file__, os.pardir, os.pardir, os.pardir))
+
+
+def _has_resource_limits() -> bool:
+    try:
+        import resource
+    except ImportError:
+        return False
+    return hasattr(resource, "setrlimit")
+
+
+# macOS has `fork`, but its system libraries may crash in a forked process.
+CAN_FORK = (
+    sys.platform == "linux"
+    and all(hasattr(os, name) for name in ("fork", "setsid", "setpgid", "killpg"))
+    and all(hasattr(signal, name) for name in ("SIGKILL", "setitimer"))
+    and _has_resource_limits()
+)
+
+
+def detached() -> dict[str, Any]:
+    """Return the `Popen` options that keep Ctrl-C from a child, so that it ends in good order."""
+    if os.name == "nt":
+        return {"creationflags": 0x200}  # CREATE_NEW_PROCESS_GROUP
+    return {"start_new_session": True}

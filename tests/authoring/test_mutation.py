@@ -1,0 +1,129 @@
+import ast
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import grade, make_course, write_files
+
+from grader.authoring.verify.mutants import marked_lines, mutants
+
+
+def changed_lines(code):
+    return {mutant.code.split("\n")[mutant.line - 1].strip() for mutant in mutants(code)}
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ("x = a < b", {"x = a <= b", "x = a >= b"}),
+        ("x = a == b in c", {"x = a != b in c", "x = a == b not in c"}),
+        ("x = 5", {"x = 6", "x = 4"}),
+        ("x = True, 'a', None", {"x = False, 'a', None", "x = True, 'a?', None"}),
+        ("x = f'{a}!'", {"x = f'{a}!?'"}),
+        ("x += a", {"x -= a"}),
+        ("x = a ** b ** c", {"x = a * b ** c", "x = a ** (b * c)"}),
+        ("x = a and not b", {"x = a or not b", "x = a and b"}),
+        ("x = 0 .real", {"x = 1 .real", "x = (-1) .real"}),
+        ("é = max(ü)  # kept", {"é = min(ü)  # kept"}),
+        ("if a:\n    b\nelif c:\n    d", {"if True:", "if False:", "elif True:", "elif False:"}),
+        ("while a:\n    break", {"while False:", "continue"}),
+        ("def f():\n    return a", {"return None"}),
+        ("def f():\n    return None", {"return 0"}),
+        ("print('Total:', a + b, end='')", {"print('Total:', a - b, end='')"}),
+    ],
+)
+def test_the_changes_that_are_made(code, expected):
+    assert changed_lines(code) == expected
+
+
+def test_what_no_check_should_depend_on_is_left_alone():
+    code = '''
+"""A docstring."""
+from typing import Literal, TypeVar
+T = TypeVar("T")
+Mark = Literal["X"] | None
+def f(a: "int | None") -> Literal[1]:
+    """Another."""
+    assert a > 0, "positive"
+    input(f"Move {a + 1}: ")
+    raise ValueError(f"{a} is " + "bad")
+if __name__ == "__main__":
+    print(f(1 + 2))
+'''
+    assert mutants(code) == []
+
+
+def test_a_mark_is_a_comment_with_a_reason():
+    code = "a = 1  # equivalent: why\nb = 1  # equivalent:\nc = '# equivalent: text'\n"
+    assert marked_lines(code) == {1}
+
+
+expressions = st.recursive(
+    st.sampled_from(["a", "0", "1.5", "'é\u2028\x0c'", "True", "f'{a}'"]),
+    lambda inner: st.builds(
+        str.format,
+        st.sampled_from(
+            ["{} + {}", "({} ** {})", "({}\n < {})", "(not {} or {})", "(-{} if {} else a)"]
+        ),
+        inner,
+        inner,
+    ),
+    max_leaves=5,
+)
+
+
+@given(expressions)
+def test_every_mutant_compiles_and_is_different(expression):
+    code = f"before\nx = {expression}\nafter\n"
+    found = mutants(code)
+    shapes = {ast.dump(ast.parse(each)) for each in (code, *(mutant.code for mutant in found))}
+    assert len(shapes) == len(found) + 1
+    assert bool(found) == (expression != "a")
+    for mutant in found:
+        assert mutant.code.startswith("before\nx = ")
+        assert mutant.code.endswith("\nafter\n")
+
+
+ADULT = "def is_adult(age):\n    return age >= 18{}\n"
+WEAK = "from work import is_adult\ndef test_it():\n    assert is_adult(5) == False\n"
+WEAK += "    assert is_adult(40) == True\n"
+STRONG = f"{WEAK}    assert (is_adult(17), is_adult(18)) == (False, True)\n"
+
+
+def add(root, name, reference, check, settings=""):
+    make_course(root, {"test_it.py": check}, settings, name)
+    write_files(root / "solutions" / name, {"work.py": reference})
+
+
+def test_survivors_are_shown_as_diffs(tmp_path):
+    add(tmp_path, "weak", ADULT.format("  # equivalent:"), WEAK)
+    add(tmp_path, "unsound", ADULT.format(" + 30"), WEAK)
+    done = grade("verify", "--mutate", cwd=tmp_path)
+    assert "2 of 5 mutants caught" in done.stdout
+    assert done.stdout.count("solutions/weak/work.py line 2: this mutant survives") == 3
+    assert done.stdout.count("-    return age >= 18") == 3
+    for survivor in ("age > 18", "age >= 17", "age >= 19"):
+        assert f"+    return {survivor}" in done.stdout
+    assert "FAILED  unsound  1 right, 0 wrong, stub 0/10\n" in done.stdout
+    assert done.returncode == 1
+
+
+def test_strong_checks_marks_opting_out_and_endless_mutants_pass(tmp_path):
+    add(tmp_path, "strong", ADULT.format(""), STRONG)
+    add(tmp_path, "marked", ADULT.format("  # equivalent: nobody is near 18"), WEAK)
+    add(tmp_path, "needless", ADULT.format("  # equivalent: not so"), STRONG)
+    add(tmp_path, "scored", ADULT.format(""), WEAK, "mutate = false")
+    loop = "def count(n):\n    i = 0\n    while i != n:\n        i += 1\n    return i\n"
+    check = "from work import count\ndef test_it():\n    assert count(3) == 3\n"
+    add(tmp_path, "loops", loop.replace("i = 0", "i = int()"), check, "limits.cpu_seconds = 0.2")
+    done = grade("verify", "--mutate", cwd=tmp_path)
+    facts = {line.split()[1]: line.partition("0/10, ")[2] for line in done.stdout.split("\n")[:5]}
+    assert facts == {
+        "loops": "6 of 6 mutants caught",
+        "marked": "2 of 5 mutants caught, 3 marked equivalent",
+        "needless": "5 of 5 mutants caught",
+        "scored": "no mutants (mutate = false)",
+        "strong": "5 of 5 mutants caught",
+    }
+    assert "solutions/needless/work.py line 2 is marked as equivalent, but" in done.stdout
+    assert done.returncode == 0

@@ -1,0 +1,46 @@
+"""Follow docs/authoring.md, and hold its reference to the code."""
+
+import re
+
+from support import ROOT, write_files
+from support.instructor import bash, blocks
+
+import grader
+from grader import markers
+from grader.model import course
+
+# Every other command of the tutorial must succeed.
+EXIT_1 = ("Advice:", "self.people > self.capacity", "FAILED")
+
+
+def test_a_new_course_is_written_verified_released_solved_and_graded(tmp_path):
+    root = tmp_path / "course"
+    root.mkdir()
+    commands = 0
+    for file, language, text in blocks("authoring.md"):
+        if file:
+            write_files(root, {file: text})
+        elif language == "console":
+            for command, shown in re.findall(r"(?m)^\$ (.*)\n((?:[^$].*\n)*)", text):
+                done = bash(command, root)
+                assert done.returncode == any(sign in shown for sign in EXIT_1), (command, done)
+                for line in shown.splitlines():
+                    assert line in done.stdout, (command, done.stdout)
+                commands += 1
+    assert commands == 11
+
+
+def test_the_reference_lists_every_key_marker_and_function():
+    page = (ROOT / "docs/authoring.md").read_text("utf-8")
+
+    def listed(heading, pattern=r"([\w.]+)"):
+        section = page.partition(f"### {heading}\n")[2].partition("\n### ")[0]
+        return set(re.findall(rf"(?m)^\| `{pattern}", section))
+
+    def keys(schema):
+        return {*schema, *(f"limits.{key}" for key in schema["limits"])} - {"limits"}
+
+    assert listed("course.toml") == keys(course._COURSE_KEYS)
+    assert listed("exercise.toml") == keys(course._EXERCISE_KEYS)
+    assert listed("Checks and markers", r"@pytest\.mark\.(\w+)") == {*markers.MARKERS, "timeout"}
+    assert listed("The Python API") == set(grader.__all__)

@@ -1,0 +1,53 @@
+"""A class is graded without a sandbox only when the instructor says so, here or on a cluster."""
+
+import json
+import socket
+import subprocess
+import sys
+
+import pytest
+from support import class_runs, environment, installs, write_files
+from support.class_runs import RIGHT, grade_class, scores, small_course
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
+
+
+@pytest.fixture
+def folder(tmp_path):
+    small_course(tmp_path / "course")
+    return write_files(tmp_path, {"download/a.py": RIGHT, "download/b.py": RIGHT})
+
+
+def test_on_this_machine(folder):
+    python = installs.python_without_unix(folder / "venv")
+    command = [python, "-P", "-m", "grader", *class_runs.arguments(folder)]
+    options = {"env": environment(), "capture_output": True, "text": True}
+    done = subprocess.run(command, **options)
+    assert done.returncode == 2 and "pass --isolation process" in done.stderr, done.stderr
+    assert not (folder / "out/grades.csv").exists()
+
+    done = subprocess.run([*command, "--isolation", "process"], **options)
+    assert done.returncode == 0 and "files were not protected" in done.stderr, done.stderr
+    assert scores(folder / "out") == {"a": "10", "b": "10"}
+    assert json.loads((folder / "out/reports/a.json").read_bytes())["isolation"] == "process"
+    assert "Graded 2 students." in grade_class(folder).stdout  # not trusted by a confined run
+
+
+def test_on_a_worker_which_keeps_nothing_afterwards(folder):
+    pytest.importorskip("distributed")
+    hide = "import os; del os.fork"  # so there is no sandbox, but Dask still runs
+    python = installs.make_venv(folder / "venv", at_start=hide)
+    with class_runs.cluster(folder / "cluster", workers=1, python=python) as (address, _):
+        refusal = grade_class(folder, "--scheduler", address, status=2).stderr
+        assert "no sandbox on the worker tcp://127.0.0.1" in refusal
+        grade_class(folder, "--scheduler", address, "--isolation", "process")
+        assert scores(folder / "out") == {"a": "10", "b": "10"}
+        assert not list((folder / "cluster").rglob("test_unseen.py"))
+
+
+def test_a_scheduler_that_does_not_answer(folder):
+    pytest.importorskip("distributed")
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{silent.getsockname()[1]}"
+        assert "dask scheduler" in grade_class(folder, "--scheduler", address, status=2).stderr

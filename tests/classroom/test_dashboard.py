@@ -1,0 +1,59 @@
+"""The dashboard, in a real browser."""
+
+# ruff: noqa: F811
+
+from support import write_files
+from support.browser import browser  # noqa: F401
+from support.class_runs import HALF, RIGHT, grade_class, small_course
+
+from grader.classroom import dashboard
+from grader.classroom.gradebook import Row
+from grader.classroom.tally import Tally
+from grader.submissions.students import Student, labelled
+
+NAMES = "#students tbody th"
+HOSTILE = "</script><img src=x onerror=alert(1)>"
+
+
+def test_the_figures_the_links_and_names_that_stay_text(browser, tmp_path):
+    small_course(tmp_path / "course", 'feedback = "verdict"')
+    work = {"<b>.py": f"{HALF}# <i>mine</i>\n", "=1+1.py": HALF, "é #1%.py": RIGHT, "<u>.pdf": ""}
+    write_files(tmp_path / "download", work)
+    write_files(tmp_path, {"roster.csv": f"name,id\n{HOSTILE},<s>\n"})
+    grade_class(tmp_path, "--roster", tmp_path / "roster.csv")
+    for theme in ("dark", "light"):
+        browser.open(tmp_path / "out/index.html", theme=theme)
+        browser.unfold()
+        assert not browser.scrolls_sideways() and browser.least_contrast() >= 4.5
+    assert browser.texts(NAMES) == [HOSTILE, "<b>", "=1+1", "é #1%"]
+    assert browser.texts("#strays li") == ["<u>.pdf"] and not browser.all("img, u, s, table b")
+    assert browser.texts("#distribution tbody .number") == list("10000200000")
+    assert browser.texts("#checks tr") == ["Two\t100%", "Large (hidden)\t33%"]
+    assert browser.texts("#mistakes summary") == ["2 students task Adding two is not doubling."]
+    assert browser.texts("#leaderboards tbody .number")[:6:2] == ["3", "3", "2"]
+
+    for row, phrases in [(1, ["# <i>mine</i>", "31337"]), (3, ["return 2 * n"])]:
+        browser.open(tmp_path / "out/index.html")
+        browser.all(f"{NAMES} a")[row].click()
+        browser.unfold()
+        assert all(phrase in browser.texts("main")[0] for phrase in phrases)
+
+
+def test_three_thousand_rows_can_be_sorted_and_searched(browser, tmp_path):
+    students = labelled(
+        Student(str(n), f"student-{n:04}", None, "x", id=f"é{n}") for n in range(3000)
+    )
+    rows = [Row(s, n * 7 % 3000 / 100, 30, [], "", False) for n, s in enumerate(students)]
+    write_files(
+        tmp_path, {"index.html": dashboard.render("Large", rows, Tally([]), [], []).encode()}
+    )
+    browser.open(tmp_path / "index.html", width=1200)
+    assert browser.texts("#count") == ["3000 of 3000; the first 500 are shown"]
+    score = browser.all("#students thead button")[2]
+    score.click()
+    score.click()
+    assert browser.texts("#students tbody td:nth-child(3)")[:2] == ["29.99", "29.98"]
+    browser.all("#more")[0].click()
+    assert len(browser.texts(NAMES)) == 3000
+    browser.all("#search")[0].send_keys("STUDENT e2999")
+    assert browser.texts(NAMES) == ["student-2999"] and browser.complaints() == []

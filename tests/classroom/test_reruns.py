@@ -1,0 +1,204 @@
+"""A rerun does only what has changed, and nothing is lost whatever goes wrong."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from support import GRADE, class_runs, environment, write_files
+from support.class_runs import HALF, RIGHT, grade_class, read_csv, scores, small_course
+
+FIRST = {"student-01": "10", "student-02": "5", "student-03": "0"}
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
+
+
+@pytest.fixture(scope="module")
+def first_run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("class")
+    small_course(folder / "course", 'feedback = "verdict"')
+    files = {"student-01/work.py": RIGHT, "student-02.py": HALF, "student-03.zip": "broken"}
+    write_files(folder / "download", files | {"::error::notes.pdf": ""})
+    return folder, grade_class(folder)
+
+
+@pytest.fixture
+def graded(first_run, tmp_path):
+    return shutil.copytree(first_run[0], tmp_path / "copy")
+
+
+def test_what_is_written_and_who_may_see_what(first_run):
+    folder, done = first_run
+    out = folder / "out"
+    header = "student,id,score,max_score,percent,late,notes,task\r\n"
+    assert (out / "grades.csv").read_bytes().startswith(header.encode("utf-8-sig"))
+    assert scores(out) == FIRST and "broken zip" in read_csv(out / "grades.csv")[2]["notes"]
+    assert "belong to no one:\n  | ::error::notes.pdf" in done.stdout and done.stderr == ""
+    assert len(list(out.glob("reports/*"))) == 6
+    for report in out.glob("reports/*"):
+        assert "31337" not in report.read_text("utf-8") and "doubling" not in report.read_text(
+            "utf-8"
+        )
+    own = (out / "instructor/student-02.html").read_text("utf-8")
+    assert "31337" in own and "not doubling" in own and "return n + 2" in own
+    where = ("--course", folder / "course", "--submission", folder / "download/student-02.py")
+    assert (
+        class_runs.grade("run", "--json", *where).stdout
+        == (out / "reports/student-02.json").read_text()
+    )
+
+
+def test_only_what_changed_is_graded_again(graded):
+    (graded / "out/reports/student-01.html").unlink()
+    written = (graded / "out/reports/student-02.json").stat().st_mtime_ns
+    assert "Graded 0 students; 3 unchanged." in grade_class(graded).stdout
+    assert (graded / "out/reports/student-01.html").exists()
+    assert (graded / "out/reports/student-02.json").stat().st_mtime_ns == written
+
+    write_files(graded, {"download/student-02.py": RIGHT, "course/exercises/task/README.md": "x"})
+    printed = grade_class(graded).stdout
+    assert "Graded 1 student; 2 unchanged." in printed
+    assert "1 score moved:\n  student-02: 5 -> 10\n" in printed
+
+    limited = (graded / "course/exercises/task/exercise.toml").read_text() + "limits.memory_mb = 99"
+    for change in ({"hidden/data.txt": "new"}, {"exercise.toml": limited}):
+        write_files(graded / "course/exercises/task", change)
+        assert "Graded 3 students." in grade_class(graded).stdout
+    assert "Graded 3 students." in grade_class(graded, env=class_runs.SECRET).stdout
+    assert not list((graded / "out").glob("*copy*"))
+    for path in (graded / "out").rglob("*.*"):
+        assert path.is_dir() or class_runs.SECRET["GRADER_SECRET"].encode() not in path.read_bytes()
+
+    newer = "import grader, grader.cli.main; grader.__version__ += '.1'; grader.cli.main.main()"
+    command = [sys.executable, "-c", newer, *class_runs.arguments(graded)]
+    done = subprocess.run(
+        command, env=environment(**class_runs.SECRET), capture_output=True, text=True
+    )
+    assert "Graded 3 students." in done.stdout and "No score moved." in done.stdout
+
+
+def test_overrides_last_and_a_hand_edited_gradebook_is_kept(graded):
+    out = graded / "out"
+    corrections = (
+        "Student;ID;Exercise;Score;Reason\nSTUDENT-02;;task;7,5;=café\n"
+        "student-03;;;4;sent by mail\n"
+    ).encode("cp1252")
+    edited = (out / "grades.csv").read_bytes() + b"my own row\r\n"
+    write_files(out, {"overrides.csv": corrections, "grades.csv": edited})
+    done = grade_class(graded)
+    assert "Graded 0 students" in done.stdout and "student-02: 5 -> 7.5" in done.stdout
+    assert "kept as grades.copy-1.csv" in done.stderr
+
+    write_files(graded, {"download/student-02.py": RIGHT})
+    grade_class(graded)
+    assert scores(out) == FIRST | {"student-02": "7.5", "student-03": "4"}
+    assert read_csv(out / "grades.csv")[1]["notes"] == "override (task): =café"
+    report = json.loads((out / "reports/student-02.json").read_bytes())
+    assert report["score"] == 7.5
+    assert report["exercises"][0]["notes"][-1].endswith("from 10/10 to 7.5/10: =café")
+    assert (out / "overrides.csv").read_bytes() == corrections
+    assert [path.read_bytes() for path in out.glob("*copy*")] == [edited]
+
+
+@pytest.mark.parametrize(
+    ("row", "phrase"),
+    [
+        ("studnet-02,,,7,why", "line 2: no student fits 'studnet-02'. Did you mean 'student-02'?"),
+        (",,,7,why", "names no student"),
+        ("student-02,,tsak,7,why", "Did you mean task?"),
+        ("student-02,,,seven,why", "'seven' is not a number"),
+        ("student-02,,,7,", "has no reason"),
+        ("student-02,,,7,5,why", "more cells than the header"),
+        ("student-02,,,7,why\nstudent-02,,total,8,why", "line 3 sets a score that an earlier"),
+    ],
+)
+def test_a_faulty_override_changes_nothing(graded, row, phrase):
+    write_files(graded, {"out/overrides.csv": f"student,id,exercise,score,reason\n{row}\n"})
+    assert phrase in grade_class(graded, status=2).stderr
+    assert scores(graded / "out") == FIRST
+
+
+def test_a_course_fault_replaces_no_score_and_is_nobodys_zero(graded):
+    broken = graded / "course/exercises/task/hidden/test_broken.py"
+    broken.write_text("import no_such_module\n")
+    write_files(graded, {"download/student-04.py": RIGHT})
+    assert "no_such_module" in grade_class(graded, status=3).stderr
+    assert scores(graded / "out") == FIRST | {"student-04": ""}
+    assert "earlier score is kept" in read_csv(graded / "out/grades.csv")[0]["notes"]
+    assert json.loads((graded / "out/reports/student-01.json").read_bytes())["score"] == 10
+
+    broken.unlink()
+    assert "Graded 1 student; 3 unchanged." in grade_class(graded).stdout
+    write_files(graded, {"course/exercises/task/exercise.toml": "titel = 1"})
+    assert "titel" in grade_class(graded, status=3).stderr
+    assert scores(graded / "out") == FIRST | {"student-04": "10"}
+
+
+def test_a_smaller_download_loses_nobodys_grade(graded):
+    (graded / "download/student-02.py").unlink()
+    assert "No longer in the class" in grade_class(graded).stdout
+    out = graded / "out"
+    assert [row["score"] for row in read_csv(out / "grades.copy-1.csv")] == list(FIRST.values())
+    assert not (out / "reports/student-02.html").exists()
+    assert (out / "earlier/reports/student-02.html").exists()
+
+
+def test_a_damaged_result_is_graded_again_and_a_newer_one_asks_for_an_upgrade(graded):
+    record = next((graded / "out").glob(".grade/class/results/*"))
+    record.write_bytes(record.read_bytes()[:40])
+    assert "Graded 1 student; 2 unchanged." in grade_class(graded).stdout
+    record.write_text('{"format": 2, "marks": []}')
+    assert "Upgrade kata-grader" in grade_class(graded, status=2).stderr
+    assert scores(graded / "out") == FIRST
+
+
+@linux_only
+def test_a_write_that_fails_leaves_the_old_files_and_the_same_command_goes_on(graded):
+    import resource
+
+    def no_room():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000))
+
+    write_files(graded, {"download/student-02.py": RIGHT})
+    command = [*GRADE, *class_runs.arguments(graded)]
+    done = subprocess.run(
+        command, env=environment(), preexec_fn=no_room, capture_output=True, text=True
+    )
+    assert done.returncode == 2 and "run the same command" in done.stderr, done.stderr
+    assert scores(graded / "out") == FIRST and not list(graded.rglob("*.partial"))
+    assert "student-02: 5 -> 10" in grade_class(graded).stdout
+
+
+@linux_only
+def test_two_runs_never_share_a_folder(graded):
+    import fcntl
+
+    with open(graded / "out/.grade/class/lock") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        assert "Another `grade class`" in grade_class(graded, status=2).stderr
+
+
+def test_several_exercises_the_practice_secret_and_no_state_between_students(tmp_path):
+    counts = """
+        import builtins, grader, work
+        def test_first():
+            grader.held_out_seeds("x", 1)
+            builtins.seen = getattr(builtins, "seen", 0) + 1
+            assert (builtins.seen, work.runs()) == (1, 1)
+    """
+    small_course(tmp_path / "course")
+    class_runs.make_course(tmp_path / "course", {"test_it.py": counts}, "points = 2", name="state")
+    runs = "import os\ndef runs():\n    os.runs = getattr(os, 'runs', 0) + 1\n    return os.runs\n"
+    write_files(
+        tmp_path / "download",
+        {"a/state/work.py": runs, "b/state/work.py": runs, "b/task/work.py": HALF},
+    )
+    for _ in range(2):  # the output may lie in the download, and is not taken for a student
+        assert "practice secret" in grade_class(tmp_path, "--jobs", 1, out="download/out").stderr
+    assert [list(row.values()) for row in read_csv(tmp_path / "download/out/grades.csv")] == [
+        ["a", "", "2", "12", "16.67", "", "missing: task", "2", "0"],
+        ["b", "", "7", "12", "58.33", "", "", "2", "5"],
+    ]
+    assert "would mix" in grade_class(tmp_path, out="download", status=2).stderr
+    assert sorted(os.listdir(tmp_path / "download")) == ["a", "b", "out"]

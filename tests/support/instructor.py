@@ -1,0 +1,92 @@
+"""A small course, the blocks of a page of the docs, and places to run scripts in."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+import venv
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+
+from support import ROOT, environment, make_course, write_files
+
+RIGHT = "def double(n):\n    return n + n  # ANSWER-CANARY\n"
+# Passes the visible check, worth 2.5, and fails the hidden one.
+CONSTANT = "def double(n):\n    return 4\n"
+VISIBLE = '''
+    from work import double
+
+    def test_two():
+        """Two gives four"""
+        assert double(2) == 4
+'''
+HIDDEN = '''
+    import pytest
+    from grader import held_out_seeds
+    from work import double
+
+    @pytest.mark.weight(3)
+    def test_more(record_property):
+        """Any number is doubled"""  # HIDDEN-CANARY
+        record_property("tried", len(held_out_seeds("numbers", 1)))
+        assert double(7777) == 15554
+'''
+
+
+def doubling_course(root, name="task", files=None, settings=""):
+    own = {"test_examples.py": VISIBLE, "hidden/test_more.py": HIDDEN, "README.md": "# Double\n"}
+    make_course(root, own | (files or {}), settings, name)
+    return write_files(root, {f"solutions/{name}/work.py": RIGHT})
+
+
+def snapshot(folder):
+    return {
+        path.relative_to(folder).as_posix(): path.read_bytes()
+        for path in sorted(Path(folder).rglob("*"))
+        if path.is_file()
+    }
+
+
+def blocks(page):
+    """Return (file or None, language, text) of each fenced block. A file is named just above."""
+    text = (ROOT / "docs" / page).read_text("utf-8")
+    found = re.findall(r"(?ms)(?:^`([^`\n]+)`:\n\n)?^```(\w+)\n(.*?)^```$", text)
+    return [(file or None, language, body) for file, language, body in found]
+
+
+def bash(script, cwd, **env):
+    """Run a script as CI does: it stops at the first command that fails."""
+    return subprocess.run(
+        ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", script],
+        cwd=cwd,
+        env=environment(**{"PATH": path_with()} | env),
+        capture_output=True,
+        encoding="utf-8",
+        stdin=subprocess.DEVNULL,
+    )
+
+
+def path_with(*folders):
+    """Return a PATH with these folders, and then this Python's scripts, first."""
+    return os.pathsep.join([*map(str, folders), sysconfig.get_path("scripts"), os.environ["PATH"]])
+
+
+def quick_environment(folder):
+    """Make a Python that borrows this one's libraries; return the variables that activate it.
+
+    pip there really installs the wheel that it is given, but fetches and compiles nothing.
+    """
+    venv.create(folder, symlinks=True, with_pip=not find_spec("pip"))
+    site = next(Path(folder).glob("lib/*/site-packages"))
+    borrowed = [path for path in sys.path if path.endswith("-packages")]
+    (site / "borrowed.pth").write_text("\n".join(borrowed))
+    pip = {"PIP_NO_INDEX": "1", "PIP_NO_DEPS": "1", "PIP_IGNORE_INSTALLED": "1"}
+    return {"PATH": path_with(Path(folder, "bin")), "PIP_COMPILE": "0", **pip}
+
+
+def program(name):
+    return shutil.which(name) or pytest.skip(f"{name} is not on PATH")
