@@ -12,18 +12,17 @@ from typing import TypeVar
 import click
 
 from grader.arena import tournament
-from grader.arena.publish import PAGE, REPLAYS, SHEET, Output
-from grader.arena.standings import Standing, standings
-from grader.grading.engine import all_cores
-from grader.grading.referees import Pool
+from grader.arena.publish import PAGE, REPLAYS, SHEET, Publisher
+from grader.arena.standings import LeaderboardRow, standings
+from grader.grading.referees import Referees, rehearse, require_match
 from grader.model.course import Course, Exercise
 from grader.model.matches import Entrant, Played
 from grader.reports.remarks import NO_SANDBOX, PRACTICE_SEEDS
-from grader.reports.text import defuse
 from grader.submissions.download import describe, read_download
 from grader.util import terminal
 from grader.util.errors import UsageError
-from grader.util.text import plural, printable
+from grader.util.system import all_cores
+from grader.util.text import defuse, plural, printable
 
 T = TypeVar("T")
 
@@ -40,25 +39,27 @@ def hold_arena(
     isolation: str,
     jobs: int | None,
 ) -> None:
-    tournament.require_match(course, exercise)
+    require_match(course, exercise)
     entrants, absentees = _enter(course, exercise, submissions, out)
     pairs = math.comb(len(entrants), 2)
     _say(f"{len(entrants)} bots will play {pairs * rounds:,} matches, {rounds} for each pair.")
     notes = [] if os.environ.get("GRADER_SECRET") else [PRACTICE_SEEDS]
     notes += [NO_SANDBOX] if isolation == "process" else []
-    output = Output(out, f"{exercise.name}: the leaderboard")
+    output = Publisher(out, f"{exercise.name}: the leaderboard")
     jobs = min(jobs or all_cores(), pairs)
     with (
-        Pool(course, exercise, isolation=isolation, jobs=jobs, private=[submissions]) as pool,
+        Referees(
+            course, exercise, isolation=isolation, jobs=jobs, private=[submissions]
+        ) as referees,
         output.drafting(),
     ):
-        tournament.rehearse(pool, exercise)
-        warm = _counted(tournament.warm_up(pool, entrants), len(entrants), "bots loaded")
+        rehearse(referees, exercise)
+        warm = _counted(tournament.warm_up(referees, entrants), len(entrants), "bots loaded")
         by_name = {entrant.name: entrant for entrant in warm}
         entrants = [by_name[entrant.name] for entrant in entrants]
 
         def matches() -> Iterator[Played]:
-            pairings = tournament.round_robin(pool, exercise, entrants, rounds)
+            pairings = tournament.round_robin(referees, exercise, entrants, rounds)
             for pairing in _counted(pairings, pairs, "pairs have played", is_logged=True):
                 output.write_replay(entrants, pairing)
                 yield from pairing
@@ -105,7 +106,7 @@ def _counted(items: Iterable[T], total: int, what: str, is_logged: bool = False)
             yield item
 
 
-def _table_lines(table: Sequence[Standing], absentees: Sequence[Entrant]) -> Iterator[str]:
+def _table_lines(table: Sequence[LeaderboardRow], absentees: Sequence[Entrant]) -> Iterator[str]:
     yield "rank   score    95% interval  won-drawn-lost  student"
     for row in table:
         record = "-".join(map(str, row.record))

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 
-from grader.arena.standings import Standing
+from grader.arena.standings import LeaderboardRow
 from grader.model.matches import Entrant, Played
 from grader.reports import pages
 from grader.util.errors import UsageError
@@ -24,7 +24,7 @@ _DRAFT = ".arena-unfinished-"
 _COLUMNS = "rank student id score low high won drawn lost forfeits notes"
 
 
-class Output:
+class Publisher:
     def __init__(self, folder: Path, title: str) -> None:
         self._folder, self._title = folder, title
         self._draft = folder / f"{_DRAFT}{os.getpid()}"
@@ -50,7 +50,7 @@ class Output:
         self._write(_replay_path(*names), page.encode())
 
     def write_leaderboard(
-        self, table: Sequence[Standing], absentees: Sequence[Entrant], notes: Sequence[str]
+        self, table: Sequence[LeaderboardRow], absentees: Sequence[Entrant], notes: Sequence[str]
     ) -> None:
         self._write(SHEET, to_csv(_rows(table, absentees)))
         page = pages.render(
@@ -100,7 +100,9 @@ def _replay_path(one: int, other: int) -> str:
     return f"{REPLAYS}/{min(one, other) + 1}-{max(one, other) + 1}.html"
 
 
-def _rows(table: Sequence[Standing], absentees: Sequence[Entrant]) -> Iterator[Sequence[Cell]]:
+def _rows(
+    table: Sequence[LeaderboardRow], absentees: Sequence[Entrant]
+) -> Iterator[Sequence[Cell]]:
     yield _COLUMNS.split()
     for row in table:
         who, forfeits = row.entrant, row.forfeits.total()

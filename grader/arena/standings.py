@@ -20,7 +20,7 @@ _TIE_DIGITS = 9
 
 
 @dataclass
-class Standing:
+class LeaderboardRow:
     number: int
     entrant: Entrant
     shares: dict[int, list[float]] = field(default_factory=lambda: defaultdict(list))  # by opponent
@@ -42,9 +42,9 @@ class Standing:
         return fmean(self.shares[opponent])
 
 
-def standings(entrants: Sequence[Entrant], matches: Iterable[Played]) -> list[Standing]:
+def standings(entrants: Sequence[Entrant], matches: Iterable[Played]) -> list[LeaderboardRow]:
     """Return the table, best first; equal scores share a rank. Pairings may come in any order."""
-    rows = [Standing(number, entrant) for number, entrant in enumerate(entrants)]
+    rows = [LeaderboardRow(number, entrant) for number, entrant in enumerate(entrants)]
     for match in matches:
         for seat in (0, 1):
             row, opponent = rows[match.seats[seat]], match.seats[1 - seat]

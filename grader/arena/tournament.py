@@ -2,33 +2,19 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 
 from msgspec.structs import replace
 
-from grader import api
-from grader.grading import answers
-from grader.grading.referees import Pool
+from grader.grading.referees import Referees
 from grader.model.course import Course, Exercise
-from grader.model.matches import Bot, Entrant, Fixture, Played, match_file
+from grader.model.matches import Bot, Entrant, MatchRequest, Played
+from grader.model.seeds import derive_seeds
 from grader.submissions.finding import find_sources
 from grader.submissions.students import Student
-from grader.util.errors import CourseError, UsageError
-
-
-def require_match(course: Course, exercise: Exercise) -> None:
-    if exercise.fault:
-        raise CourseError(exercise.fault)
-    if not match_file(exercise).is_file():
-        others = [each.name for each in course.exercises if match_file(each).is_file()]
-        raise UsageError(
-            f"{exercise.name} has no match: there is no {match_file(exercise)}. "
-            + (f"These have one: {', '.join(others)}. " if others else "")
-            + "docs/arena.md says how to write one."
-        )
-    if not any(file.endswith(".py") for file in exercise.files):
-        raise CourseError(f"{exercise.name} has a match, so its `files` must name a Python file.")
+from grader.util.parallel import as_finished
 
 
 def gather(
@@ -45,50 +31,31 @@ def gather(
     return entrants, absentees
 
 
-def rehearse(pool: Pool, exercise: Exercise) -> None:
-    """Play the reference against itself, so that a broken match is not blamed on the students."""
-    reference = Bot(answers.reference(exercise).sources)
-    if not reference.sources.origins:
-        return
-    (result,) = pool.each(pool.play, [Fixture((reference, reference), seed=0)])
-    if forfeit := result.forfeit:
-        raise CourseError(
-            f"{forfeit.place or match_file(exercise)}: the reference answer forfeits a match "
-            f"against itself. {forfeit.reason} Mend the match, or solutions/{exercise.name}."
-        )
-
-
-def prove_match(course: Course, exercise: Exercise, isolation: str) -> None:
-    """Raise CourseError if the exercise has a match and it is broken."""
-    if match_file(exercise).is_file():
-        require_match(course, exercise)
-        with Pool(course, exercise, isolation=isolation, jobs=1) as pool:
-            rehearse(pool, exercise)
-
-
-def warm_up(pool: Pool, entrants: Sequence[Entrant]) -> Iterator[Entrant]:
+def warm_up(referees: Referees, entrants: Sequence[Entrant]) -> Iterator[Entrant]:
     """Import each bot once, so that a hang on import is waited for once and not in every match."""
 
     def imported(entrant: Entrant) -> Entrant:
-        bot = pool.try_import(entrant.bot)
+        bot = referees.try_import(entrant.bot)
         return replace(entrant, bot=replace(bot, notes=[*entrant.bot.notes, *bot.notes]))
 
-    return pool.each(imported, entrants)
+    return as_finished(imported, entrants, referees.jobs)
 
 
 def round_robin(
-    pool: Pool, exercise: Exercise, entrants: Sequence[Entrant], rounds: int
+    referees: Referees, exercise: Exercise, entrants: Sequence[Entrant], rounds: int
 ) -> Iterator[list[Played]]:
     """Yield each pairing's matches, in whatever order they finish. The seats alternate."""
+
+    secret = os.environ.get("GRADER_SECRET", "")
 
     def play_pairing(pair: tuple[int, int]) -> list[Played]:
         # By name, so that a late entry changes nobody else's matches.
         names = "/".join(entrants[number].name for number in pair)
         matches = []
-        for seed in api.held_out_seeds(f"arena/{exercise.name}/{names}", rounds):
-            fixture = Fixture((entrants[pair[0]].bot, entrants[pair[1]].bot), seed)
-            matches.append(Played(pair, pool.play(fixture)))
+        for seed in derive_seeds(secret, f"arena/{exercise.name}/{names}", rounds):
+            request = MatchRequest((entrants[pair[0]].bot, entrants[pair[1]].bot), seed)
+            matches.append(Played(pair, referees.play(request)))
             pair = pair[1], pair[0]
         return matches
 
-    return pool.each(play_pairing, combinations(range(len(entrants)), 2))
+    return as_finished(play_pairing, combinations(range(len(entrants)), 2), referees.jobs)

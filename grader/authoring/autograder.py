@@ -11,11 +11,12 @@ from pathlib import Path
 
 from grader.authoring import staging
 from grader.authoring.wheel import WHEEL_NAME, build_wheel, zipped
+from grader.model import visibility
 from grader.model.course import Course, Exercise
-from grader.model.fingerprint import contents
 from grader.model.locate import WORKSPACE_FILE
+from grader.model.visibility import Audience
 from grader.reports.gradescope import render_stopped
-from grader.util.errors import CourseError, UsageError
+from grader.util.errors import UsageError
 from grader.util.files import write_atomically
 
 _SCRIPTS = ("setup.sh", "run_autograder", "grade.sh")
@@ -35,7 +36,8 @@ def build_autograder(
                 "Choose another folder."
             )
     secret, notes = _choose_secret(path)
-    carried = _whole_course(course, exercises)
+    carried = visibility.course_files(course, exercises, Audience.AUTOGRADER)
+    carried["course.toml"] = staging.course_toml(course, exercises, "all")
     with staging.staged(carried) as copy:
         notes += staging.prove(copy, course, secret)
     files = {
@@ -79,18 +81,3 @@ def _earlier_secret(path: Path) -> str:
             f"{path} was not made by `grade release`, and was left alone. Move it, or choose "
             "another place."
         ) from None
-
-
-def _whole_course(course: Course, exercises: Sequence[Exercise]) -> dict[str, bytes]:
-    top = course.root / "exercises"
-    files = {"course.toml": staging.course_toml(course, exercises, "all")}
-    try:
-        if (top / "conftest.py").is_file():
-            files["conftest.py"] = (top / "conftest.py").read_bytes()
-        files |= {f"_shared/{name}": content for name, content in contents(top / "_shared")}
-        for exercise in exercises:
-            own = dict(contents(exercise.folder)) | exercise.read(exercise.files + exercise.given)
-            files |= {f"{exercise.name}/{name}": content for name, content in own.items()}
-    except OSError as error:
-        raise CourseError(f"{error.filename} cannot be read: {error.strerror}.") from None
-    return files

@@ -5,27 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from grader.authoring.staging import course_toml
 from grader.model import visibility
 from grader.model.course import Course, Exercise
+from grader.model.visibility import Audience
 from grader.util.errors import CourseError
-
-_COMMANDS_READ = ("exercise.toml", "demo.py")  # from the course, so a workspace has no copy
 
 
 def public_course(course: Course, exercises: Sequence[Exercise]) -> dict[str, bytes]:
     """Return its files, by path within `exercises/`."""
-    files = {
-        "course.toml": course_toml(course, exercises, "visible"),
-        **visibility.shared_files(course),
-    }
     for exercise in exercises:
         _require_something_to_do(exercise)
-        also = [name for name in _COMMANDS_READ if (exercise.folder / name).is_file()]
-        own = visibility.exercise_files(course, replace(exercise, given=(*exercise.given, *also)))
-        files |= {f"{exercise.name}/{name}": content for name, content in own.items()}
+    files = visibility.course_files(course, exercises, Audience.HANDOUT)
+    files["course.toml"] = course_toml(course, exercises, "visible")
     _require_no_copies(course, exercises, files)
     return files
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 from string import Template
 
@@ -13,11 +12,10 @@ from grader.authoring import staging
 from grader.authoring.public_course import public_course
 from grader.authoring.wheel import WHEEL_NAME, build_wheel
 from grader.model.course import Course, Exercise
-from grader.model.fingerprint import digest
+from grader.model.workspace_files import workspace_files
 from grader.util.errors import UsageError
-from grader.util.files import write_atomically
-from grader.workspace.create import populate
-from grader.workspace.state import StateFile
+from grader.util.stored import StateFile
+from grader.util.updating import IfEdited, Updater
 
 COURSE_FOLDER = ".course"
 # What a new repository may already hold, besides dot files.
@@ -34,9 +32,7 @@ def release(
     carried = public_course(course, exercises)
     with staging.staged(carried) as copy:
         notes = staging.prove(copy, course)
-        workspace = copy.root / "workspace"
-        written = populate(copy, copy.exercises, workspace, COURSE_FOLDER)
-        files = {name: (workspace / name).read_bytes() for name in written}
+        files = workspace_files(copy, copy.exercises, COURSE_FOLDER)
     files |= {f"{COURSE_FOLDER}/exercises/{name}": content for name, content in carried.items()}
     files |= _means_to_grade(course)
     notes += _bring_up_to_date(target, files)
@@ -96,33 +92,26 @@ def _means_to_grade(course: Course) -> dict[str, bytes]:
 def _bring_up_to_date(target: Path, files: Mapping[str, bytes]) -> list[str]:
     """Write `files`, and remove what the last release had besides. Edited files are kept."""
     record = StateFile(target / COURSE_FOLDER, "released")
-    before, notes = record.read(str), []
-    now = {name: _digest(content) for name, content in files.items()}
-    try:
-        # The course's folder first: it marks a release, so one that is cut short can be run again.
-        for name in sorted({*before, *now}, key=lambda name: (COURSE_FOLDER not in name, name)):
-            path = target / name
-            if not path.parent.resolve().is_relative_to(target.resolve()):
-                notes.append(f"{path} leads out of the release, and was left alone.")
-                continue
-            found = _digest(path.read_bytes()) if path.is_file() else None
-            if found == now.get(name):
-                continue
-            if found not in (None, before.get(name)) and not name.startswith(f"{COURSE_FOLDER}/"):
-                notes.append(f"Your own {path} was kept. To get the course's, delete it and rerun.")
-            elif name in files:
-                write_atomically(path, files[name])
-            else:
-                path.unlink()
-                with suppress(OSError):
-                    os.removedirs(path.parent)
-    except OSError as error:
-        raise UsageError(
-            f"{path} cannot be written ({error.strerror}). Mend that, and release again."
-        ) from None
-    record.write(now)
-    return notes
-
-
-def _digest(content: bytes) -> str:
-    return digest(content.replace(b"\r\n", b"\n"))  # git may have changed the line ends
+    digests, notes = record.read(str), []
+    updater = Updater(target, digests)
+    # The course's folder comes first. It shows that this is a handout, so a release that was
+    # interrupted can be run again.
+    for name in sorted({*digests, *files}, key=lambda name: (COURSE_FOLDER not in name, name)):
+        path = target / name
+        if not path.parent.resolve().is_relative_to(target.resolve()):
+            notes.append(f"{path} leads out of the release, and was left alone.")
+            continue
+        is_the_courses = name.startswith(f"{COURSE_FOLDER}/")
+        try:
+            updater.update(
+                name, files.get(name), IfEdited.REPLACE if is_the_courses else IfEdited.KEEP
+            )
+        except OSError as error:
+            raise UsageError(
+                f"{path} cannot be written ({error.strerror}). Fix that, and release again."
+            ) from None
+    record.write({name: digest for name, digest in digests.items() if name in files})
+    return notes + [
+        f"Your own {target / name} was kept. To get the course's, delete it and rerun."
+        for name in updater.kept
+    ]

@@ -14,8 +14,10 @@ from grader.grading.engine import Engine
 from grader.grading.scoring import score
 from grader.model.course import Course, Exercise, course_settings, load_course
 from grader.model.settings import to_toml
+from grader.model.statuses import Status
 from grader.util.errors import CourseError, UsageError
 from grader.util.files import write_atomically
+from grader.util.parallel import threaded_map
 from grader.util.terminal import ProgressBar
 
 SCRIPTS = Path(__file__).parent / "scripts"
@@ -62,7 +64,7 @@ def prove(copy: Course, course: Course, secret: str = "") -> list[str]:
         if exercise.fault:
             return exercise.fault
         stub = engine.grade(exercise, answers.stub(exercise).sources, stop_at_first_failure=True)
-        if score(stub).status == "fault":
+        if score(stub).status == Status.FAULT:
             return describe_failures(stub)
         if not original.solution.is_dir():
             return ""
@@ -72,9 +74,9 @@ def prove(copy: Course, course: Course, secret: str = "") -> list[str]:
         return ""
 
     with Engine(copy, secret=secret) as engine, ProgressBar() as bar:
-        for done, found in enumerate(engine.map(problem, copy.exercises)):
-            name = copy.exercises[done].name
-            bar.show((done + 1) / len(copy.exercises), f"Proving {name}")
+        problems = threaded_map(problem, copy.exercises, engine.jobs, bar.show, "exercises proved")
+        for exercise, found in zip(copy.exercises, problems, strict=True):
+            name = exercise.name
             if found:
                 without = " without hidden/ and solutions/" if copy.scope == "visible" else ""
                 raise CourseError(

@@ -16,8 +16,8 @@ from pathlib import Path
 
 import grader
 from grader.authoring.new import STARTER
-from grader.model.fingerprint import contents
 from grader.util.errors import GraderError
+from grader.util.files import contents
 
 WHEEL_NAME = f"kata_grader-{grader.__version__}-py3-none-any.whl"
 _INFO = f"kata_grader-{grader.__version__}.dist-info"

@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterator
 from pathlib import PurePath
 from typing import Any
 
-from grader import api
-from grader.check_process.connection.log import Abort
-from grader.check_process.connection.student_code import Student
+from grader.check_process.connection.student_code import StudentCode
 from grader.check_process.placeholders import resolved
+from grader.explain.abort import Abort
+from grader.model import backends
 from grader.model.course import Exercise
 from grader.model.results import Picture
+from grader.model.statuses import Status
 from grader.util.errors import CourseError
 from grader.util.text import printable, shorten
 
@@ -19,9 +20,9 @@ _MOST_PICTURES = 8
 _PICTURE_CHARACTERS = 200_000
 
 
-class Backend(api.Backend):
+class GuardedBackend(backends.Backend):
     def __init__(self, exercise: Exercise, secret: str) -> None:
-        self.student: Student | None = None
+        self.student: StudentCode | None = None
         self.pictures: list[Picture] = []
         self.used_seeds = False
         self._exercise, self._secret = exercise, secret
@@ -42,16 +43,16 @@ class Backend(api.Backend):
     def place(self, value: Any) -> Any:
         return self._student("place").place(value)
 
-    def run_script(self, file: str, stdin: str, args: list[str]) -> api.ScriptResult:
+    def run_script(self, file: str, stdin: str, args: list[str]) -> backends.ScriptResult:
         student, path = self._student("run_script"), PurePath(file)
         for known in (*self._exercise.files, *self._exercise.given):
             if path.parts[-len(PurePath(known).parts) :] == PurePath(known).parts:
-                return api.ScriptResult(*student.run_script(known, stdin, args))
+                return backends.ScriptResult(*student.run_script(known, stdin, args))
         files = ", ".join(self._exercise.files)
         message = f"run_script({file!r}) names none of the exercise's files: {files}."
-        raise student.record.aborted(Abort("fault", message))
+        raise student.log.aborted(Abort(Status.FAULT, message))
 
-    def _student(self, function: str) -> Student:
+    def _student(self, function: str) -> StudentCode:
         if self.student is None:
             raise CourseError(
                 f"grader.{function} is called while the checks are being collected, when there is "

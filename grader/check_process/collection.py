@@ -13,16 +13,17 @@ from typing import Any
 import pytest
 import pytest_timeout
 
-from grader import api, markers
 from grader.check_process import determinism, guards
-from grader.check_process.backend import Backend
-from grader.check_process.imports import Imports
+from grader.check_process.backend import GuardedBackend
+from grader.check_process.imports import ImportHook
+from grader.check_process.names import StudentNames
 from grader.check_process.patches import Patches
 from grader.check_process.placeholders import Placeholder
 from grader.check_process.plan import make_plan
 from grader.check_process.runner import Runner
+from grader.model import backends
 from grader.model.course import Exercise
-from grader.model.jobs import Broken, Event, Job, Planned
+from grader.model.jobs import Broken, Job, JobEvent, Planned
 from grader.sandbox.launch import Launcher
 from grader.util.errors import CourseError
 from grader.util.text import printable
@@ -39,7 +40,7 @@ def with_checks(
     exercise: Exercise,
     launcher: Launcher,
     secret: str,
-    emit: Callable[[Event], None],
+    emit: Callable[[JobEvent], None],
     serve: Callable[[Grade], None],
 ) -> None:
     """Collect the checks, then call `serve` with a function that does a job."""
@@ -48,30 +49,31 @@ def with_checks(
     sys.path[:0] = map(str, (folder, folder / "hidden", shared, shared / "hidden"))
     sys.stdin = io.StringIO()
     sys.stdout = sys.stderr = printed = io.StringIO()
-    imports = Imports(exercise)
-    patches = Patches(imports)
-    backend = api.backend = Backend(exercise, secret)
-    guards.install(imports)
-    determinism.install(imports, launcher.box.root)
+    names = StudentNames(exercise)
+    patches = Patches(names)
+    backend = backends.current = GuardedBackend(exercise, secret)
+    guards.install(names)
+    determinism.install(launcher.folders.root)
     os.chdir(folder)
-    collector = _Collector(exercise, imports, serve, emit)
-    collector.runner = Runner(exercise, launcher, imports, patches, backend, emit)
+    collector = _Collector(exercise, names, serve, emit)
+    collector.runner = Runner(exercise, launcher, names, patches, backend, emit)
 
     files = exercise.check_files()
     if files:
         arguments = [
             *("-c", os.devnull, "--rootdir", str(folder), "--confcutdir", str(folder.parent)),
-            *("--import-mode=importlib", "--capture=no"),
-            *("--basetemp", os.path.join(launcher.box.work, "pytest")),
+            *("--import-mode=importlib", "--capture=no", "-pgrader.markers"),
+            *("--basetemp", os.path.join(launcher.folders.work, "pytest")),
             *(f"-pno:{name}" for name in _UNUSED_PLUGINS.split()),
             *([] if _mentions_logs(folder, shared) else ["-pno:logging"]),
             *map(str, files),
         ]
-        pytest.main(arguments, plugins=[markers, pytest_timeout, collector, collector.runner])
+        pytest.main(arguments, plugins=[pytest_timeout, collector, collector.runner])
     if not collector.has_served:
         message = collector.faults[0] if collector.faults else printed.getvalue().strip()[-2000:]
-        fault = imports.faults[0] if imports.faults else message or _no_checks(exercise)
-        serve(lambda job: emit(Broken(printable(fault))))
+        fault = names.faults[0] if names.faults else message or _no_checks(exercise)
+        is_empty = not (names.faults or message)
+        serve(lambda job: emit(Broken(printable(fault), has_no_checks=is_empty)))
 
 
 def _mentions_logs(folder: Path, shared: Path) -> bool:
@@ -95,21 +97,21 @@ class _Collector:
     def __init__(
         self,
         exercise: Exercise,
-        imports: Imports,
+        names: StudentNames,
         serve: Callable[[Grade], None],
-        emit: Callable[[Event], None],
+        emit: Callable[[JobEvent], None],
     ) -> None:
         self.faults: list[str] = []
         self.has_served = False
-        self._exercise, self._imports, self._serve, self._emit = exercise, imports, serve, emit
+        self._exercise, self._names, self._serve, self._emit = exercise, names, serve, emit
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_load_initial_conftests(self) -> None:
-        self._imports.install()  # now, to come before pytest's own import hook
+        ImportHook(self._names).install()  # now, to come before pytest's own import hook
         shared = self._exercise.folder.parent / "_shared"
         helpers = (self._exercise.folder / "hidden", shared, shared / "hidden")
-        names = {file.stem for folder in helpers for file in folder.glob("*.py")}
-        pytest.register_assert_rewrite(*(name for name in names if name not in sys.modules))
+        stems = {file.stem for folder in helpers for file in folder.glob("*.py")}
+        pytest.register_assert_rewrite(*(name for name in stems if name not in sys.modules))
 
     def pytest_configure(self, config: pytest.Config) -> None:
         config.option.trace = config.option.usepdb = False  # its unittest support reads these
@@ -124,19 +126,19 @@ class _Collector:
 
     def pytest_exception_interact(self, node: pytest.Collector, call: Any) -> None:
         if call.when == "collect":
-            self.faults.append(_collection_fault(node.path, call.excinfo.value, self._imports))
+            self.faults.append(_collection_fault(node.path, call.excinfo.value, self._names))
 
     @pytest.hookimpl(wrapper=True)
     def pytest_collection(self) -> Iterator[None]:
         try:
             return (yield)
         except BaseException as error:
-            self.faults.append(_collection_fault(self._exercise.folder, error, self._imports))
+            self.faults.append(_collection_fault(self._exercise.folder, error, self._names))
             raise
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
-        if self.faults or self._imports.faults or session.testsfailed:
+        if self.faults or self._names.faults or session.testsfailed:
             return True
         try:
             plan = make_plan(self._exercise, session.items)
@@ -160,11 +162,11 @@ class _Collector:
             self._emit(Broken(printable(f"The grader failed: {error!r} ({place}).")))
 
 
-def _collection_fault(file: Path, error: BaseException, imports: Imports) -> str:
+def _collection_fault(file: Path, error: BaseException, names: StudentNames) -> str:
     if isinstance(error, pytest.Collector.CollectError) and error.__cause__:
         error = error.__cause__
     if isinstance(error, SyntaxError):
         place, text = f"{error.filename} line {error.lineno}", error.msg
     else:
-        place, text = imports.place_of(error) or str(file), str(error)
+        place, text = names.course.place_of(error) or str(file), str(error)
     return f"{file} could not be loaded.\n{place}: {type(error).__name__}: {text}"

@@ -6,12 +6,12 @@ import os
 import sys
 from typing import Any
 
-from grader.check_process.imports import Imports
+from grader.util.import_hooks import after_import
 
 
-def install(imports: Imports, scratch: str) -> None:
+def install(scratch: str) -> None:
     os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = os.path.join(scratch, "hypothesis")
-    imports.after_import("hypothesis", _configure)
+    after_import("hypothesis", _configure)
 
 
 def _configure(hypothesis: Any) -> None:

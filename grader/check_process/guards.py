@@ -9,12 +9,13 @@ import subprocess
 from collections.abc import Callable
 from typing import Any
 
-from grader.check_process.imports import Imports
+from grader.check_process.names import StudentNames
+from grader.util.import_hooks import after_import
 
 
-def install(imports: Imports) -> None:
-    files = "|".join(re.escape(os.path.basename(file)) for file in imports.exercise.files)
-    modules = "|".join(map(re.escape, imports.student_modules)) or "(?!)"
+def install(names: StudentNames) -> None:
+    files = "|".join(re.escape(os.path.basename(file)) for file in names.exercise.files)
+    modules = "|".join(map(re.escape, names.student_modules)) or "(?!)"
     names_a_file = re.compile(rf"(?<![\w.-])({files})\b|(-m|import|from)\W+({modules})(?![\w-])")
 
     def guarded(function: Callable[..., Any], label: str, prefix: str = "") -> Any:
@@ -22,9 +23,9 @@ def install(imports: Imports) -> None:
         def guard(*args: Any, **kwargs: Any) -> Any:
             command = [a for a in (*args, *kwargs.values()) if not isinstance(a, subprocess.Popen)]
             if command and names_a_file.search(f"{prefix}{command[0]}"):
-                imports.refuse(
+                names.refuse(
                     f"{label} cannot run the student's code, which must stay confined. Write "
-                    f'grader.run_script("{imports.exercise.files[0]}", stdin="...") instead.'
+                    f'grader.run_script("{names.exercise.files[0]}", stdin="...") instead.'
                 )
             return function(*args, **kwargs)
 
@@ -36,4 +37,4 @@ def install(imports: Imports) -> None:
 
     subprocess.Popen.__init__ = guarded(subprocess.Popen.__init__, "subprocess")  # type: ignore[method-assign]
     os.system = guarded(os.system, "os.system")
-    imports.after_import("runpy", guard_runpy)
+    after_import("runpy", guard_runpy)

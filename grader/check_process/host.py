@@ -9,16 +9,17 @@ from __future__ import annotations
 
 import gc
 import os
+import queue
 import signal
 import sys
 from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, NoReturn
 
-from grader.model.jobs import Broken, Ended, Job, Ready, Setup
-from grader.sandbox.launch import Launcher
+from grader.check_process.parent import Parent
+from grader.model.jobs import Ended, HostSetup, Job
+from grader.model.statuses import Status
 from grader.util.channel import Channel
-from grader.util.errors import GraderError
 from grader.util.system import CAN_FORK
 
 if TYPE_CHECKING:
@@ -27,15 +28,18 @@ if TYPE_CHECKING:
 _MOST_WORKERS = 24
 
 
+Work = Callable[[Job, "Callable[[Grade], None]"], None]
+
+
 def main() -> NoReturn:
-    engine = Channel(os.dup(0), os.dup(1), expect=Setup | Job)
-    nothing = os.open(os.devnull, os.O_RDWR)
-    for standard in (0, 1):
-        os.dup2(nothing, standard)
-    launcher = None
-    try:
-        setup = engine.receive()
-        launcher = Launcher(setup.confine, setup.private, setup.readable)
+    Parent(HostSetup | Job).serve(_host)
+
+
+def _host(parent: Parent) -> None:
+    engine = parent.channel
+    with suppress(EOFError, BrokenPipeError, SystemExit):
+        setup: HostSetup = engine.receive()
+        launcher = parent.new_launcher(setup.confine, setup.private, setup.readable)
         if CAN_FORK:
             signal.signal(signal.SIGTERM, lambda *_: sys.exit())
         gc.disable()  # importing makes nothing to collect
@@ -43,60 +47,33 @@ def main() -> NoReturn:
 
         gc.freeze()
         gc.enable()
-        measures, unavailable, leak = launcher.confinement
-        engine.send(Ready(list(measures), unavailable, leak))
-        os.dup2(nothing, 2)
-        started = launcher
+        parent.say_ready()
 
         def work(job: Job, serve: Callable[[Grade], None]) -> None:
-            with_checks(job.exercise, started, os.fsdecode(setup.secret), engine.send, serve)
+            with_checks(job.exercise, launcher, os.fsdecode(setup.secret), engine.send, serve)
 
         if CAN_FORK:
             _dispatch(engine, work)
         else:
-            _do_one(engine, launcher, work)
-    except (EOFError, BrokenPipeError, SystemExit):
-        pass
-    except BaseException as error:
-        with suppress(OSError):
-            engine.send(
-                Broken(str(error) if isinstance(error, GraderError) else _cannot_start(error))
-            )
-    finally:
-        if launcher:
-            launcher.close()
-        os._exit(0)
+            _do_one(parent, work)
 
 
-def _cannot_start(error: BaseException) -> str:
-    return f"The grader could not start: {error!r}. Try reinstalling kata-grader."
-
-
-Work = Callable[[Job, "Callable[[Grade], None]"], None]
-
-
-def _do_one(engine: Channel, launcher: Launcher, work: Work) -> None:
-    import queue
-    import threading
-
-    def exit_with_the_engine() -> None:
-        with suppress(EOFError, OSError):
-            while True:
-                jobs.put(engine.receive())
-        launcher.close()
-        os._exit(0)
+def _do_one(parent: Parent, work: Work) -> None:
+    jobs: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
 
     def serve(grade: Grade) -> None:
-        grade(current := job)
-        while current.sources is None:  # that only warmed this process up
-            engine.send(Ended())
-            grade(current := jobs.get())
+        job = first
+        while job:
+            grade(job)
+            if job.sources is not None:
+                return
+            parent.channel.send(Ended())  # that job only warmed this process up
+            job = jobs.get()
 
-    jobs: queue.SimpleQueue[Job] = queue.SimpleQueue()
-    threading.Thread(target=exit_with_the_engine, daemon=True).start()
-    job = jobs.get()
-    work(job, serve)
-    engine.send(Ended())
+    parent.listen(jobs)
+    if first := jobs.get():
+        work(first, serve)
+        parent.channel.send(Ended())
 
 
 def _dispatch(engine: Channel, work: Work) -> None:
@@ -121,7 +98,7 @@ def _dispatch(engine: Channel, work: Work) -> None:
                 ended = worker.channel.receive()
             except (EOFError, BrokenPipeError):
                 workers.pop(job.exercise).kill()
-                ended = Ended("error")
+                ended = Ended(Status.ERROR)
             engine.send(ended)
     finally:
         for worker in workers.values():
@@ -173,6 +150,6 @@ def _serve(host: Channel, grade: Grade) -> NoReturn:
                 finally:
                     os._exit(1)
             status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
-            host.send(Ended({0: None, -signal.SIGPROF: "timeout"}.get(status, "error")))
+            host.send(Ended({0: None, -signal.SIGPROF: Status.TIMEOUT}.get(status, Status.ERROR)))
     finally:
         os._exit(0)

@@ -18,13 +18,14 @@ from typing import Any
 import pytest
 
 from grader.check_process.connection.policy import is_library
-from grader.check_process.imports import Imports
+from grader.check_process.names import StudentNames
 from grader.remote.references import find_loaded
+from grader.util.import_hooks import after_import
 
-Request = tuple[str, tuple[Any, ...]]
+RemoteChange = tuple[str, tuple[Any, ...]]
 
 _ABSENT = object()
-# The streams and `input` are relayed anyway, and each process has its own imports.
+# The streams and `input` are relayed anyway, and each process has its own names.
 _KEPT_LOCAL = {("builtins", "input")} | {
     ("sys", name) for name in ("stdin", "stdout", "stderr", "path", "modules", "meta_path")
 }
@@ -32,10 +33,10 @@ _COMMONLY_ASSIGNED = ("builtins", "datetime", "os", "random", "time")
 
 
 class Patches:
-    def __init__(self, imports: Imports) -> None:
-        self._imports = imports
+    def __init__(self, names: StudentNames) -> None:
+        self._names = names
         self._originals: dict[tuple[int, str], tuple[int, Any]] = {}
-        self._in_force: dict[object, Request] = {}
+        self._in_force: dict[object, RemoteChange] = {}
         self._count = 0
         self._environment = dict(os.environ)
 
@@ -43,15 +44,15 @@ class Patches:
         self._listen_in(monkeypatch)
         pytest.MonkeyPatch.setitem = self._guard_copies(pytest.MonkeyPatch.setitem, 1)  # type: ignore[method-assign]
         pytest.MonkeyPatch.delitem = self._guard_copies(pytest.MonkeyPatch.delitem, 1)  # type: ignore[method-assign]
-        imports.after_import("unittest.mock", self._listen_to_mock)
+        after_import("unittest.mock", self._listen_to_mock)
         self._relay_calls(random, "seed", "setstate")
-        imports.after_import("numpy.random", lambda module: self._relay_calls(module, "seed"))
+        after_import("numpy.random", lambda module: self._relay_calls(module, "seed"))
         os.putenv = self._then(os.putenv, self._environment_changed)
         os.unsetenv = self._then(os.unsetenv, lambda name: self._environment_changed(name, None))
         os.chdir = self._then(os.chdir, self._folder_changed)
         self._watch([sys.modules[name] for name in _COMMONLY_ASSIGNED])
 
-    def in_force(self) -> list[Request]:
+    def in_force(self) -> list[RemoteChange]:
         """Return the requests that bring a new process up to date."""
         return list(self._in_force.values())
 
@@ -63,7 +64,7 @@ class Patches:
 
         class Watched(ModuleType):
             def __setattr__(self, name: str, value: Any) -> None:
-                if patches._imports.is_course_file(sys._getframe(1).f_code.co_filename):
+                if patches._names.course.is_course_file(sys._getframe(1).f_code.co_filename):
                     patches._changing(self, name, value)
                 super().__setattr__(name, value)
 
@@ -97,9 +98,9 @@ class Patches:
                 import pkgutil
 
                 target = pkgutil.resolve_name(target)
-            if id(target) in self._imports.copies:
-                name = self._imports.copies[id(target)][0]
-                self._imports.refuse(
+            if id(target) in self._names.copies:
+                name = self._names.copies[id(target)][0]
+                self._names.refuse(
                     f"{name} is a copy of the student's dict, so changing it would do nothing. "
                     f'Replace the whole of it: mock.patch("{name}", {{...}}).'
                 )
@@ -108,7 +109,7 @@ class Patches:
         return guarded
 
     def _is_shared(self, module: str) -> bool:
-        return module in self._imports.given_modules or (
+        return module in self._names.given_modules or (
             is_library(module) and not module.startswith("unittest")
         )
 
@@ -139,7 +140,7 @@ class Patches:
             def relay(*args: Any, **kwargs: Any) -> Any:
                 result = function(*args, **kwargs)
                 # Not Hypothesis's own seeding, which would cost a round trip an example.
-                if self._imports.is_course_file(sys._getframe(1).f_code.co_filename):
+                if self._names.course.is_course_file(sys._getframe(1).f_code.co_filename):
                     arguments = (*args, *kwargs.values())
                     self._keep(module.__name__, ("invoke", (module.__name__, name, arguments)))
                 return result
@@ -170,13 +171,13 @@ class Patches:
             self._keep(key, ("environ", (((name, value),),)))
 
     def _folder_changed(self, path: Any) -> None:
-        if self._imports.student:
-            self._imports.student.change_folder(os.getcwd())
+        if self._names.student:
+            self._names.student.change_folder(os.getcwd())
 
-    def _keep(self, key: object, request: Request) -> None:
+    def _keep(self, key: object, request: RemoteChange) -> None:
         self._in_force[key] = request
         self._tell(request)
 
-    def _tell(self, request: Request) -> None:
-        if self._imports.student:
-            self._imports.student.tell(request[0], *request[1])
+    def _tell(self, request: RemoteChange) -> None:
+        if self._names.student:
+            self._names.student.tell(request[0], *request[1])

@@ -6,20 +6,20 @@ import math
 import operator
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from grader.check_process.imports import Imports
+from grader.check_process.connection.introspection import no_subclass
+from grader.check_process.names import StudentNames
 
 _own = object.__getattribute__
 
 
 class Placeholder:
-    def __init__(self, imports: Imports, module: str, name: str) -> None:
-        _own(self, "__dict__").update(imports=imports, key=(module, name))
+    def __init__(self, names: StudentNames, module: str, name: str) -> None:
+        _own(self, "__dict__").update(names=names, key=(module, name))
 
     def __student_value__(self) -> Any:
-        return _own(self, "imports").look_up(*_own(self, "key"))
+        return _own(self, "names").look_up(*_own(self, "key"))
 
     def __getattribute__(self, name: str) -> Any:
         if name in ("__student_key__", "__mro_entries__"):
@@ -42,9 +42,7 @@ class Placeholder:
         return resolved(self)(*args, **kwargs)
 
     def __mro_entries__(self, bases: Any) -> Any:
-        from grader.check_process.connection.introspection import no_subclass
-
-        _own(self, "imports").refuse(no_subclass(_own(self, "key")[1]))
+        _own(self, "names").refuse(no_subclass(_own(self, "key")[1]))
 
     def __repr__(self) -> str:
         return str(_own(self, "key")[1])
@@ -57,7 +55,7 @@ class Placeholder:
             return True
         # A library that stores it, as `typing.Optional` does, may compare it with its own things.
         asker = sys._getframe(1).f_code.co_filename
-        if _is_early(self) and not _own(self, "imports").is_course_file(asker):
+        if _is_early(self) and not _own(self, "names").course.is_course_file(asker):
             return False
         return resolved(self) == resolved(other)
 
@@ -73,7 +71,7 @@ def resolved(value: Any) -> Any:
 
 
 def _is_early(placeholder: Placeholder) -> bool:
-    return _own(placeholder, "imports").student is None
+    return _own(placeholder, "names").student is None
 
 
 def _forward(name: str, function: Callable[..., Any]) -> None:

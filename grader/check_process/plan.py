@@ -54,7 +54,7 @@ class _Planner:
             return self._placed[item]
         if item in waiting:
             cycle = " -> ".join(each.name for each in (*waiting[waiting.index(item) :], item))
-            raise self._fault(item, f"its prerequisites form a cycle ({cycle}). Remove one")
+            raise self._fault(item, f"its prerequisites form a cycle ({cycle}). Remove one.")
         required = [self._place(other, [*waiting, item]).id for other in self._required(item)]
         test = self._tests[item]
         self._seen_ids[item.nodeid] += 1
@@ -80,12 +80,14 @@ class _Planner:
                 if test != self._tests[item] or holder is item:
                     required += self._cases[test]
         if not _is_hidden(item) and any(map(_is_hidden, required)):
-            raise self._fault(item, "a visible check cannot require a hidden one. Move one of them")
+            raise self._fault(
+                item, "a visible check cannot require a hidden one. Move one of them."
+            )
         return list(dict.fromkeys(required))
 
     def _find(self, item: pytest.Item, name: object) -> str:
         if not isinstance(name, str):
-            raise self._fault(item, 'requires takes names in quotes, such as requires("test_x")')
+            raise self._fault(item, 'requires takes names in quotes, such as requires("test_x").')
         file, _, rest = name.partition("::") if ".py::" in name else ("", "", name)
         matches = (
             [name]
@@ -99,10 +101,10 @@ class _Planner:
         )
         if len(matches) > 1:
             choices = " or ".join(matches)
-            raise self._fault(item, f"requires({name!r}) is ambiguous. Write {choices}")
+            raise self._fault(item, f"requires({name!r}) is ambiguous. Write {choices}.")
         if not matches:
             near = nearest(rest, (test.rpartition("::")[2] for test in self._cases))
-            advice = f"Did you mean {near!r}" if near else "Name a test of this exercise"
+            advice = f"Did you mean {near!r}?" if near else "Name a test of this exercise."
             raise self._fault(item, f"requires({name!r}) names no check. {advice}")
         return matches[0]
 
@@ -115,12 +117,11 @@ class _Planner:
         is_number = type(value) in (int, float) and math.isfinite(value)  # type: ignore[arg-type]
         if not is_number or value < 0 or (value == 0 and name != "weight"):  # type: ignore[operator]
             least = "0 or more" if name == "weight" else "above 0"
-            raise self._fault(item, f"{name} takes one number, {least}, such as {name}(2)")
+            raise self._fault(item, f"{name} takes one number, {least}, such as {name}(2).")
         return value  # type: ignore[return-value]
 
     def _fault(self, item: pytest.Item, problem: str) -> CourseError:
-        end = "?" if "Did you mean" in problem else "."
-        return CourseError(f"{item.path}, {item.name}: {problem}{end}")
+        return CourseError(f"{item.path}, {item.name}: {problem}")
 
 
 def _test_id(item: pytest.Item) -> str:

@@ -15,19 +15,30 @@ from typing import Any
 
 import pytest
 
-from grader.check_process.backend import Backend
-from grader.check_process.connection.log import STALE, Abort, Record
-from grader.check_process.connection.student_code import Student
-from grader.check_process.imports import Imports
+from grader.check_process.backend import GuardedBackend
+from grader.check_process.binding import Binder
+from grader.check_process.connection.log import CheckLog
+from grader.check_process.connection.student_code import StudentCode
+from grader.check_process.names import StudentNames
 from grader.check_process.output import KeptOutput
 from grader.check_process.patches import Patches
 from grader.check_process.placeholders import Placeholder
 from grader.check_process.plan import Plan
-from grader.explain.errors import Problem
-from grader.explain.failures import explain
+from grader.check_process.transcript import explain_failure
+from grader.explain.abort import Abort
 from grader.model.course import Exercise
-from grader.model.jobs import Check, Event, Finished, Imported, Job, Outcome, Using
+from grader.model.jobs import (
+    Check,
+    Finished,
+    Imported,
+    Job,
+    JobEvent,
+    Outcome,
+    ResumeState,
+    Using,
+)
 from grader.model.limits import MIB
+from grader.model.statuses import Status
 from grader.remote.proxies import is_remote
 from grader.sandbox.launch import Launcher
 from grader.util.system import CAN_FORK
@@ -45,36 +56,35 @@ class Runner:
         self,
         exercise: Exercise,
         launcher: Launcher,
-        imports: Imports,
+        names: StudentNames,
         patches: Patches,
-        backend: Backend,
-        emit: Callable[[Event], None],
+        backend: GuardedBackend,
+        emit: Callable[[JobEvent], None],
     ) -> None:
         self.backend = backend
         self._exercise, self._launcher, self._emit = exercise, launcher, emit
-        self._imports, self._patches = imports, patches
+        self._names, self._patches = names, patches
+        self._binder = Binder(names)
         self._given = exercise.read(exercise.given)
         self._plan: Plan = []
-        self._student: Student
+        self._student: StudentCode
         self._failure: Outcome | None = None
         self._comparison: tuple[str, Any, Any] | None = None
         self._is_blocked = False
         self._fixtures_with_results: set[str] = set()  # shared ones that used the student's code
         self._is_disturbed = False
-        self._unbound: str | None = (
-            None  # a check that must not have the student's code imported first
-        )
+        self._unbound: str | None = None  # see `ResumeState.unbound_check`
         self._problems_told = 0
         self._after_hidden = False
 
     def prepare(self, plan: Plan) -> None:
         """Do what is the same for every student."""
         self._plan = plan
-        modules = self._imports.course_modules()
+        modules = self._binder.course_modules()
         modules += [item.module for _, item in plan if isinstance(item, pytest.Function)]
         modules += filter(_is_conftest, plan[0][1].config.pluginmanager.get_plugins())
         modules = list(dict.fromkeys(modules))
-        self._imports.find_placeholders(modules)
+        self._binder.find_placeholders(modules)
         self._patches.watch_modules_imported_by(modules)
         for check, item in plan:
             _ = item.location  # pytest caches it
@@ -85,23 +95,20 @@ class Runner:
         if job.sources is None:
             return
         exercise = self._exercise
-        student = Student(
+        student = StudentCode(
             self._launcher, job.sources, self._given, exercise.cpu_seconds, exercise.memory_mb
         )
-        self._student = self._imports.student = self.backend.student = student
+        self._student = self._names.student = self.backend.student = student
         student.setup = self._patches.in_force
-        if job.memory:
-            stops, problems, self._unbound = job.memory
-            student.stops = [(file, line) for file, line in stops]
-            student.problems = [_problem(*fields) for fields in problems]
-            self._problems_told = len(student.problems)
-        tempfile.tempdir = self._launcher.box.scratch
+        student.stops, student.problems = list(job.resume.stops), list(job.resume.problems)
+        self._unbound, self._problems_told = job.resume.unbound_check, len(student.problems)
+        tempfile.tempdir = self._launcher.folders.scratch
         _bound_own_memory()
         try:
             self._run_due(job)
         finally:
             _limit_own_cpu(0)
-            os.chdir(self._launcher.box.root)  # Windows cannot remove a current folder
+            os.chdir(self._launcher.folders.root)  # Windows cannot remove a current folder
             student.close()
 
     def _run_due(self, job: Job) -> None:
@@ -112,16 +119,18 @@ class Runner:
         titles = {check.id: check.title for check, _ in self._plan}
         for (check, item), following in zip(due, [*(i for _, i in due[1:]), None], strict=True):
             outcome: Outcome | None
-            if blocker := next((id for id in check.requires if statuses[id] != "passed"), None):
+            if blocker := next(
+                (id for id in check.requires if statuses[id] != Status.PASSED), None
+            ):
                 self._is_blocked = True  # pytest must still tear its shared fixtures down
                 item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
                 self._is_blocked = False
-                outcome = Outcome("blocked", message=f"Waits for: {titles[blocker]}")
+                outcome = Outcome(Status.BLOCKED, message=f"Waits for: {titles[blocker]}")
             elif (outcome := self._attempt(check, item, following)) is None:
                 return
             statuses[check.id] = outcome.status
             self._emit(Finished(check.id, outcome))
-            is_enough = job.stop_at_first_failure and outcome.status != "passed"
+            is_enough = job.stop_at_first_failure and outcome.status != Status.PASSED
             if is_enough or self._is_disturbed or self._student.has_filled_its_folder:
                 return
 
@@ -143,14 +152,14 @@ class Runner:
                 raise
             self._is_disturbed = True
             message = f"Your code kept the check from running ({type(error).__name__})."
-            return None if ran_before else Outcome("error", message=message)
-        if outcome.status in ("fault", STALE) and ran_before:
+            return None if ran_before else Outcome(Status.ERROR, message=message)
+        is_stale = student.log.abort and student.log.abort.is_stale
+        if (outcome.status == Status.FAULT or is_stale) and ran_before:
             return None
-        if outcome.status == "fault" and student.has_run and check.id != self._unbound:
+        if outcome.status == Status.FAULT and student.has_run and check.id != self._unbound:
             self._unbound = check.id
-            self._tell_memory([])
+            self._tell_state([])
             return None
-        outcome.status = "error" if outcome.status == STALE else outcome.status
         return outcome
 
     def _run_one(self, check: Check, item: pytest.Item, following: pytest.Item | None) -> Outcome:
@@ -165,14 +174,14 @@ class Runner:
         student.quiet_imports = True
         has_constants = False
         if check.id != self._unbound:
-            has_constants = self._imports.bind() | self._bind_parameters(item)
+            has_constants = self._binder.bind() | self._bind_parameters(item)
         student.quiet_imports = False
         self._tell_problems()
         self._after_hidden |= check.hidden
-        record = student.restart_record()
+        log = student.restart_log()
         fixtures = getattr(item, "fixturenames", ())
-        record.used = has_constants or not self._fixtures_with_results.isdisjoint(fixtures)
-        if record.used:
+        log.used = has_constants or not self._fixtures_with_results.isdisjoint(fixtures)
+        if log.used:
             self._emit(Using())
         else:
             student.before_next_use(lambda: self._emit(Using()))
@@ -181,9 +190,9 @@ class Runner:
 
         cpu_seconds = student.finish()
         self._tell_problems()
-        if record.abort and not (self._failure and self._failure.status == record.abort.status):
-            self._fail(record.abort, replace=True)
-        outcome = self._failure or Outcome("passed", 1.0)
+        if log.abort and not (self._failure and self._failure.status == log.abort.status):
+            self._fail(log.abort, replace=True)
+        outcome = self._failure or Outcome(Status.PASSED, 1.0)
         outcome.output = output.text()
         outcome.pictures, outcome.used_seeds = self.backend.pictures, self.backend.used_seeds
         outcome.metrics, outcome.cpu_seconds = _metrics(item), cpu_seconds
@@ -195,7 +204,7 @@ class Runner:
 
         def bound(value: Any) -> Any:
             if type(value) is Placeholder:
-                found.append(self._imports.value_of(value))
+                found.append(self._binder.value_of(value))
                 return found[-1]
             if type(value) in (list, tuple) and len(value) < 100:
                 count = len(found)
@@ -213,19 +222,19 @@ class Runner:
         student = self._student
         if new := student.problems[self._problems_told :]:
             self._problems_told = len(student.problems)
-            self._tell_memory([printable(problem.note) for problem in new])
+            self._tell_state([problem.note for problem in new])
 
-    def _tell_memory(self, notes: list[str]) -> None:
+    def _tell_state(self, notes: list[str]) -> None:
         """Give the engine what a fresh process would need in order to go on."""
         student = self._student
-        problems = [p._replace(note="", message=printable(p.message)) for p in student.problems]
-        self._emit(Imported(notes, self._after_hidden, (student.stops, problems, self._unbound)))
+        resume = ResumeState(student.stops, student.problems, self._unbound)
+        self._emit(Imported(notes, self._after_hidden, resume))
 
     def _fail(self, error: BaseException, *, replace: bool = False) -> None:
         if self._failure is None or replace:
             student = self._student
-            self._failure = explain(
-                student.record.abort or error, student, self._imports, self._comparison
+            self._failure = explain_failure(
+                student.log.abort or error, student, self._names.course, self._comparison
             )
 
     # pytest's hooks.
@@ -237,18 +246,18 @@ class Runner:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_fixture_setup(self, fixturedef: Any) -> Generator[None, Any, Any]:
-        record = self._student.record
-        used_before, record.used = record.used, False
+        log = self._student.log
+        used_before, log.used = log.used, False
         try:
             return (yield)
         finally:
-            if record.used and fixturedef.scope != "function":
+            if log.used and fixturedef.scope != "function":
                 self._fixtures_with_results.add(fixturedef.argname)
-            record.used |= used_before
+            log.used |= used_before
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_call(self) -> Generator[None, Any, Any]:
-        self._student.record.calls.clear()  # a fixture's calls are not what this check is about
+        self._student.log.calls.clear()  # a fixture's calls are not what this check is about
         try:
             return (yield)
         except (KeyboardInterrupt, pytest.exit.Exception) as error:
@@ -268,9 +277,9 @@ class Runner:
         """pytest-timeout's own failure is one that Hypothesis would go on to shrink."""
 
         def time_is_up(number: int, frame: object) -> None:
-            record: Record = self._student.record
+            log: CheckLog = self._student.log
             message = f"The check was still running after its limit of {settings.timeout:g} s."
-            raise record.aborted(Abort("timeout" if record.used else "fault", message))
+            raise log.aborted(Abort(Status.TIMEOUT if log.used else Status.FAULT, message))
 
         is_set = yield
         if settings.method == "signal":
@@ -280,10 +289,6 @@ class Runner:
 
 def _is_conftest(plugin: object) -> bool:
     return str(getattr(plugin, "__file__", "")).endswith("conftest.py")
-
-
-def _problem(file: str, note: str, message: str, trace: Any, is_syntax: bool) -> Problem:
-    return Problem(file, note, message, [(f, n, name) for f, n, name in trace], is_syntax)
 
 
 def _metrics(item: pytest.Item) -> dict[str, float]:

@@ -8,14 +8,12 @@ import sys
 from collections.abc import Iterator, Mapping
 from contextlib import nullcontext, suppress
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from grader.check_process.connection.log import Abort
+from grader.check_process.names import StudentNames
 from grader.check_process.placeholders import Placeholder
 from grader.check_process.stubs import star_names
-
-if TYPE_CHECKING:
-    from grader.check_process.imports import Imports
+from grader.explain.abort import Abort
 
 _BY_NAME = {dis.opmap.get(name) for name in ("LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM")}
 _REMOTE_DUNDERS = ("__version__", "__author__", "__annotations__")
@@ -29,48 +27,48 @@ def _local(module: ModuleType) -> dict[str, Any]:
 class StudentModule(ModuleType):
     # It outlives restarts of the student's process. (`__doc__` is the student's.)
 
-    def __init__(self, imports: Imports, name: str) -> None:
+    def __init__(self, names: StudentNames, name: str) -> None:
         super().__init__(name)
-        _local(self).update(__imports__=imports, __student_name__=name)
+        _local(self).update(__names__=names, __student_name__=name)
         del _local(self)["__doc__"]
 
     def __student_value__(self) -> Any:
-        return self.__imports__.student.module(self.__student_name__)
+        return self.__names__.student.module(self.__student_name__)
 
     @property
     def __dict__(self) -> Any:  # type: ignore[override]
-        return _Globals(self) if self.__imports__.student else _local(self)
+        return _Globals(self) if self.__names__.student else _local(self)
 
     @property
     def __doc__(self) -> Any:  # type: ignore[override]
-        return self.__student_value__().__doc__ if self.__imports__.student else None
+        return self.__student_value__().__doc__ if self.__names__.student else None
 
     def __dir__(self) -> list[str]:
-        return dir(self.__student_value__()) if self.__imports__.student else []
+        return dir(self.__student_value__()) if self.__names__.student else []
 
     def __repr__(self) -> str:
         return f"<the student's module {self.__student_name__!r}>"
 
     def __getattr__(self, name: str) -> Any:
-        imports: Imports = self.__imports__
+        names: StudentNames = self.__names__
         module = self.__student_name__
-        stub = imports.exercise.folder / imports.student_modules[module]
+        stub = names.exercise.folder / names.student_modules[module]
         if name == "__all__":
             return star_names(stub)
         if name == "__file__":
-            return imports.student.path_of(module) if imports.student else str(stub)
-        if name.startswith("__") and not (name in _REMOTE_DUNDERS and imports.student):
+            return names.student.path_of(module) if names.student else str(stub)
+        if name.startswith("__") and not (name in _REMOTE_DUNDERS and names.student):
             raise AttributeError(name)
-        if f"{module}.{name}" in imports.student_modules.keys() | imports.given_modules:
+        if f"{module}.{name}" in names.student_modules.keys() | names.given_modules:
             return importlib.import_module(f"{module}.{name}")
         # `hasattr` and `mock.patch` may ask for what is absent. `board.name` may not.
         caller = sys._getframe(1)
         optional = caller.f_code.co_code[caller.f_lasti] not in _BY_NAME
-        if imports.student is None:
-            if optional and not imports.is_course_file(caller.f_code.co_filename):
+        if names.student is None:
+            if optional and not names.course.is_course_file(caller.f_code.co_filename):
                 raise AttributeError(name)
-            return Placeholder(imports, module, name)
-        return imports.look_up(module, name, optional=optional)
+            return Placeholder(names, module, name)
+        return names.look_up(module, name, optional=optional)
 
     def __setattr__(self, name: str, value: Any) -> None:
         is_submodule = (
@@ -78,8 +76,8 @@ class StudentModule(ModuleType):
         )
         if name.startswith("__") or is_submodule:
             _local(self)[name] = value
-        elif self.__imports__.student is None:
-            self.__imports__.look_up(self.__student_name__, name)
+        elif self.__names__.student is None:
+            self.__names__.look_up(self.__student_name__, name)
         else:
             with _unless_stopped(self):
                 setattr(self.__student_value__(), name, value)
@@ -91,8 +89,8 @@ class StudentModule(ModuleType):
 
 def _unless_stopped(module: StudentModule) -> Any:
     """Undoing a patch must not fail because the process has gone, or later ones stay undone."""
-    student = module.__imports__.student
-    return suppress(Abort) if student and student.record.abort else nullcontext()
+    student = module.__names__.student
+    return suppress(Abort) if student and student.log.abort else nullcontext()
 
 
 class _Globals(Mapping[str, Any]):

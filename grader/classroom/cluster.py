@@ -6,11 +6,10 @@ import shutil
 import socket
 import tempfile
 import threading
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from distributed import Client, KilledWorker, WorkerPlugin, get_worker
 from msgspec import msgpack
@@ -19,14 +18,13 @@ import grader
 from grader.classroom.graders import LocalMarker
 from grader.classroom.store import Marks
 from grader.grading.engine import Engine
+from grader.model import visibility
 from grader.model.course import Course, Exercise, load_course
-from grader.model.fingerprint import contents, digest
 from grader.model.sources import Sources
-from grader.sandbox.folders import write_files
+from grader.model.statuses import Status
+from grader.util.digests import digest
 from grader.util.errors import GraderError, UsageError
-
-T = TypeVar("T")
-R = TypeVar("R")
+from grader.util.files import write_files
 
 _CONNECT_SECONDS = 10
 _LEAST_UNDER_WAY = 32  # leaves work for workers that join later
@@ -66,7 +64,7 @@ class ClusterMarker:
                 f"The cluster cannot take the course ({error}). Install kata-grader[cluster] "
                 f"{grader.__version__} wherever the scheduler and the workers run."
             ) from None
-        self._under_way = jobs or max(2 * threads, _LEAST_UNDER_WAY)
+        self.threads = jobs or max(2 * threads, _LEAST_UNDER_WAY)
 
     def mark(self, exercise: Exercise, sources: Sources) -> Marks:
         """Dask runs the task again elsewhere if its worker is lost."""
@@ -78,18 +76,11 @@ class ClusterMarker:
         except (GraderError, KilledWorker):
             raise
         except Exception as error:
-            if task is not None and task.status == "error":
+            if task is not None and task.status == Status.ERROR:
                 raise RuntimeError(f"on a worker: {error!r}") from None
             raise GraderError(
                 "The scheduler was lost. What was graded is kept: run the same command to go on."
             ) from None
-
-    def map(self, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-        pool = ThreadPoolExecutor(self._under_way)
-        try:
-            yield from pool.map(function, items)
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
 
     def close(self) -> None:
         if self._client.status == "running":
@@ -102,11 +93,7 @@ class _Classroom(WorkerPlugin):
     """The scheduler hands this to every worker, late ones too. It keeps an engine warm there."""
 
     def __init__(self, course: Course, isolation: str, secret: str) -> None:
-        self._files = {
-            f"{top}/{name}": data
-            for top in ("exercises", "solutions")  # the wrong answers are needed for advice
-            for name, data in contents(course.root / top)
-        }
+        self._files = visibility.whole_course(course)
         self._version, self._isolation, self._secret = grader.__version__, isolation, secret
 
     def setup(self, worker: Any) -> None:
@@ -146,9 +133,9 @@ class _Classroom(WorkerPlugin):
                 secret=self._secret,
                 private=[Path(self._worker.local_directory)],
             )
+            return course, LocalMarker(engine)
         except GraderError as error:
             raise type(error)(f"{machine.capitalize()}: {error}") from None
-        return course, LocalMarker(engine, self._isolation, machine)
 
 
 def _mark(classroom: str, exercise: str, sources: bytes) -> bytes:

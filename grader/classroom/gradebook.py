@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from grader.classroom.overrides import Override
-from grader.model.results import Report, show_score
+from grader.model.results import Report, round_score
+from grader.model.statuses import Status
 from grader.submissions.students import Student
 from grader.util.spreadsheet import Cell, Verbatim, could_run, to_csv
 from grader.util.text import shorten
@@ -42,7 +43,7 @@ def make_row(
     overridden = {override.exercise for override in overrides}
     scores = [
         (
-            None if each.status == "fault" and each.name not in overridden else each.score,
+            None if each.status == Status.FAULT and each.name not in overridden else each.score,
             each.max_score,
         )
         for each in report.exercises
@@ -50,7 +51,9 @@ def make_row(
     is_known = "" in overridden or all(score is not None for score, _ in scores)
     notes = [*student.notes, *remarks]
     notes += [f"override ({each.exercise or 'total'}): {each.reason}" for each in overrides]
-    missing = [each for each in report.exercises if each.status == "missing" and student.source]
+    missing = [
+        each for each in report.exercises if each.status == Status.MISSING and student.source
+    ]
     if len(missing) == len(report.exercises):
         notes += [shorten(note, _LONGEST_NOTE) for note in missing[0].notes[:1]]
     elif missing:
@@ -61,7 +64,7 @@ def make_row(
 
 def rounded(score: float | None, most: float) -> float | None:
     """Round to two places as every report does: never up to full marks."""
-    return None if score is None else float(show_score(score, most).partition("/")[0])
+    return None if score is None else round_score(score, most)
 
 
 def render(rows: Sequence[Row], exercise_names: Sequence[str]) -> bytes:

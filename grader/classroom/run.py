@@ -21,6 +21,7 @@ from grader.reports.remarks import NO_SANDBOX, PRACTICE_SEEDS
 from grader.submissions.download import describe, read_download
 from grader.util.errors import CourseError, UsageError
 from grader.util.terminal import ProgressBar
+from grader.util.updating import IfEdited, Updater, keep_copy
 
 
 class Request(NamedTuple):
@@ -111,7 +112,7 @@ def _marker(request: Request, say: Callable[[str], None]) -> Marker:
             secret=request.secret,
             private=[request.submissions, request.out],
         )
-        return LocalMarker(engine, request.isolation)
+        return LocalMarker(engine)
     try:
         from grader.classroom.cluster import ClusterMarker
     except ImportError:
@@ -165,12 +166,15 @@ def _publish(
     files[dashboard.FILE] = page.encode()
 
     is_narrower = changed.gone or set(ledger.exercises) - set(names)
-    if is_narrower and (copy := store.keep_copy(gradebook.FILE)):
+    if is_narrower and (store.out / gradebook.FILE).exists():
+        copy = keep_copy(store.out / gradebook.FILE)
         warnings.append(f"The last gradebook had other students or exercises. It is kept as {copy}")
+    updater = Updater(store.out, ledger.files)
     for name, content in files.items():
-        if copy := store.replace(name, content):
-            advice = " Corrections last in overrides.csv." if name == gradebook.FILE else ""
-            warnings.append(f"{name} had been edited, and is kept as {copy.name}.{advice}")
+        updater.update(name, content, IfEdited.COPY_AND_REPLACE)
+    for name, copy in updater.copies.items():
+        advice = " Corrections last in overrides.csv." if name == gradebook.FILE else ""
+        warnings.append(f"{name} had been edited, and is kept as {copy.name}.{advice}")
     offer_template(store.out)
     changes.retire_reports(store, rows, changed.gone)
     is_first = not ledger.standings

@@ -7,24 +7,27 @@ import threading
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 
-import grader
 from grader.classroom.gradebook import Row, make_row
 from grader.classroom.graders import Marker
 from grader.classroom.overrides import Override, apply_overrides
 from grader.classroom.store import Marks, Record, Store
 from grader.classroom.tally import Tally
-from grader.grading.engine import Cancelled
 from grader.grading.job import Grading
+from grader.grading.pool import Cancelled
 from grader.grading.scoring import score
 from grader.model.course import Course, Exercise
-from grader.model.fingerprint import checks_digest, digest
-from grader.model.results import ExerciseResult, Report, total
+from grader.model.fingerprint import checks_digest
+from grader.model.results import ExerciseResult, Report
 from grader.model.sources import Sources
+from grader.model.statuses import Status
 from grader.reports import html, json
 from grader.submissions.finding import find_sources
 from grader.submissions.students import Student
+from grader.util.digests import digest
 from grader.util.errors import GraderError
 from grader.util.files import write_atomically
+from grader.util.parallel import threaded_map
+from grader.util.terminal import ShowProgress
 
 
 class Session:
@@ -43,8 +46,8 @@ class Session:
         self.faults: dict[str, str] = {}  # a cause, by exercise
         self._course, self._exercises = course, exercises
         self._store, self._overrides = store, overrides
-        self._isolation = "process" if isolation == "process" else "sandbox"
-        self._secret = "private" if secret else "practice"
+        self._isolation = isolation
+        self._secret = secret
         self._checks = {exercise.name: checks_digest(exercise, secret) for exercise in exercises}
         self._guard = threading.Lock()
 
@@ -52,7 +55,7 @@ class Session:
         self,
         students: Sequence[Student],
         start_marker: Callable[[], Marker],
-        show_progress: Callable[[float, str], None],
+        show_progress: ShowProgress,
     ) -> list[Row]:
         rows: dict[str, Row] = {}
 
@@ -67,7 +70,7 @@ class Session:
         due = [student for student in students if student.key not in rows]
         if due:
             with closing(start_marker()) as marker:
-                list(marker.map(lambda student: settle(student, marker), due))
+                threaded_map(lambda student: settle(student, marker), due, marker.threads)
         self.graded = len(due)
         return [rows[student.key] for student in students]
 
@@ -87,13 +90,13 @@ class Session:
             if marker is None:
                 return None
             marks = self._mark(marker, exercise, sources[name])
-            if marks.full.status != "fault":
+            if marks.full.status != Status.FAULT:
                 record.marks[name] = Marks(marks.shown, marks.unredacted, wanted)
                 if exercise is not self._exercises[-1]:
                     self._store.save(student.key, record)  # the last is saved with the reports
                 continue
             self.faults.setdefault(name, _cause(marks.full))
-            if earlier and earlier.full.status != "fault":
+            if earlier and earlier.full.status != Status.FAULT:
                 remarks.append(f"course fault in {name}: the earlier score is kept")
             else:
                 record.marks[name] = marks  # with no digest, so it is tried again
@@ -138,15 +141,7 @@ class Session:
             return Marks(score(Grading(exercise, Sources(), fault=cause)))
 
     def _report(self, results: list[ExerciseResult]) -> Report:
-        return Report(
-            grader_version=grader.__version__,
-            score=total([result.score for result in results]),
-            max_score=total([result.max_score for result in results]),
-            isolation=self._isolation,
-            secret=self._secret,
-            scope=self._course.scope,
-            exercises=results,
-        )
+        return Report.of(results, self._isolation, self._secret, self._course.scope)
 
     def _write_reports(
         self, row: Row, shown: Report, full: Report, sources: dict[str, Sources]
@@ -175,5 +170,5 @@ def report_files(label: str) -> tuple[str, str, str]:
 
 
 def _cause(result: ExerciseResult) -> str:
-    messages = [check.message for check in result.checks if check.status == "fault"]
+    messages = [check.message for check in result.checks if check.status == Status.FAULT]
     return next(filter(None, [*messages, *reversed(result.notes)]), "")

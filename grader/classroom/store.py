@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import os
 import sys
 from collections.abc import Iterable, Iterator
@@ -10,15 +9,14 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
-from msgspec import DecodeError, Struct, json
+from msgspec import Struct
 
-from grader.model.fingerprint import digest
 from grader.model.results import ExerciseResult
+from grader.util import stored
+from grader.util.digests import digest
 from grader.util.errors import UsageError
-from grader.util.files import write_atomically
 
-FORMAT = 1
-S = TypeVar("S")
+S = TypeVar("S", bound=stored.Stored)
 
 
 class Marks(Struct, frozen=True):
@@ -33,10 +31,9 @@ class Marks(Struct, frozen=True):
         return self.unredacted or self.shown
 
 
-class Record(Struct, kw_only=True):
+class Record(stored.Stored, kw_only=True):
     """One student's results."""
 
-    format: int = FORMAT
     marks: dict[str, Marks] = {}  # by exercise
     published: str = ""  # a digest of the reports as they were written
 
@@ -46,18 +43,13 @@ class Standing(Struct, array_like=True):
     score: float | None
 
 
-class Ledger(Struct, kw_only=True):
+class Ledger(stored.Stored, kw_only=True):
     """How the last finished run left things."""
 
-    format: int = FORMAT
     exercises: list[str] = []
     labels: set[str] = set()  # of every report that may be there, a killed run's too
     standings: dict[str, Standing] = {}  # by student key
     files: dict[str, str] = {}  # a digest of each file that an instructor might edit
-
-
-class _Versioned(Struct):
-    format: int
 
 
 class Store:
@@ -98,38 +90,10 @@ class Store:
         return _load(self._record_path(key), Record)
 
     def save(self, key: str, record: Record) -> None:
-        write_atomically(Path(self._record_path(key)), json.encode(record))
+        stored.save(self._record_path(key), record)
 
     def save_ledger(self) -> None:
-        write_atomically(
-            self._folder / "ledger.json", json.encode(self.ledger, order="deterministic")
-        )
-
-    def is_as_written(self, name: str) -> bool:
-        """Tell whether a file is absent, or is as this program left it."""
-        path = self.out / name
-        return not path.exists() or digest(path.read_bytes()) == self.ledger.files.get(name)
-
-    def keep_copy(self, name: str) -> Path | None:
-        path = self.out / name
-        if not path.exists():
-            return None
-        content = path.read_bytes()
-        for number in itertools.count(1):
-            copy = path.with_stem(f"{path.stem}.copy-{number}")
-            if not copy.exists() or copy.read_bytes() == content:
-                break
-        write_atomically(copy, content)
-        return copy
-
-    def replace(self, name: str, content: bytes) -> Path | None:
-        """Write a file. If somebody else made or edited the old one, return where it is kept."""
-        path, copy = self.out / name, None
-        if not path.exists() or path.read_bytes() != content:
-            copy = None if self.is_as_written(name) else self.keep_copy(name)
-            write_atomically(path, content)
-        self.ledger.files[name] = digest(content)
-        return copy
+        stored.save(self._folder / "ledger.json", self.ledger)
 
     def _record_path(self, key: str) -> str:
         return os.path.join(self._records, f"{digest(key)[:32]}.json")
@@ -150,14 +114,8 @@ def _acquire(lock: BinaryIO) -> bool:
 def _load(path: str | Path, kind: type[S]) -> S | None:
     """A damaged file counts as absent, so its work is done again."""
     try:
-        with open(path, "rb") as file:
-            data = file.read()
-        found = json.decode(data, type=_Versioned).format
-        if found > FORMAT:
-            raise UsageError(
-                f"{path} has format {found}, but this version reads only format {FORMAT}. Upgrade "
-                "kata-grader, or choose another --out."
-            )
-        return json.decode(data, type=kind)
-    except (FileNotFoundError, NotADirectoryError, DecodeError, UnicodeDecodeError):
+        return stored.load(path, kind)
+    except (stored.Damaged, NotADirectoryError):
         return None
+    except stored.NewerFormat as error:
+        raise UsageError(f"{error} Or choose another --out.") from None

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from grader.model.course import Exercise
 from grader.model.results import ExerciseResult
+from grader.model.statuses import Status
 from grader.submissions.students import Student
 
 
@@ -48,7 +49,7 @@ class Tally:
     def add(self, student: Student, results: Sequence[ExerciseResult]) -> None:
         for tally, result in zip(self.exercises.values(), results, strict=True):
             self.held_out |= result.held_out
-            if result.status in ("missing", "fault"):
+            if result.status in (Status.MISSING, Status.FAULT):
                 continue  # these say nothing of how hard a check is
             tally.attempts += 1
             for check in result.checks:
@@ -56,7 +57,7 @@ class Tally:
                     tally.checks[check.id] = PassRate(check.title, check.hidden)
                 rate = tally.checks[check.id]
                 rate.tried += 1
-                rate.passed += check.status == "passed"
+                rate.passed += check.status == Status.PASSED
             for advice in {check.advice for check in result.checks if check.advice}:
                 self.mistakes.setdefault(Mistake(result.name, advice), []).append(student)
             for name, value in result.metrics.items():

@@ -61,6 +61,7 @@ def command(
     """
     from grader.classroom.run import Request, grade_class
     from grader.classroom.summary import outcome, problems
+    from grader.model.isolation import for_a_class
     from grader.model.locate import locate
 
     chosen = locate(course).course
@@ -71,7 +72,7 @@ def command(
         out=out,
         roster=roster,
         column=column,
-        isolation=isolation,
+        isolation=for_a_class(isolation),
         jobs=jobs,
         scheduler=scheduler,
         secret=os.environ.get("GRADER_SECRET", ""),
@@ -90,6 +91,6 @@ def _say(line: str) -> None:
 
 def _harmless(line: str) -> str:
     """Students choose the names of their files."""
-    from grader.reports.text import defuse
+    from grader.util.text import defuse
 
     return defuse(printable(line))

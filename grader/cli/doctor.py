@@ -13,9 +13,10 @@ import click
 import grader
 from grader.cli import options
 from grader.util import terminal
+from grader.util.errors import GraderError
 
 if TYPE_CHECKING:
-    from grader.model.jobs import Ready
+    from grader.model.isolation import Confinement
 
 
 @click.command("doctor")
@@ -41,18 +42,17 @@ def command(course: Path | None) -> int:
     return 3 if found.leak else 0
 
 
-def _isolation(found: Ready) -> Iterator[str]:
-    if found.leak:
-        yield f"Isolation: the sandbox FAILED its self-test: it could {found.leak}."
-        yield "Nothing will be graded. Keep the course's files, and what its links lead to, out of"
-        yield "Python's library folders; or pass --isolation process to do without protection."
+def _isolation(found: Confinement) -> Iterator[str]:
+    try:
+        isolation = found.require("auto")
+    except GraderError as leak:
+        yield f"Isolation: FAILED. {leak}"
         return
+    yield f"Isolation: {isolation}"
     if found.measures:
-        yield "Isolation: sandbox"
         yield from (f"  - {measure}" for measure in found.measures)
         yield "  - self-test passed: hidden checks, sockets and signals are out of reach"
     else:
-        yield "Isolation: process"
         yield f"  - no sandbox: {found.unavailable}"
         if user := os.environ.get("GRADER_STUDENT_USER"):
             yield f"  - runs as the user {user}: only files closed to that user are protected"

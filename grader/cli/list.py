@@ -20,7 +20,7 @@ def command(course: Path | None) -> int:
     from grader.workspace.progress import Progress, next_up
 
     place = locate(course)
-    lines = [click.style(printable(place.course.title), bold=True), ""]
+    lines = [terminal.style(printable(place.course.title), bold=True), ""]
     if place.workspace:
         standings = Progress(place).standings()
         upcoming = next_up(standings)

@@ -24,7 +24,7 @@ def command(name: str | None, yes: bool, course: Path | None) -> int:
     place = locate(course)
     workspace = place.require_workspace("reset")
     exercise = choose_exactly(place, name, "reset")
-    changed = changed_files(place.course, exercise, workspace)
+    changed = changed_files(exercise, workspace)
     if not changed:
         terminal.write(printable(f"{exercise.name} is already as it was at the start.\n"))
         return 0

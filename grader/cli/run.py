@@ -61,7 +61,7 @@ def command(
     the grader is at fault.
     """
     from grader.grading.engine import Engine
-    from grader.grading.submission import mark_submission
+    from grader.grading.submission import grade_submission
     from grader.model.locate import locate
     from grader.reports.destinations import deliver, parse_destinations, reporting_a_stop
     from grader.submissions.submission import open_submission
@@ -79,7 +79,7 @@ def command(
         path = submission or place.submission
         record_progress = progress_recorder(place, path, exercises)
         with Engine(place.course, isolation=isolation, jobs=jobs) as engine, ProgressBar() as bar:
-            report = mark_submission(engine, exercises, open_submission(path), bar.show)
+            report = grade_submission(engine, exercises, open_submission(path), bar.show)
     record_progress(report)
     has_passed = report.reaches(fail_under)
     deliver(report, destinations, path, has_passed)

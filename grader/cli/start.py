@@ -18,9 +18,9 @@ def command(folder: Path, course: Path | None) -> int:
 
     Run it again to add new exercises and deleted files. It never changes what you wrote.
     """
+    from grader.util.stored import print_note
     from grader.util.text import plural, printable
     from grader.workspace.starting import cd_command, start
-    from grader.workspace.state import print_note
 
     started = start(folder, course)
     for exercise in started.course.exercises:

@@ -43,8 +43,7 @@ def command(
     from grader.authoring.verify.visible import try_without_hidden
     from grader.grading.engine import Engine
     from grader.model.locate import locate
-    from grader.reports.text import defuse
-    from grader.util.text import printable
+    from grader.util.text import defuse, printable
 
     try:
         place = locate(course)

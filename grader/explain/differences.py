@@ -6,7 +6,7 @@ import unicodedata
 from typing import Any
 
 from grader.explain.values import plain, show
-from grader.remote.proxies import is_remote
+from grader.model.stand_ins import stand_in_type
 from grader.util.text import plural
 
 
@@ -31,9 +31,9 @@ def difference(expected: Any, got: Any, depth: int = 0) -> str:
     """Return a sentence on how `got` differs, or "" if showing both says it all."""
     expected, got = plain(expected), plain(got)
     wanted, found = type(expected), type(got)
-    if is_remote(got) and not is_remote(expected) and not isinstance(got, wanted):
+    if stand_in_type(got) and not stand_in_type(expected) and not isinstance(got, wanted):
         return f"That is an object of the class {found.__name__}, not a plain {wanted.__name__}."
-    if is_remote(got) or is_remote(expected):
+    if stand_in_type(got) or stand_in_type(expected):
         return ""
     if wanted is not found:
         return _wrong_type(expected, got)

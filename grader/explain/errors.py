@@ -3,32 +3,17 @@
 from __future__ import annotations
 
 import re
-import signal
-from typing import NamedTuple
 
+from grader.model.jobs import ImportProblem
 from grader.model.limits import MIB, SCRATCH_FILE_BYTES
-from grader.model.sources import Sources
-from grader.sandbox.folders import CODE_FOLDER
+from grader.model.sources import Sources, Trace
 from grader.util.text import printable
 
-Trace = list[tuple[str, int, str]]  # file, line and function; innermost last
-
-_FRAME = re.compile(rf'File ".*{CODE_FOLDER}[\\/](.+)", line (\d+) in (.+)')
 _LINES_SHOWN = 4
 _WIDEST_LINE = 160
 _CURLY_QUOTES = "\u2018\u2019\u201c\u201d"
 _ODD_SPACES = ("U+00A0", "U+200B", "U+202F", "U+3000", "U+FEFF")
 _LAST_LINE = 2**31 - 1
-
-
-class Problem(NamedTuple):
-    """Something that stopped a file while it was being imported."""
-
-    file: str
-    note: str  # one line, for when the checks found all that they needed
-    message: str  # in full, for a check that did not
-    trace: Trace
-    is_syntax: bool = False
 
 
 def tidy_trace(trace: Trace) -> Trace:
@@ -37,17 +22,6 @@ def tidy_trace(trace: Trace) -> Trace:
         (printable(file[:500]), min(max(int(line), 0), _LAST_LINE), printable(function[:200]))
         for file, line, function in trace
     ]
-
-
-def timeout_tip(did: str) -> str:
-    if "input()" in did:
-        return (
-            "Did it refuse an answer that was fine? A bare `except:` hides the end of the input: "
-            "name the error, as in `except ValueError:`."
-        )
-    if "slept" in did:
-        return "Take out any sleep(), and look for a wait that nothing will ever end."
-    return "Look for a loop that never ends, or for work that is done many times."
 
 
 def show_lines(sources: Sources, trace: Trace) -> str:
@@ -100,27 +74,30 @@ def _tip(kind: str, text: str) -> str:
 
 def import_problem(
     sources: Sources, file: str, kind: str, text: str, trace: Trace, column: int | None
-) -> Problem:
+) -> ImportProblem:
+    """Explain an exception that was raised on import. Only a syntax error has a `column`."""
     file, trace = printable(file), tidy_trace(trace)
     if column is not None:
-        message = _syntax_error(sources, kind, text, *trace[-1][:2], column)
-        return Problem(file, message, message, trace, is_syntax=True)
-    did = {"InputOnImport": "calls input()", "SystemExit": "calls exit()"}.get(kind)
-    if did:
-        return stopped_import(sources, file, f"{did} on import", trace)
+        message = printable(_syntax_error(sources, kind, text, *trace[-1][:2], column))
+        return ImportProblem(file, message, message, trace, is_syntax=True)
+    deed = {"InputOnImport": "calls input()", "SystemExit": "calls exit()"}.get(kind)
+    if deed:
+        return stopped_import(sources, file, f"{deed} on import", trace)
     detail = f" ({text.strip().splitlines()[0][:200]})" if text.strip() else ""
-    note = stopped_import(sources, file, f"raises {kind} on import{detail}", trace).note
-    message = f"{file} stops with an error when it is imported.\n"
-    return Problem(file, note, message + describe_error(sources, kind, text, trace), trace)
+    details = describe_error(sources, kind, text, trace)
+    return _stopped(sources, file, f"raises {kind} on import{detail}", trace, details)
 
 
-def stopped_import(sources: Sources, file: str, did: str, trace: Trace) -> Problem:
+def stopped_import(sources: Sources, file: str, deed: str, trace: Trace) -> ImportProblem:
+    """Explain a top-level statement that never ended, or that ended the process."""
+    advice = 'Move code that runs by itself under `if __name__ == "__main__":`.'
+    return _stopped(sources, file, deed, trace, f"{show_lines(sources, trace)}\n{advice}")
+
+
+def _stopped(sources: Sources, file: str, deed: str, trace: Trace, details: str) -> ImportProblem:
     place = sources.where(*trace[0][:2]) if trace else file
-    message = (
-        f"{place} {did}, so nothing below it was defined.\n{show_lines(sources, trace)}\n"
-        'Move code that runs by itself under `if __name__ == "__main__":`.'
-    )
-    return Problem(file, f"{place} {did}; what it defined before that was graded", message, trace)
+    note = printable(f"{place} {deed}, so only the code above that line was graded.")
+    return ImportProblem(file, note, f"{note}\n{printable(details)}", trace)
 
 
 def _syntax_error(sources: Sources, kind: str, text: str, file: str, line: int, column: int) -> str:
@@ -155,30 +132,3 @@ def _syntax_tip(sources: Sources, kind: str, text: str, file: str, source: str) 
     if source.startswith(("<<<<<<<", "=======")):
         return "That marks a Git conflict. Keep one version, and delete the marker lines."
     return ""
-
-
-def last_position(last_words: str) -> tuple[Trace, int | None]:
-    """Read where a stopped process was: its lines, and which call of a batch it was making."""
-    stacks = [_FRAME.findall(stack) for stack in last_words.split("\n\n")]
-    main_thread: list[tuple[str, str, str]] = next(filter(None, reversed(stacks)), [])
-    trace = [
-        (_unescape(file).replace("\\", "/"), int(line[:9]), _unescape(function))
-        for file, line, function in reversed(main_thread)
-    ]
-    position = re.match(r"position (\d{1,9})\n", last_words)
-    return trace, int(position[1]) if position else None
-
-
-def _unescape(text: str) -> str:
-    """`faulthandler` writes only ASCII."""
-    return re.sub(r"\\x([0-9a-f]{2})|\\u([0-9a-f]{4})", lambda m: chr(int(m[1] or m[2], 16)), text)
-
-
-def how_it_ended(status: int) -> str:
-    if status >= 0:
-        return "ended its own process"
-    try:
-        name = signal.Signals(-status).name
-    except ValueError:
-        return "crashed Python"
-    return f"crashed Python ({name}{', as endless recursion can' if name == 'SIGSEGV' else ''})"

@@ -4,23 +4,26 @@ from __future__ import annotations
 
 import os
 import unittest
+from itertools import takewhile
 from typing import Any
 
 import pytest
 
-from grader.api import PartialCredit
-from grader.check_process.connection.log import NO_RESULT, Abort, Call, student_text, student_trace
-from grader.check_process.connection.student_code import Student
-from grader.check_process.imports import Imports
 from grader.explain import differences, values
+from grader.explain.abort import Abort
 from grader.explain.assertions import Assertion, read_assertion
-from grader.explain.errors import Trace, describe_error
+from grader.explain.errors import describe_error
+from grader.explain.evidence import NO_RESULT, Evidence, Use, UseKind
+from grader.model.backends import PartialCredit
 from grader.model.jobs import Outcome
-from grader.remote.proxies import is_remote
+from grader.model.sources import Trace
+from grader.model.stand_ins import stand_in_type
+from grader.model.statuses import Status
 from grader.util.text import printable, shorten
 
 _MOST_CHARACTERS = 6000
 _EARLIER_CALLS = 8
+_LABELS = {UseKind.CALL: "call", UseKind.READ: "name", UseKind.SCRIPT: "run"}
 _EXPECTATIONS = {
     "in": "one of",
     "not in": "none of",
@@ -33,26 +36,18 @@ _EXPECTATIONS = {
 }
 
 
-def explain(
-    error: BaseException,
-    student: Student,
-    imports: Imports,
-    comparison: tuple[str, Any, Any] | None,
-) -> Outcome:
+def explain(error: BaseException, evidence: Evidence) -> Outcome:
     notes = [str(note) for note in getattr(error, "__notes__", ())]
-    while isinstance(error, BaseExceptionGroup) and student_trace(error) is None:
+    while isinstance(error, BaseExceptionGroup) and not evidence.raised_by_student(error):
         error = error.exceptions[0]  # Hypothesis wraps a failure that does not repeat
-    record = student.record
-    abort, used = record.abort, record.used
-    explanation = _Explanation(student)
+    explanation = _Explanation(evidence)
     try:
-        outcome = explanation.of(error, imports, comparison)
+        outcome = explanation.of(error)
     except (Exception, Abort):  # the student's values are being shown, and may be anything
-        outcome = Outcome(error.status if isinstance(error, Abort) else "failed")
+        outcome = Outcome(error.status if isinstance(error, Abort) else Status.FAILED)
         explanation.lines = [f"The check ended with {type(error).__name__}."]
-    record.abort, record.used = abort, used
-    if outcome.status == "failed" and not outcome.call:
-        explanation.lines += [note for note in notes if student_trace(error) is None]
+    if outcome.status == Status.FAILED and not outcome.call:
+        explanation.lines += [note for note in notes if not evidence.raised_by_student(error)]
     outcome.message = "\n".join(filter(None, explanation.lines))
     outcome.behaviour = outcome.behaviour or outcome.message
     for field in ("message", "behaviour", "call", "expected", "got", "file"):
@@ -62,43 +57,46 @@ def explain(
 
 
 class _Explanation:
-    def __init__(self, student: Student) -> None:
-        self.lines: list[str] = []
-        self._student, self._record = student, student.record
-        self._calls = list(student.record.calls)
-        self._last = self._calls[-1] if self._calls else None
-        self._outcome = Outcome("failed")
+    """Collects the lines of one message, and the fields of the outcome that go with them."""
 
-    def of(self, error: BaseException, imports: Imports, comparison: Any) -> Outcome:
-        outcome, trace = self._outcome, student_trace(error)
+    def __init__(self, evidence: Evidence) -> None:
+        self.lines: list[str] = []
+        self._evidence, self._calls = evidence, evidence.uses
+        self._last = self._calls[-1] if self._calls else None
+        self._outcome = Outcome(Status.FAILED)
+
+    def of(self, error: BaseException) -> Outcome:
+        outcome, evidence, course = self._outcome, self._evidence, self._evidence.course
         if isinstance(error, Abort):
             self._stopped(error.status, error.message, error.trace, error.is_about_a_call)
-        elif trace is not None:
+        elif raised := evidence.raised_by_student(error):
             kind = type(error).__name__
-            message = describe_error(self._student.sources, kind, student_text(error), trace)
-            self._stopped("error", f"Your code raised {message}", trace, True, f"raised {kind}")
-        elif isinstance(error, pytest.FixtureLookupError) or not self._record.used:
-            outcome.status = "fault"
+            message = describe_error(evidence.sources, kind, raised.text, raised.trace)
+            self._stopped(
+                Status.ERROR, f"Your code raised {message}", raised.trace, True, f"raised {kind}"
+            )
+        elif isinstance(error, pytest.FixtureLookupError) or not evidence.has_used_the_code:
+            outcome.status = Status.FAULT
             self.lines = [
                 "The check failed before it used the student's code, so the course is at fault.",
-                f"{imports.place_of(error) or imports.exercise.folder}: {_summary(error)}",
+                f"{course.place_of(error) or course.folder}: {_summary(error)}",
             ]
         elif isinstance(error, PartialCredit):
             outcome.credit, self.lines = error.fraction, [str(error)]
         elif isinstance(error, pytest.skip.Exception | pytest.xfail.Exception | unittest.SkipTest):
             self.lines = [f"The check was skipped as it ran, which counts as failing: {error}"]
         elif isinstance(error, AssertionError | pytest.fail.Exception):
-            self._assertion(read_assertion(error, comparison, imports.is_course_file))
+            self._assertion(read_assertion(error, evidence.comparison, course.is_course_file))
         else:
             self._show_result(self._last)
-            place = os.path.basename(imports.place_of(error) or "the check")
+            place = os.path.basename(course.place_of(error) or "the check")
             self.lines.append(f"The check could not go on with that ({place}): {_summary(error)}")
-        if outcome.status == "failed" and self._record.script_error:
-            self.lines.append(f"The program stopped with {self._record.script_error}")
+        if outcome.status == Status.FAILED and evidence.script_error:
+            self.lines.append(f"The program stopped with {evidence.script_error}")
         return outcome
 
     def _stopped(
-        self, status: str, message: str, trace: Trace, is_about_a_call: bool, got: str = ""
+        self, status: Status, message: str, trace: Trace, is_about_a_call: bool, got: str = ""
     ) -> None:
         outcome = self._outcome
         outcome.status = status
@@ -129,7 +127,7 @@ class _Explanation:
             if not assertion.message:
                 self._row("not true", assertion.source)
             self.lines.append(assertion.details)
-        if self._last and isinstance(self._last.callee, str) and assertion.message:
+        if self._last and self._last.kind is UseKind.SCRIPT and assertion.message:
             # A script's prompts are its author's own, so its output does not mark the mistake.
             self._outcome.behaviour = f"{self._outcome.call} {assertion.message}"
 
@@ -161,12 +159,12 @@ class _Explanation:
         if column is not None:
             self._row("", " " * column + "^")
         if call:
-            outcome.behaviour = f"{outcome.call} {values.essence(call.result)}"
+            outcome.behaviour = f"{outcome.call} {values.comparable(call.result)}"
             self._explain_none(call)
         if is_equality:
             self.lines.append(differences.difference(expected, got))
 
-    def _source_of(self, sides: list[Any], expected_side: int | None) -> tuple[Call | None, int]:
+    def _source_of(self, sides: list[Any], expected_side: int | None) -> tuple[Use | None, int]:
         """Find which side of a comparison is the student's answer, and to which call."""
         candidates = (0, 1) if expected_side is None else (1 - expected_side,)
         for call in reversed(self._calls):
@@ -178,7 +176,7 @@ class _Explanation:
                 break
         return None, candidates[0]
 
-    def _show_result(self, call: Call | None, expected: str | None = None) -> None:
+    def _show_result(self, call: Use | None, expected: str | None = None) -> None:
         if call is None:
             return
         outcome = self._outcome
@@ -188,33 +186,32 @@ class _Explanation:
             self._row("expected", expected)
         if call.result is NO_RESULT:
             return
-        if isinstance(call.callee, str):
+        if call.kind is UseKind.SCRIPT:
             outcome.got = values.show(call.result[0])
             self._row("output", outcome.got)
         else:
             outcome.got = values.show(call.result)
-            self._row("returned" if call.args is not None else "was", outcome.got)
-        is_object = expected and is_remote(call.result)  # that it did not raise is all that matters
+            self._row("returned" if call.kind is UseKind.CALL else "was", outcome.got)
+        is_object = expected and stand_in_type(call.result)  # all that matters is: it did not raise
         outcome.behaviour = (
-            f"{outcome.call} {'object' if is_object else values.essence(call.result)}"
+            f"{outcome.call} {'object' if is_object else values.comparable(call.result)}"
         )
-        if not values.is_on_an_object(call) and not expected:
+        if not call.is_on_an_object and not expected:
             self._explain_none(call, is_certain=False)
 
-    def _show_call(self, call: Call) -> None:
-        transcript = values.Transcript(self._calls)
-        if values.is_on_an_object(call):
-            before = [c for c in self._calls[: self._calls.index(call)] if c.args is not None]
-            for index, earlier in enumerate(before[-_EARLIER_CALLS:]):
-                self._row("" if index else "after", shorten(transcript.statement(earlier), 200))
-        self._outcome.call = transcript.expression(call)
-        is_script, is_read = isinstance(call.callee, str), call.args is None
-        self._row("run" if is_script else "name" if is_read else "call", self._outcome.call)
+    def _show_call(self, call: Use) -> None:
+        if call.is_on_an_object:
+            before = takewhile(lambda each: each is not call, self._calls)
+            calls = [each for each in before if each.kind is UseKind.CALL]
+            for index, earlier in enumerate(calls[-_EARLIER_CALLS:]):
+                self._row("" if index else "after", shorten(earlier.statement(), 200))
+        self._outcome.call = call.expression()
+        self._row(_LABELS[call.kind], self._outcome.call)
 
-    def _explain_none(self, call: Call, is_certain: bool = True) -> None:
-        if call.result is not None or call.args is None:
+    def _explain_none(self, call: Use, is_certain: bool = True) -> None:
+        if call.result is not None or call.kind is not UseKind.CALL:
             return
-        if self._record.printed_by(call).strip():
+        if call.printed.strip():
             self._outcome.behaviour += " after printing"
             self.lines.append(
                 "It printed something but returned None. Use `return` instead of `print`: a check "

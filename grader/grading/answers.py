@@ -17,6 +17,7 @@ from grader.grading.job import Grading
 from grader.model.course import Exercise
 from grader.model.jobs import Check
 from grader.model.sources import Sources
+from grader.model.statuses import Status
 from grader.submissions.finding import find_sources
 from grader.submissions.submission import File, Refused, Submission, folder_files
 from grader.util.text import decode
@@ -41,7 +42,7 @@ class Answer(NamedTuple):
 
     def named_check_failed_in(self, grading: Grading) -> bool:
         """A check that was blocked did not run, and so caught nothing."""
-        failed = {id for id, each in grading.failures().items() if each.status != "blocked"}
+        failed = {id for id, each in grading.failures().items() if each.status != Status.BLOCKED}
         return any(check.id in failed for check in self.named_checks(grading.checks))
 
 

@@ -22,24 +22,23 @@ from grader.grading.answers import Answer
 from grader.grading.engine import Engine
 from grader.grading.job import Grading
 from grader.model.course import Exercise
-from grader.model.fingerprint import checks_digest, digest
-from grader.util.files import write_atomically
+from grader.model.fingerprint import checks_digest
+from grader.util import stored
+from grader.util.digests import digest
 
-_FORMAT = 1
 
-
-class Signature(msgspec.Struct, frozen=True):
+class FailurePattern(msgspec.Struct, frozen=True):
     """How a program goes wrong."""
 
     first: str  # the first failing check, with its call and result
     failing: str | None  # which checks fail; None if grading stopped at the first
 
 
-def signature(grading: Grading) -> Signature:
+def failure_pattern(grading: Grading) -> FailurePattern:
     failures = grading.failures()
     first = next(((id, each.status, each.behaviour) for id, each in failures.items()), None)
     is_whole = len(grading.outcomes) == len(grading.checks)
-    return Signature(digest(first), digest(sorted(failures)) if is_whole else None)
+    return FailurePattern(digest(first), digest(sorted(failures)) if is_whole else None)
 
 
 def diagnose(engine: Engine, grading: Grading) -> str:
@@ -76,13 +75,13 @@ class _Mistakes:
             for answer in self._answers
             if not answer.caught_by or answer.named_check_failed_in(grading)
         ]
-        wanted = signature(grading)
+        wanted = failure_pattern(grading)
 
         def fits(answer: Answer) -> bool:
             # Of several, most are ruled out by their first failure. A lone one is likely to fit.
-            known = self._signature(answer, engine, is_whole=len(suspects) == 1)
+            known = self._pattern(answer, engine, is_whole=len(suspects) == 1)
             if known.first == wanted.first:
-                known = self._signature(answer, engine, is_whole=True)
+                known = self._pattern(answer, engine, is_whole=True)
             return known == wanted
 
         matches = [answer for answer in suspects if answer.advice and fits(answer)]
@@ -90,7 +89,7 @@ class _Mistakes:
             matches += [answer for answer in suspects if not answer.advice and fits(answer)]
         return matches
 
-    def _signature(self, answer: Answer, engine: Engine, *, is_whole: bool) -> Signature:
+    def _pattern(self, answer: Answer, engine: Engine, *, is_whole: bool) -> FailurePattern:
         self._cache = self._cache or _Cache(self._exercise, engine.secret)
         known = self._cache.get(answer)
         if known and (known.failing or not is_whole):
@@ -99,10 +98,9 @@ class _Mistakes:
         return self._cache.put(answer, grading)
 
 
-class _Entry(msgspec.Struct):
-    format: int
+class _Entry(stored.Stored):
     key: str
-    signature: Signature
+    signature: FailurePattern
 
 
 class _Cache:
@@ -111,22 +109,21 @@ class _Cache:
     def __init__(self, exercise: Exercise, secret: str) -> None:
         self._checks = checks_digest(msgspec.structs.replace(exercise, feedback="full"), secret)
         self._owner = os.fsencode(exercise.directory), bool(secret)
-        self._in_memory: dict[str, Signature] = {}
+        self._in_memory: dict[str, FailurePattern] = {}
 
-    def get(self, answer: Answer) -> Signature | None:
+    def get(self, answer: Answer) -> FailurePattern | None:
         if answer.path not in self._in_memory:
-            with suppress(OSError, RuntimeError, ValueError):
-                entry = msgspec.json.decode(self._file(answer).read_bytes(), type=_Entry)
-                if (entry.format, entry.key) == (_FORMAT, self._key(answer)):
+            with suppress(OSError, RuntimeError, stored.Damaged, stored.NewerFormat):
+                entry = stored.load(self._file(answer), _Entry)
+                if entry and entry.key == self._key(answer):
                     self._in_memory[answer.path] = entry.signature
         return self._in_memory.get(answer.path)
 
-    def put(self, answer: Answer, grading: Grading) -> Signature:
-        found = self._in_memory[answer.path] = signature(grading)
+    def put(self, answer: Answer, grading: Grading) -> FailurePattern:
+        found = self._in_memory[answer.path] = failure_pattern(grading)
         if not grading.fault:
             with suppress(OSError, RuntimeError):  # the latter: there is no home folder
-                entry = _Entry(_FORMAT, self._key(answer), found)
-                write_atomically(self._file(answer), msgspec.json.encode(entry))
+                stored.save(self._file(answer), _Entry(self._key(answer), found))
         return found
 
     def _key(self, answer: Answer) -> str:

@@ -1,4 +1,4 @@
-"""Follow one job to its end, going on in a fresh process whenever one gives up or dies."""
+"""Run one job to its end. Whenever a process gives up or dies, a fresh one goes on."""
 
 from __future__ import annotations
 
@@ -10,17 +10,18 @@ from grader.model.jobs import (
     Broken,
     Check,
     Ended,
-    Event,
     Finished,
     Imported,
     Job,
+    JobEvent,
     Outcome,
     Planned,
+    ResumeState,
     Using,
 )
 from grader.model.sources import Sources
-
-Progress = Callable[[Exercise, int, int], None]  # checks done, and checks in all
+from grader.model.statuses import Status
+from grader.util.terminal import ShowProgress
 
 
 @dataclass
@@ -34,27 +35,28 @@ class Grading:
     notes: list[str] = field(default_factory=list)
     hidden_notes: list[str] = field(default_factory=list)  # made after a hidden check began
     fault: str | None = None
+    has_no_checks: bool = False  # one kind of fault
     used_seeds: bool = False
 
     def failures(self) -> dict[str, Outcome]:
-        return {id: each for id, each in self.outcomes.items() if each.status != "passed"}
+        return {id: each for id, each in self.outcomes.items() if each.status != Status.PASSED}
 
 
-def follow(
+def run_to_the_end(
     exercise: Exercise,
     sources: Sources,
-    do: Callable[[Job], Iterator[Event]],
+    events_of: Callable[[Job], Iterator[JobEvent]],
     stop_at_first_failure: bool,
-    progress: Progress | None,
+    show: ShowProgress,
 ) -> Grading:
     grading = Grading(exercise, sources, fault=exercise.fault)
     is_empty = not sources.origins
-    memory = None
+    resume = ResumeState()
     while not grading.fault:
         settled = {id: outcome.status for id, outcome in grading.outcomes.items()}
-        job = Job(exercise, None if is_empty else sources, stop_at_first_failure, settled, memory)
+        job = Job(exercise, None if is_empty else sources, stop_at_first_failure, settled, resume)
         is_using = is_planned = False
-        for event in do(job):
+        for event in events_of(job):
             match event:
                 case Planned():
                     grading.checks, is_planned = event.checks, True
@@ -65,19 +67,22 @@ def follow(
                     (grading.hidden_notes if event.after_hidden else grading.notes).extend(
                         event.notes
                     )
-                    memory = event.memory
+                    resume = event.resume
                 case Finished():
                     grading.outcomes[event.id], is_using = event.outcome, False
                     grading.used_seeds |= event.outcome.used_seeds
                 case Broken():
-                    grading.fault = event.message
-                case Ended(cause=str(cause)) if not grading.fault:
-                    _record_death(grading, cause, is_planned, is_using)
-            if progress and isinstance(event, Planned | Finished):
-                progress(exercise, len(grading.outcomes), len(grading.checks))
+                    grading.fault, grading.has_no_checks = event.message, event.has_no_checks
+                case Ended() if event.cause and not grading.fault:
+                    _record_death(grading, event.cause, is_planned, is_using)
+            if isinstance(event, Planned | Finished):
+                done, total = len(grading.outcomes), len(grading.checks)
+                show(done / total, f"{exercise.name}: {done} of {total} checks")
         if is_empty and not grading.fault:
             cause = "\n".join(dict.fromkeys(sources.absent.values()))
-            grading.outcomes = {c.id: Outcome("missing", message=cause) for c in grading.checks}
+            grading.outcomes = {
+                c.id: Outcome(Status.MISSING, message=cause) for c in grading.checks
+            }
         if len(grading.outcomes) == len(grading.checks) or (
             stop_at_first_failure and grading.failures()
         ):
@@ -85,14 +90,14 @@ def follow(
     return grading
 
 
-def _record_death(grading: Grading, cause: str, is_planned: bool, is_using: bool) -> None:
+def _record_death(grading: Grading, cause: Status, is_planned: bool, is_using: bool) -> None:
     due = next((check for check in grading.checks if check.id not in grading.outcomes), None)
     if not is_planned:
         grading.fault = f"{grading.exercise.folder}: the process ended while loading the checks."
     elif due and is_using:
-        did = "ran out of time" if cause == "timeout" else "crashed"
-        message = f"The check {did} on what your code gave it. Is that far too large?"
+        what = "ran out of time" if cause == Status.TIMEOUT else "crashed"
+        message = f"The check {what} on what your code gave it. Is that far too large?"
         grading.outcomes[due.id] = Outcome(cause, message=message, behaviour=message)
     elif due:
         message = f"{due.test} ended its own process before it used the student's code."
-        grading.outcomes[due.id] = Outcome("fault", message=message)
+        grading.outcomes[due.id] = Outcome(Status.FAULT, message=message)

@@ -1,42 +1,166 @@
-"""A trusted child process, and the messages to and from it. It ends when its input closes."""
+"""Trusted child processes, and a pool that lends them to threads."""
 
 from __future__ import annotations
 
 import threading
-from contextlib import suppress
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Generic, TypeVar
 
 from grader.grading.headstart import start
+from grader.model.isolation import Confinement
+from grader.model.jobs import Broken
 from grader.util.channel import Channel, Garbled
+from grader.util.errors import CourseError, GraderError
+from grader.util.system import CAN_FORK
+
+Reply = TypeVar("Reply")
 
 
-class TrustedProcess:
-    """Runs `module.main` in a new interpreter, so its hash seed is fixed."""
+class Cancelled(Exception):
+    """The pool was closed, or `cancel` was called, while this work was going on."""
 
-    def __init__(self, module: str, expect: Any) -> None:
+
+class TrustedProcess(Generic[Reply]):
+    """Runs `module.main` in a new interpreter. The process ends when its input is closed."""
+
+    def __init__(self, module: str, setup: object, replies: object) -> None:
+        self.is_spent = False  # it takes no more work
+        self.topic: object = None  # what it has loaded, such as one exercise's checks
         self._process = start(module)
         assert self._process.stdin and self._process.stdout
         self._requests, self._replies = self._process.stdin, self._process.stdout
-        self._channel = Channel(self._replies.fileno(), self._requests.fileno(), expect=expect)
+        self._channel = Channel(self._replies.fileno(), self._requests.fileno(), expect=replies)
         self._sending = threading.Lock()
+        self._confinement: Confinement | None = None
+        self.send(setup)
+
+    def ready(self) -> Confinement:
+        """Wait until the process can take work."""
+        if self._confinement is None:
+            reply = self.receive()
+            if not isinstance(reply, Confinement):
+                raise failure(reply, "A process of the grader did not start. Try reinstalling it.")
+            self._confinement = reply
+        return self._confinement
 
     def send(self, message: object) -> None:
         with self._sending, suppress(OSError):  # `receive` finds out that it has gone
             if not self._requests.closed:
                 self._channel.send(message)
 
-    def receive(self) -> Any:
+    def receive(self) -> Reply | None:
         """Return the next message, or None if the process has gone."""
         try:
-            return self._channel.receive()
+            reply: Reply = self._channel.receive()
         except (EOFError, Garbled, OSError):
             return None
+        return reply
 
     def stop(self) -> None:
-        """Tell it to clean up and exit, even in the middle of its work. Any thread may."""
+        """Tell the process to clean up and exit, even in the middle of its work."""
+        self.is_spent = True
         with self._sending, suppress(OSError):
             self._requests.close()
 
     def wait(self) -> int:
         self._replies.close()  # it may be blocked on writing
         return self._process.wait()
+
+
+def failure(reply: object, otherwise: str) -> GraderError:
+    """Return the error for a reply that is not the expected one."""
+    if isinstance(reply, Broken):
+        return (CourseError if reply.is_course_fault else GraderError)(reply.message)
+    return GraderError(otherwise)
+
+
+class Pool(Generic[Reply]):
+    """Up to `size` processes of one kind, started when they are needed. Any thread may use it.
+
+    Each process gets `setup` as its first message, and sends messages of the type `replies`.
+    """
+
+    def __init__(self, module: str, setup: object, replies: object, size: int) -> None:
+        self._module, self._setup, self._replies, self._size = module, setup, replies, size
+        self._guard = threading.Lock()
+        self._slots = threading.Semaphore(size)
+        self._idle = [self._start()]
+        self._busy: set[TrustedProcess[Reply]] = set()
+        self._cancelled: set[TrustedProcess[Reply]] = set()
+        self._is_closed = False
+        self._confinement: Confinement | None = None
+
+    @property
+    def confinement(self) -> Confinement:
+        """What the sandbox consists of here, or why there is none."""
+        if self._confinement is None:
+            with self.borrow() as process:
+                return process.ready()
+        return self._confinement
+
+    @contextmanager
+    def borrow(self, topic: object = None) -> Iterator[TrustedProcess[Reply]]:
+        """Lend a process that is ready. One that has already worked on `topic` is preferred."""
+        with self._slots:
+            process = self._take(topic)
+            try:
+                self._confinement = process.ready()
+                process.topic = topic or process.topic
+                yield process
+            except BaseException:
+                process.stop()
+                if self.is_cancelled(process):
+                    raise Cancelled from None
+                raise
+            finally:
+                self._give_back(process)
+
+    def is_cancelled(self, process: TrustedProcess[Reply]) -> bool:
+        return process in self._cancelled
+
+    def cancel(self) -> None:
+        """Stop the processes that are lent out. Each thread that has one gets Cancelled."""
+        with self._guard:
+            self._cancelled |= self._busy
+            for process in self._busy:
+                process.stop()
+
+    def close(self) -> None:
+        with self._guard:
+            self._is_closed = True
+            idle, self._idle = self._idle, []
+        self.cancel()
+        for process in idle:
+            process.stop()
+        for process in idle:
+            process.wait()
+        for _ in range(self._size):  # a busy process is cleaned up by the thread that has it
+            self._slots.acquire(timeout=5)
+        self._slots.release(self._size)
+
+    def _start(self) -> TrustedProcess[Reply]:
+        return TrustedProcess(self._module, self._setup, self._replies)
+
+    def _take(self, topic: object) -> TrustedProcess[Reply]:
+        with self._guard:
+            if self._is_closed:
+                raise Cancelled
+            self._idle.sort(key=lambda idle: idle.topic == topic)
+            process = self._idle.pop() if self._idle else self._start()
+            if not CAN_FORK and topic and process.topic not in (None, topic):
+                process.stop()  # without fork, a process can hold only one topic
+                process.wait()
+                process = self._start()
+            self._busy.add(process)
+        return process
+
+    def _give_back(self, process: TrustedProcess[Reply]) -> None:
+        with self._guard:
+            self._busy.discard(process)
+            self._cancelled.discard(process)
+            if not (process.is_spent or self._is_closed):
+                self._idle.append(process)
+                return
+        process.stop()
+        process.wait()

@@ -1,26 +1,30 @@
-"""The referees, as the command sees them: processes that play matches side by side."""
+"""Play matches between bots, in a pool of referee processes. `arena` and `verify` both do."""
 
 from __future__ import annotations
 
 import os
-import queue
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
-from itertools import islice
-from typing import Any, Self, TypeVar
+from collections.abc import Sequence
+from typing import Self, TypeVar
 
-from grader.grading.pool import TrustedProcess
+from grader.grading import answers
+from grader.grading.pool import Pool, failure
+from grader.model import visibility
 from grader.model.course import Course, Exercise
-from grader.model.jobs import Ready
-from grader.model.matches import Bot, Failed, Fixture, Result, Setup
-from grader.util.errors import CourseError, GraderError, UsageError
+from grader.model.isolation import Confinement, for_a_class
+from grader.model.jobs import Broken
+from grader.model.matches import Bot, MatchRequest, MatchResult, RefereeSetup, match_file
+from grader.util.errors import CourseError, UsageError
 
 T = TypeVar("T")
-R = TypeVar("R")
+_Reply = Confinement | Bot | MatchResult | Broken
+_REFEREE = "grader.check_process.referee.main"
 
 
-class Pool:
-    """Use it in a `with` block. `private` names more paths to hide from the bots."""
+class Referees:
+    """Plays one exercise's matches, for any number of threads. Use it in a `with` block.
+
+    `private` names more paths to hide from the bots.
+    """
 
     def __init__(
         self,
@@ -32,78 +36,69 @@ class Pool:
         private: Sequence[os.PathLike[str]] = (),
     ) -> None:
         course.require_libraries()
-        hidden = [*course.private_folders(), *map(os.path.abspath, private)]
-        self._setup = Setup(exercise, isolation != "process", hidden)
-        self._jobs = jobs
-        self._referees: list[_Referee] = []
-        self._idle: queue.SimpleQueue[_Referee] = queue.SimpleQueue()
-        self._threads = ThreadPoolExecutor(jobs)
+        self.jobs = jobs
+        self._wanted = for_a_class(isolation)
+        hidden = [*visibility.private_folders(course), *map(os.path.abspath, private)]
+        setup = RefereeSetup(exercise, isolation != "process", hidden)
+        self._pool: Pool[_Reply] = Pool(_REFEREE, setup, _Reply, jobs)
 
     def __enter__(self) -> Self:
         try:
-            self._referees.extend(_Referee(self._setup) for _ in range(self._jobs))
-            for referee in self._referees:
-                self._require_confinement(referee.receive())
-                self._idle.put(referee)
+            self._pool.confinement.require(self._wanted)
         except BaseException:
-            self.__exit__()
+            self._pool.close()
             raise
         return self
 
     def __exit__(self, *error: object) -> None:
-        for referee in self._referees:
-            referee.stop()
-        self._threads.shutdown(cancel_futures=True)
-        for referee in self._referees:
-            referee.wait()
+        self._pool.close()
 
     def try_import(self, bot: Bot) -> Bot:
-        return self._ask(bot)  # type: ignore[no-any-return]
+        return self._ask(bot, Bot)
 
-    def play(self, fixture: Fixture) -> Result:
-        return self._ask(fixture)  # type: ignore[no-any-return]
+    def play(self, request: MatchRequest) -> MatchResult:
+        return self._ask(request, MatchResult)
 
-    def each(self, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-        """Yield results as they come. Only a few items are taken ahead, however many there are."""
-        futures = (self._threads.submit(function, item) for item in items)
-        running = set(islice(futures, 2 * self._jobs))
-        while running:
-            # On Windows, Ctrl-C cannot interrupt a wait that has no timeout.
-            done, running = wait(running, timeout=0.5, return_when=FIRST_COMPLETED)
-            running |= set(islice(futures, len(done)))
-            yield from (future.result() for future in done)
-
-    def _ask(self, request: Bot | Fixture) -> Any:
-        referee = self._idle.get()
-        try:
+    def _ask(self, request: Bot | MatchRequest, expected: type[T]) -> T:
+        with self._pool.borrow() as referee:
+            referee.ready().require(self._wanted)
             referee.send(request)
-            return referee.receive()
-        finally:
-            self._idle.put(referee)
-
-    def _require_confinement(self, ready: Ready) -> None:
-        if ready.leak:
-            raise GraderError(
-                f"The sandbox failed its self-test: a confined process could {ready.leak}. No "
-                "match was played. Move that folder out of Python's library folders."
-            )
-        if self._setup.confine and not ready.measures:
-            raise UsageError(
-                f"There is no sandbox here: {ready.unavailable}. Without one, a bot could read its "
-                "opponents' code and your files. `grade doctor` says more; to play all the same, "
-                "pass --isolation process."
-            )
+            reply = referee.receive()
+            if not isinstance(reply, expected):
+                raise failure(reply, "A referee's process ended during its work. Run this again.")
+            return reply
 
 
-class _Referee(TrustedProcess):
-    def __init__(self, setup: Setup) -> None:
-        super().__init__("grader.check_process.referee.main", expect=Ready | Bot | Result | Failed)
-        self.send(setup)
+def require_match(course: Course, exercise: Exercise) -> None:
+    if exercise.fault:
+        raise CourseError(exercise.fault)
+    if not match_file(exercise).is_file():
+        others = [each.name for each in course.exercises if match_file(each).is_file()]
+        raise UsageError(
+            f"{exercise.name} has no match: there is no {match_file(exercise)}. "
+            + (f"These have one: {', '.join(others)}. " if others else "")
+            + "docs/arena.md says how to write one."
+        )
+    if not any(file.endswith(".py") for file in exercise.files):
+        raise CourseError(f"{exercise.name} has a match, so its `files` must name a Python file.")
 
-    def receive(self) -> Any:
-        reply = super().receive()
-        if reply is None:
-            reply = Failed("A referee's process ended in the middle of its work. Run this again.")
-        if isinstance(reply, Failed):
-            raise (CourseError if reply.is_the_courses else GraderError)(reply.message)
-        return reply
+
+def rehearse(referees: Referees, exercise: Exercise) -> None:
+    """Play the reference against itself, so that a broken match is not blamed on the students."""
+    reference = Bot(answers.reference(exercise).sources)
+    if not reference.sources.origins:
+        return
+    result = referees.play(MatchRequest((reference, reference), seed=0))
+    if forfeit := result.forfeit:
+        raise CourseError(
+            f"{forfeit.place or match_file(exercise)}: the reference answer forfeits a match "
+            f"against itself. {forfeit.reason} Mend the match, or solutions/{exercise.name}."
+        )
+
+
+def prove_match(course: Course, exercise: Exercise, isolation: str) -> None:
+    """Raise CourseError if the exercise has a match and it is broken."""
+    if match_file(exercise).is_file():
+        require_match(course, exercise)
+        with Referees(course, exercise, isolation=isolation, jobs=1) as referees:
+            rehearse(referees, exercise)

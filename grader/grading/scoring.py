@@ -10,10 +10,11 @@ from grader.grading.job import Grading
 from grader.model.jobs import Check, Outcome
 from grader.model.results import CheckResult, ExerciseResult, exact, tidy
 from grader.model.sources import Sources
+from grader.model.statuses import Status
 from grader.util.text import printable
 
 _HIDDEN_FAULT = "This check is at fault, not the submission. `grade verify` shows why."
-_NOT_RUN = Outcome("blocked", message="Not run.")
+_NOT_RUN = Outcome(Status.BLOCKED, message="Not run.")
 
 
 def shares(checks: list[Check], points: float) -> list[Fraction]:
@@ -26,7 +27,7 @@ def shares(checks: list[Check], points: float) -> list[Fraction]:
 def score(grading: Grading) -> ExerciseResult:
     exercise, sources = grading.exercise, grading.sources
     is_verdict = exercise.feedback == "verdict"
-    absent = Outcome("fault", message=grading.fault) if grading.fault else _NOT_RUN
+    absent = Outcome(Status.FAULT, message=grading.fault) if grading.fault else _NOT_RUN
     rows: dict[str, tuple[CheckResult, Fraction, Fraction]] = {}
     metrics: dict[str, float] = {}
     for check, share in zip(grading.checks, shares(grading.checks, exercise.points), strict=True):
@@ -39,7 +40,7 @@ def score(grading: Grading) -> ExerciseResult:
             metrics |= outcome.metrics
         if row.id in rows:  # another case of a test that is shown as one
             first, earned_before, share_before = rows[row.id]
-            row = row if first.status == "passed" or row.status == "fault" else first
+            row = row if first.status == Status.PASSED or row.status == Status.FAULT else first
             earned, share = earned + earned_before, share + share_before
         rows[row.id] = row, earned, share
 
@@ -61,13 +62,13 @@ def score(grading: Grading) -> ExerciseResult:
     )
 
 
-def _status(grading: Grading, checks: list[CheckResult]) -> str:
+def _status(grading: Grading, checks: list[CheckResult]) -> Status:
     statuses = {check.status for check in checks}
-    if grading.fault or "fault" in statuses:
-        return "fault"
+    if grading.fault or Status.FAULT in statuses:
+        return Status.FAULT
     if not grading.sources.origins:
-        return "missing"
-    return "passed" if statuses == {"passed"} else "failed"
+        return Status.MISSING
+    return Status.PASSED if statuses == {Status.PASSED} else Status.FAILED
 
 
 def _verdict(check: Check, outcome: Outcome) -> CheckResult:
@@ -78,7 +79,7 @@ def _verdict(check: Check, outcome: Outcome) -> CheckResult:
         status=outcome.status,
         score=0,
         max_score=0,
-        message=_HIDDEN_FAULT if outcome.status == "fault" else "",
+        message=_HIDDEN_FAULT if outcome.status == Status.FAULT else "",
     )
 
 

@@ -2,34 +2,41 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from grader.grading.engine import Engine
-from grader.grading.job import Grading, Progress
+from grader.grading.job import Grading
 from grader.grading.scoring import score
 from grader.model.course import Exercise
 from grader.model.results import ExerciseResult, Report
 from grader.model.sources import Sources
+from grader.model.statuses import Status
 from grader.submissions.finding import find_sources
 from grader.submissions.submission import Submission
+from grader.util.parallel import threaded_map
+from grader.util.terminal import ShowProgress, no_progress
 from grader.util.text import printable
 
 
-def mark_exercise(
-    engine: Engine, exercise: Exercise, sources: Sources, progress: Progress | None = None
+def grade_exercise(
+    engine: Engine, exercise: Exercise, sources: Sources, show: ShowProgress = no_progress
 ) -> ExerciseResult:
-    return mark_grading(engine, engine.grade(exercise, sources, progress=progress))
+    return result_of(engine, engine.grade(exercise, sources, show=show))
 
 
-def mark_grading(engine: Engine, grading: Grading) -> ExerciseResult:
+def result_of(engine: Engine, grading: Grading) -> ExerciseResult:
     return advise(engine, grading, score(grading))
 
 
 def advise(engine: Engine, grading: Grading, result: ExerciseResult) -> ExerciseResult:
     """Add a known mistake's advice to the first failure. With none to add, return `result`."""
-    if result.status != "failed" or not result.started or grading.exercise.feedback == "verdict":
+    if (
+        result.status != Status.FAILED
+        or not result.started
+        or grading.exercise.feedback == "verdict"
+    ):
         return result
     from grader.grading.diagnosis import diagnose  # only here, so that a passing run pays nothing
 
@@ -41,24 +48,23 @@ def advise(engine: Engine, grading: Grading, result: ExerciseResult) -> Exercise
     return replace(result, checks=checks)
 
 
-def mark_submission(
+def grade_submission(
     engine: Engine,
     exercises: Sequence[Exercise],
     submission: Submission,
-    show_progress: Callable[[float, str], None] | None = None,
+    show: ShowProgress = no_progress,
 ) -> Report:
     fractions = {exercise.name: 0.0 for exercise in exercises}
 
-    def progress(exercise: Exercise, done: int, total: int) -> None:
-        fractions[exercise.name] = done / total
-        if show_progress:
-            label = f"{exercise.name}: {done} of {total} checks"
-            show_progress(sum(fractions.values()) / len(fractions), label)
+    def grade(exercise: Exercise) -> ExerciseResult:
+        def show_overall(fraction: float, label: str) -> None:
+            fractions[exercise.name] = fraction
+            show(sum(fractions.values()) / len(fractions), label)
 
-    def mark(exercise: Exercise) -> ExerciseResult:
         sources = find_sources(
             submission, exercise, alone=len(exercises) == 1, others=engine.course.exercises
         )
-        return mark_exercise(engine, exercise, sources, progress)
+        return grade_exercise(engine, exercise, sources, show_overall)
 
-    return engine.report(list(engine.map(mark, exercises)))
+    results = threaded_map(grade, exercises, engine.jobs)
+    return Report.of(results, engine.isolation, engine.secret, engine.course.scope)

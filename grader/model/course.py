@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from grader.model import settings
 from grader.util.errors import CourseError, UsageError, nearest
+from grader.util.files import walk
 
 _INHERITED_KEYS: settings.Schema = {
     "feedback": settings.one_of("full", "verdict"),
@@ -55,9 +56,13 @@ class Exercise(Struct, frozen=True):
         return Path(self.directory)
 
     @property
+    def course_root(self) -> Path:
+        return self.folder.parent.parent
+
+    @property
     def solution(self) -> Path:
         """The folder of its reference answer, which a course need not have."""
-        return self.folder.parent.parent / "solutions" / self.name
+        return self.course_root / "solutions" / self.name
 
     def read(self, files: Sequence[str]) -> dict[str, bytes]:
         """Return the course's own copy of each file: the stubs, or the given files."""
@@ -105,21 +110,6 @@ class Course(Struct, frozen=True):
                     f"{requirement!r}, which {problem}."
                 )
 
-    def private_folders(self) -> list[str]:
-        """Return what students' code must never read. A hidden folder may be a link elsewhere."""
-        exercises = self.root / "exercises"
-        folders = [exercises, self.root / "solutions", *exercises.glob("*/hidden")]
-        return [str(folder) for folder in folders if folder.is_dir()]
-
-    def public_data(self) -> list[str]:
-        """Return the data files outside hidden/, whose paths a check may hand to a student."""
-        return [
-            str(path)
-            for exercise in self.exercises
-            for path in files_under(exercise.folder)
-            if path.suffix not in (".py", ".toml", ".md") and not path.is_symlink()
-        ]
-
 
 def course_settings(root: Path) -> dict[str, Any]:
     return settings.read_settings(root / "exercises" / "course.toml", _COURSE_KEYS)
@@ -151,15 +141,6 @@ def load_course(root: Path) -> Course:
         tuple(found.get("requirements", ())),
         found.get("scope", "all"),
     )
-
-
-def files_under(folder: Path) -> Iterator[Path]:
-    """Yield a folder's files in order, without hidden checks, caches and dot files."""
-    for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(
-            f for f in folders if f not in ("hidden", "__pycache__") and f[0] != "."
-        )
-        yield from (Path(parent, name) for name in sorted(names) if name[0] != ".")
 
 
 def _load_exercise(folder: Path, course: dict[str, Any]) -> Exercise:
@@ -207,7 +188,8 @@ def _expand(settings_file: Path, key: str, entries: Sequence[str]) -> tuple[str,
                 f"{settings_file}: `{key}` names {entry!r}, which is not in that folder. "
                 + (f"Did you mean {near!r}?" if near else "Add the file, or take the name out.")
             )
-        files += files_under(path) if path.is_dir() else [path]
+        inside = walk(path, follow_links=False) if path.is_dir() else [("", path)]
+        files += [file for name, file in inside if "hidden" not in name.split("/")[:-1]]
     return tuple(dict.fromkeys(path.relative_to(folder).as_posix() for path in files))
 
 

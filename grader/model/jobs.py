@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from msgspec import Struct
 
 from grader.model.course import Exercise
+from grader.model.isolation import Confinement
 from grader.model.results import Picture
-from grader.model.sources import Sources
+from grader.model.sources import Sources, Trace
+from grader.model.statuses import Status
 
 
 class Check(Struct, frozen=True):
@@ -28,7 +28,7 @@ class Check(Struct, frozen=True):
 class Outcome(Struct, omit_defaults=True):
     """How one check went, before it is scored and before `feedback` hides any of it."""
 
-    status: str
+    status: Status
     credit: float = 0.0
     message: str = ""
     output: str = ""
@@ -44,29 +44,46 @@ class Outcome(Struct, omit_defaults=True):
     used_seeds: bool = False
 
 
-class Setup(Struct, tag=True):
+class ImportProblem(Struct, frozen=True):
+    """Something that stopped one of the student's files while it was being imported."""
+
+    file: str
+    note: str  # for the report, even if the checks found every name that they needed
+    message: str  # the note and more, for a check that did not find a name
+    trace: Trace
+    is_syntax: bool = False
+
+
+class ResumeState(Struct, frozen=True):
+    """What a fresh process must know to go on with a job that another process began."""
+
+    stops: list[tuple[str, int]] = []  # top-level statements that hang, and are not run again
+    problems: list[ImportProblem] = []
+    unbound_check: str | None = None  # this check starts before the student's code is imported
+
+
+class HostSetup(Struct, tag=True):
+    """The first message to a host."""
+
     confine: bool
-    private: list[str]
-    readable: list[str]
+    private: list[str]  # paths that the sandbox hides
+    readable: list[str]  # paths that the sandbox shows
     secret: bytes
 
 
 class Job(Struct, tag=True):
+    """Asks a host to run one exercise's checks on one student's files."""
+
     exercise: Exercise
     sources: Sources | None  # None only collects the checks
     stop_at_first_failure: bool = False
-    # For going on in a fresh process: the statuses so far, and the last `Imported.memory`.
-    settled: dict[str, str] = {}
-    memory: Any = None
-
-
-class Ready(Struct, tag=True):
-    measures: list[str]
-    unavailable: str | None
-    leak: str | None
+    settled: dict[str, Status] = {}  # the checks that an earlier process has finished
+    resume: ResumeState = ResumeState()
 
 
 class Planned(Struct, tag=True):
+    """The checks are collected, and will run in this order."""
+
     checks: list[Check]
     used_seeds: bool
 
@@ -76,26 +93,32 @@ class Using(Struct, tag=True):
 
 
 class Imported(Struct, tag=True):
+    """Importing the student's files has given new notes, or a new state to resume from."""
+
     notes: list[str]
-    after_hidden: bool  # could they carry the inputs of a hidden check?
-    memory: Any
+    after_hidden: bool  # if so, the notes could quote the inputs of a hidden check
+    resume: ResumeState
 
 
 class Finished(Struct, tag=True):
+    """One check has ended."""
+
     id: str
     outcome: Outcome
 
 
 class Broken(Struct, tag=True):
-    """The course or the grader is at fault, and nothing more can be checked."""
+    """The course or the grader is at fault, and this process can do nothing more."""
 
     message: str
+    is_course_fault: bool = False
+    has_no_checks: bool = False
 
 
 class Ended(Struct, tag=True):
-    """The job's process has gone. With `cause` None it chose to, and any checks left are due."""
+    """The job's process has gone. Any checks that are left need a fresh process."""
 
-    cause: str | None = None  # "timeout" or "error"
+    cause: Status | None = None  # TIMEOUT or ERROR; None if it chose to end
 
 
-Event = Ready | Planned | Using | Imported | Finished | Broken | Ended
+JobEvent = Confinement | Planned | Using | Imported | Finished | Broken | Ended

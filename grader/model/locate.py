@@ -20,7 +20,7 @@ _WORKSPACE_KEYS: settings.Schema = {
 }
 
 
-class Place(NamedTuple):
+class Location(NamedTuple):
     course: Course
     workspace: Path | None  # the one that holds the current folder
 
@@ -47,7 +47,7 @@ class Place(NamedTuple):
         return None
 
 
-def locate(course_option: Path | None = None) -> Place:
+def locate(course_option: Path | None = None) -> Location:
     """Take `--course`, else the workspace or course around here, else the bundled course."""
     workspace, root = surroundings()
     if course_option is not None:
@@ -59,7 +59,7 @@ def locate(course_option: Path | None = None) -> Place:
             "There is no course here, and this copy of kata-grader has none of its own. Change to "
             "your course's folder (it holds workspace.toml), or pass --course DIR."
         )
-    return Place(load_course(root or bundled_course()), workspace)
+    return Location(load_course(root or bundled_course()), workspace)
 
 
 def bundled_course() -> Path:

@@ -29,7 +29,7 @@ class Entrant(Struct, frozen=True):
     bot: Bot
 
 
-class Fixture(Struct, frozen=True, tag=True):
+class MatchRequest(Struct, frozen=True, tag=True):
     """A match to be played."""
 
     bots: tuple[Bot, Bot]
@@ -42,7 +42,7 @@ class Forfeit(Struct, frozen=True):
     place: str = ""  # the line of the course that refused the move, if one did
 
 
-class Result(Struct, frozen=True, tag=True):
+class MatchResult(Struct, frozen=True, tag=True):
     points: tuple[float, float]
     forfeit: Forfeit | None = None
     frames: list[Picture] = []
@@ -55,17 +55,10 @@ class Result(Struct, frozen=True, tag=True):
 
 class Played(Struct, frozen=True):
     seats: tuple[int, int]  # the entrants, by number
-    result: Result
+    result: MatchResult
 
 
-class Setup(Struct, frozen=True, tag=True):
+class RefereeSetup(Struct, frozen=True, tag=True):
     exercise: Exercise
     confine: bool
     private: list[str]
-
-
-class Failed(Struct, frozen=True, tag=True):
-    """A referee cannot go on."""
-
-    message: str
-    is_the_courses: bool = False

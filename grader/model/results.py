@@ -6,6 +6,9 @@ from fractions import Fraction
 
 from msgspec import Struct
 
+import grader
+from grader.model.statuses import Status
+
 FORMAT = 1
 
 
@@ -19,7 +22,7 @@ class CheckResult(Struct, frozen=True, kw_only=True):
     id: str
     title: str
     hidden: bool
-    status: str  # passed, failed, error, timeout, blocked, missing or fault
+    status: Status
     score: float
     max_score: float
     message: str = ""  # the whole explanation; the next three repeat its parts
@@ -36,7 +39,7 @@ class CheckResult(Struct, frozen=True, kw_only=True):
 class ExerciseResult(Struct, frozen=True, kw_only=True):
     name: str
     title: str
-    status: str  # passed, failed, missing or fault
+    status: Status
     score: float
     max_score: float
     started: bool = True  # False while the student's files are the untouched stubs
@@ -57,9 +60,22 @@ class Report(Struct, frozen=True, kw_only=True):
     scope: str  # all or visible
     exercises: list[ExerciseResult]
 
+    @classmethod
+    def of(cls, results: list[ExerciseResult], isolation: str, secret: str, scope: str) -> Report:
+        """Add the results up. The report says only whether there is a secret."""
+        return cls(
+            grader_version=grader.__version__,
+            score=total([result.score for result in results]),
+            max_score=total([result.max_score for result in results]),
+            isolation=isolation,
+            secret="private" if secret else "practice",
+            scope=scope,
+            exercises=results,
+        )
+
     @property
     def has_fault(self) -> bool:
-        return any(exercise.status == "fault" for exercise in self.exercises)
+        return any(exercise.status == Status.FAULT for exercise in self.exercises)
 
     def reaches(self, percent: float) -> bool:
         return exact(self.score) * 100 >= exact(percent) * exact(self.max_score)
@@ -78,9 +94,12 @@ def tidy(number: Fraction) -> float:
     return int(number) if number.denominator == 1 else float(number)
 
 
-def show_score(score: float, max_score: float) -> str:
-    """Write "6.67/10". Anything short of full marks is never rounded up to them."""
+def round_score(score: float, max_score: float) -> float:
+    """Round to two decimal places, but never up to the full score."""
     shown, most = round(score, 2), round(max_score, 2)
-    if score < max_score and shown >= most:
-        shown = max(round(most - 0.01, 2), 0)
-    return f"{shown:.10g}/{most:.10g}"
+    return max(round(most - 0.01, 2), 0) if score < max_score and shown >= most else shown
+
+
+def show_score(score: float, max_score: float) -> str:
+    """Write a score as in "6.67/10"."""
+    return f"{round_score(score, max_score):.10g}/{round(max_score, 2):.10g}"

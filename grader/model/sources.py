@@ -9,6 +9,8 @@ from msgspec import Struct
 
 from grader.util.text import decode
 
+Trace = list[tuple[str, int, str]]  # file, line and function; the innermost is last
+
 
 class Sources(Struct, frozen=True):
     # By the path that the exercise expects. Python files are UTF-8 with "\n" line ends.
@@ -63,3 +65,8 @@ def _has_logic(code: bytes) -> bool:
     parts = [p for p in body if not (isinstance(p, ast.If) and "__main__" in ast.unparse(p.test))]
     logic = (ast.If, ast.IfExp, ast.For, ast.While, ast.Compare, ast.BoolOp, ast.comprehension)
     return any(isinstance(node, logic) for part in parts for node in ast.walk(part))
+
+
+def module_name(file: str) -> str:
+    """Return the name under which a file is imported."""
+    return file.removesuffix(".py").removesuffix("/__init__").replace("/", ".")

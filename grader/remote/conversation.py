@@ -12,31 +12,24 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Callable
-from typing import Any, NoReturn
+from typing import Any
 
 from grader.model.limits import MIB, VALUE_BYTES, VALUE_DEPTH
 from grader.remote import plain
-from grader.remote.packing import Parcel, TooDeep, all_scalars, is_simple
+from grader.remote.connection import Connection
+from grader.remote.packing import Packer, TooDeep, all_scalars, is_simple
 from grader.remote.plain import SCALARS
-from grader.remote.proxies import OPERATORS, Ref
+from grader.remote.proxies import OPERATORS
 from grader.remote.references import References
 from grader.util.channel import Channel, TooLarge
 
 RETURN, RAISE, NOTICE = 0, 1, 2
-MESSAGE_BYTES = VALUE_BYTES + 4096
 # The only double-underscore names that the student's code may read from the checks' objects.
 LABELS = ("__name__", "__qualname__", "__doc__", "__module__")
 
 
 class CannotCross(Exception):
     """A value may not, or cannot, go to the other process."""
-
-
-class Packed:
-    """A tree that is packed already. It arrives as that tree, for the receiver to unpack."""
-
-    def __init__(self, tree: Any) -> None:
-        self.tree = tree
 
 
 def why_not_sent(error: Exception) -> str:
@@ -47,15 +40,13 @@ def why_not_sent(error: Exception) -> str:
     return str(error)
 
 
-class Peer:
-    shares_classes = False  # may the other side use the class of any object that it is sent?
+class Conversation(Connection):
+    """The requests and replies at one end. Subclasses say what their side offers and accepts."""
 
     def __init__(self, channel: Channel) -> None:
+        super().__init__()
         self.channel = channel
         self.references = References(self)
-        self.alive = True
-        self.clock = 0  # counts messages received, so that a view knows when it may be stale
-        self.released: list[tuple[int, int]] = []
         self.notices: dict[str, Callable[..., None]] = {}
         self.operations: dict[str, Callable[..., Any]] = {
             "call": lambda function, *args: function(*args),
@@ -70,46 +61,6 @@ class Peer:
             "describe": lambda _, handle: self.references.describe(handle),
         }
 
-    # What proxies ask for.
-
-    def call(self, callee: Any, ref: Ref, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        if kwargs:
-            return self.request("call by name", ref.handle, (args, tuple(kwargs.items())))
-        return self.request("call", ref.handle, args)
-
-    def get_attribute(self, owner: Any, ref: Ref, name: str) -> Any:
-        return self.request("get", ref.handle, (name,))
-
-    def request(self, operation: str, handle: int | None, args: tuple[Any, ...]) -> Any:
-        raise NotImplementedError
-
-    # Where the two sides differ.
-
-    def may_compare(self, other: Any) -> bool:
-        return True
-
-    def accepts_twin(self, cls: type) -> bool:
-        return True
-
-    def class_namespace(self, mirror: type, local: Any) -> Any:
-        return local
-
-    def pack_special(self, value: Any, parcel: Parcel) -> Any:
-        return {"packed": value.tree} if type(value) is Packed else None
-
-    def unpack_special(self, tag: str, payload: Any, parcel: Parcel) -> Any:
-        raise ValueError(tag)
-
-    def error_history(self, error: BaseException) -> tuple[Any, Any, Any]:
-        """Return the lines that led to `error`, its cause and its context."""
-        return (), None, None
-
-    def refuse_subclass(self, mirror: type) -> NoReturn:
-        raise TypeError(f"{mirror.__name__} belongs to the checks, and cannot be subclassed")
-
-    def refuse_pickle(self) -> NoReturn:
-        raise TypeError("this object belongs to the checks, and cannot be pickled")
-
     def perform(self, function: Callable[..., Any], *args: Any) -> tuple[int, Any]:
         """Run an operation for the other side; return RETURN or RAISE, and the value."""
         raise NotImplementedError
@@ -123,13 +74,13 @@ class Peer:
 
     # The conversation.
 
-    def pack_arguments(self, args: tuple[Any, ...]) -> tuple[Any, Parcel | None]:
+    def pack_arguments(self, args: tuple[Any, ...]) -> tuple[Any, Packer | None]:
         if is_simple(args):
             return args, None
-        parcel = Parcel(self.references)
-        return parcel.pack(args, -1), parcel
+        packer = Packer(self.references)
+        return packer.pack(args, -1), packer
 
-    def reply_from(self, message: Any, parcel: Parcel | None) -> tuple[int, Any]:
+    def reply_from(self, message: Any, packer: Packer | None) -> tuple[int, Any]:
         """Deal with `message` and those after it, up to the reply; return its outcome and value."""
         while True:
             kind, body, extra = message
@@ -137,9 +88,9 @@ class Peer:
             if kind == RETURN and type(body) in SCALARS and not extra:
                 return RETURN, body
             if kind in (RETURN, RAISE):
-                parcel = parcel or Parcel(self.references)
-                value = parcel.unpack(body)
-                parcel.apply_changes(extra)
+                packer = packer or Packer(self.references)
+                value = packer.unpack(body)
+                packer.apply_changes(extra)
                 return kind, value
             self.handle(kind, body, extra)
             message = self.channel.receive()
@@ -150,22 +101,22 @@ class Peer:
             self.notices[subject](*packed)
             return
         target = self.target(subject)
-        parcel = Parcel(self.references)
-        args = tuple(packed) if all_scalars(map(type, packed)) else parcel.unpack(packed, -1)
+        packer = Packer(self.references)
+        args = tuple(packed) if all_scalars(map(type, packed)) else packer.unpack(packed, -1)
         outcome, value = self.perform(self.operations[kind], target, *args)
-        self.reply(outcome, value, parcel)
+        self.reply(outcome, value, packer)
 
     def target(self, handle: int | None) -> Any:
         return None if handle is None else self.references.sent[handle]
 
-    def reply(self, outcome: int, value: Any, parcel: Parcel) -> None:
-        count = len(parcel.mutables)
-        parcel.viewed.clear()
+    def reply(self, outcome: int, value: Any, packer: Packer) -> None:
+        count = len(packer.mutables)
+        packer.viewed.clear()
         try:
-            self.send((outcome, parcel.pack(value), parcel.pack_changes(count)))
+            self.send((outcome, packer.pack(value), packer.pack_changes(count)))
         except (CannotCross, TooDeep, TooLarge, RecursionError) as error:
-            parcel.forget_after(count)
-            self.send((RAISE, parcel.pack(self.unsendable(error)), ()))
+            packer.forget_after(count)
+            self.send((RAISE, packer.pack(self.unsendable(error)), ()))
 
 
 def _operate(target: Any, name: str, *args: Any) -> Any:

@@ -10,12 +10,12 @@ from types import FunctionType, MethodType
 from typing import Any, NamedTuple
 
 from grader.remote import plain
+from grader.remote.connection import Ref
 from grader.remote.proxies import (
     COMMON_MEMBERS,
     OPERATORS,
     REF,
     Mirror,
-    Ref,
     call_remote,
     forwarded,
     get_remote_attribute,

@@ -29,11 +29,11 @@ class References(Protocol):
 
     pinned: set[int]
 
-    def pack_reference(self, value: Any, parcel: Parcel, depth: int) -> Any: ...
-    def unpack_reference(self, tag: str, payload: Any, parcel: Parcel, depth: int) -> Any: ...
+    def pack_reference(self, value: Any, packer: Packer, depth: int) -> Any: ...
+    def unpack_reference(self, tag: str, payload: Any, packer: Packer, depth: int) -> Any: ...
 
 
-class Parcel:
+class Packer:
     """The values of one request and its reply."""
 
     __slots__ = ("kinds", "mutables", "numbers", "originals", "references", "viewed")
@@ -44,7 +44,7 @@ class Parcel:
         self.kinds: list[Mutable] = []
         self.originals: list[Parts] = []  # what each mutable held when it was first met
         self.numbers: dict[int, int] = {}
-        self.viewed: set[int] = set()  # subclass instances whose contents are in this parcel
+        self.viewed: set[int] = set()  # subclass instances whose contents are in this packer
 
     def pack(self, value: Any, depth: int = 0) -> Any:
         cls = type(value)

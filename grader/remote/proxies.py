@@ -9,12 +9,11 @@ from __future__ import annotations
 
 import builtins
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from grader.model.stand_ins import StandInType
 from grader.remote import plain
-
-if TYPE_CHECKING:
-    from grader.remote.conversation import Peer
+from grader.remote.connection import Ref
 
 REF = "__remote__"
 
@@ -37,32 +36,21 @@ _LOCAL_TO_MIRROR = (
 _own = object.__getattribute__
 
 
-class Ref:
-    """The link from a proxy, a mirror or a copied exception to its original."""
+class Mirror(StandInType):
+    """The type of mirrors. What is done to a mirror is done to the class that it stands for."""
 
-    __slots__ = ("count", "fresh_at", "handle", "label", "peer", "plain", "trace")
+    @staticmethod
+    def plain_value(stand_in: Any) -> Any:
+        return plain_value(stand_in) if is_view(stand_in) else stand_in
 
-    def __init__(self, peer: Peer, handle: Any) -> None:
-        self.peer = peer
-        self.handle = handle
-        self.count = 0  # how often it was sent, so that a release cannot overtake a message
-        self.label: Any = None  # (owner, attribute name), to name a call in a report
-        self.plain: Any = None
-        self.fresh_at = -1
-        self.trace: Any = ()
-
-    def __del__(self) -> None:
-        if self.count:
-            self.peer.released.append((self.handle, self.count))
-
-
-class Mirror(type):
-    """The type of mirrors."""
+    @staticmethod
+    def is_alive(stand_in: Any) -> bool:
+        return ref_of(stand_in).connection.alive
 
     def __new__(cls, name: str, bases: tuple[type, ...], space: dict[str, Any]) -> Mirror:
         if REF not in space:
             remote = next(base for base in bases if type(base) is Mirror)
-            ref_of(remote).peer.refuse_subclass(remote)
+            ref_of(remote).connection.refuse_subclass(remote)
         return super().__new__(cls, name, bases, space)
 
     def mro(cls) -> list[type]:
@@ -76,10 +64,10 @@ class Mirror(type):
             return type.__getattribute__(cls, name)
         ref = ref_of(cls)
         if name == "__dict__":
-            return ref.peer.class_namespace(cls, type.__getattribute__(cls, name))
+            return ref.connection.class_namespace(cls, type.__getattribute__(cls, name))
         if type(ref.handle) is str:  # a built-in class is known by its name, and is here too
             return getattr(getattr(builtins, ref.handle), name)
-        return ref.peer.get_attribute(cls, ref, name)
+        return ref.connection.get_attribute(cls, ref, name)
 
     def __setattr__(cls, name: str, value: Any) -> None:
         set_remote_attribute(cls, name, value)
@@ -89,7 +77,7 @@ class Mirror(type):
 
     def __call__(cls, /, *args: Any, **kwargs: Any) -> Any:
         ref = ref_of(cls)
-        return ref.peer.call(cls, ref, args, kwargs)
+        return ref.connection.call(cls, ref, args, kwargs)
 
     def __bool__(cls) -> bool:
         return True
@@ -136,28 +124,28 @@ def origin_of(error: BaseException) -> Ref | None:
 
 def ask(remote: Any, operation: str, *args: Any) -> Any:
     ref = ref_of(remote)
-    return ref.peer.request(operation, ref.handle, args)
+    return ref.connection.request(operation, ref.handle, args)
 
 
 def call_remote(self: Any, /, *args: Any, **kwargs: Any) -> Any:
     ref = _own(self, REF)
-    return ref.peer.call(self, ref, args, kwargs)
+    return ref.connection.call(self, ref, args, kwargs)
 
 
 def get_remote_attribute(self: Any, name: str) -> Any:
     if name in LOCAL_TO_PROXY or name in ("__eq__", "__ne__") or name.startswith("__array"):
         return _own(self, name)
     ref = _own(self, REF)
-    return ref.peer.get_attribute(self, ref, name)
+    return ref.connection.get_attribute(self, ref, name)
 
 
 def set_remote_attribute(self: Any, name: str, value: Any) -> None:
-    if ref_of(self).peer.alive:  # else undoing a patch would fail
+    if ref_of(self).connection.alive:  # else undoing a patch would fail
         ask(self, "set", name, value)
 
 
 def _delete_attribute(self: Any, name: str) -> None:
-    if ref_of(self).peer.alive:
+    if ref_of(self).connection.alive:
         ask(self, "delete", name)
 
 
@@ -172,7 +160,7 @@ def forwarded(name: str) -> Callable[..., Any]:
 
 def _comparison(name: str) -> Callable[[Any, Any], Any]:
     def compare(self: Any, other: Any) -> Any:
-        if not ref_of(self).peer.may_compare(other):
+        if not ref_of(self).connection.may_compare(other):
             return NotImplemented
         return ask(self, "operate", name, other)
 
@@ -192,7 +180,19 @@ COMMON_MEMBERS: dict[str, Any] = {
     "__dir__": lambda self: ask(self, "dir"),
     "__copy__": lambda self: ask(self, "copy", False),
     "__deepcopy__": lambda self, memo: ask(self, "copy", True),
-    "__reduce_ex__": lambda self, protocol: ref_of(self).peer.refuse_pickle(),
+    "__reduce_ex__": lambda self, protocol: ref_of(self).connection.refuse_pickle(),
     "__del__": lambda self: None,
     "__init_subclass__": lambda cls: None,
 }
+
+
+def plain_value(view: Any) -> Any:
+    """Return the plain value that a view holds now."""
+    base: Any = plain.base_of(type(view))
+    ref = ref_of(view)
+    if base not in plain.MUTABLE_BASES:
+        return ref.plain
+    kind: Any = plain.KINDS[base]
+    value = base()
+    kind.fill(value, ref.plain or ())
+    return value

@@ -6,17 +6,15 @@ import builtins
 import sys
 import types
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from weakref import WeakValueDictionary
 
 from grader.remote import plain, proxies
+from grader.remote.connection import Connection, Ref
 from grader.remote.mirrors import Description, build_mirror
-from grader.remote.packing import Parcel
-from grader.remote.proxies import REF, Mirror, Ref
+from grader.remote.packing import Packer
+from grader.remote.proxies import REF, Mirror
 from grader.remote.views import hold
-
-if TYPE_CHECKING:
-    from grader.remote.conversation import Peer
 
 _BUILT_IN_CLASSES: dict[str, type] = {
     name: value for name, value in vars(builtins).items() if isinstance(value, type)
@@ -37,8 +35,8 @@ _ERROR_FIELDS = {
 class References:
     """The objects that this side has sent, and its stand-ins for those that it has received."""
 
-    def __init__(self, peer: Peer) -> None:
-        self._peer = peer
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
         self.sent: dict[int, Any] = {}
         self.pinned: set[int] = set()  # ids of plain values that cross as views
         self._handles: dict[int, int] = {}
@@ -58,15 +56,15 @@ class References:
             del self._counts[handle], self._handles[identity]
             self.pinned.discard(identity)
 
-    def pack_reference(self, value: Any, parcel: Parcel, depth: int) -> Any:
+    def pack_reference(self, value: Any, packer: Packer, depth: int) -> Any:
         cls = type(value)
         is_error = issubclass(cls, BaseException)
         ref = proxies.origin_of(value) if is_error else None
         if ref is None and proxies.is_remote(value):
             ref = proxies.ref_of(value)
-        if ref is not None and ref.peer is self._peer:
+        if ref is not None and ref.connection is self._connection:
             return {"yours": ref.handle}
-        special = self._peer.pack_special(value, parcel)
+        special = self._connection.pack_special(value, packer)
         if special is not None:
             return special
         if issubclass(cls, type):
@@ -79,16 +77,16 @@ class References:
                     return {"marker": name}
         head = (self._send(value), self._name_class(cls))
         if is_error:
-            return {"error": (*head, parcel.pack(self._error_parts(value), depth))}
+            return {"error": (*head, packer.pack(self._error_parts(value), depth))}
         base = plain.base_of(cls)
         contents = None
-        if base and not (base in plain.MUTABLE_BASES and id(value) in parcel.viewed):
-            parcel.viewed.add(id(value))
-            contents = parcel.pack(plain.snapshot(value, base), depth)
+        if base and not (base in plain.MUTABLE_BASES and id(value) in packer.viewed):
+            packer.viewed.add(id(value))
+            contents = packer.pack(plain.snapshot(value, base), depth)
         member = value.name if _is_enum(cls) else None
         return {"object": (*head, contents, member)}
 
-    def unpack_reference(self, tag: str, payload: Any, parcel: Parcel, depth: int) -> Any:
+    def unpack_reference(self, tag: str, payload: Any, packer: Packer, depth: int) -> Any:
         if tag == "yours":
             return self.sent[payload]
         if tag == "class":
@@ -102,11 +100,11 @@ class References:
             return getattr(dataclasses, payload)
         if tag == "object":
             handle, class_handle, contents, member = payload
-            return self._proxy(handle, class_handle, contents, member, parcel, depth)
+            return self._proxy(handle, class_handle, contents, member, packer, depth)
         if tag == "error":
             handle, class_handle, parts = payload
-            return self._error(handle, class_handle, *parcel.unpack(parts, depth))
-        return self._peer.unpack_special(tag, payload, parcel)
+            return self._error(handle, class_handle, *packer.unpack(parts, depth))
+        return self._connection.unpack_special(tag, payload, packer)
 
     def describe(self, handle: int) -> Any:
         cls = self.classes[handle]
@@ -140,7 +138,7 @@ class References:
             return cls.__name__
         handle = self._handle(cls)
         self.classes[handle] = cls
-        if self._peer.shares_classes:
+        if self._connection.shares_classes:
             self.sent[handle] = cls
         return handle
 
@@ -151,12 +149,12 @@ class References:
                 operators = tuple(name for name in proxies.OPERATORS if name in vars(cls))
                 facts: Any = ("builtins", handle, (), operators, (), cls.__hash__ is not None)
             else:
-                facts = self._peer.request("describe", None, (handle,))
+                facts = self._connection.request("describe", None, (handle,))
             module, name, names_of_ancestors, *rest = facts
             ancestors = [self._ancestor(each) for each in names_of_ancestors]
             description = Description(module, name, tuple(ancestors), *rest)
             twin = self._twin(module, name)
-            mirror = build_mirror(Ref(self._peer, handle), description, twin)
+            mirror = build_mirror(Ref(self._connection, handle), description, twin)
             self._mirrors[handle] = mirror, None if twin in _UNNAMED_TWINS.values() else twin
         return self._mirrors[handle]
 
@@ -171,15 +169,15 @@ class References:
             return _BUILT_IN_CLASSES.get(name) or _UNNAMED_TWINS.get(name)
         found = find_loaded(module, name)
         is_class = issubclass(type(found), type) and type(found) is not Mirror
-        return found if is_class and self._peer.accepts_twin(found) else None
+        return found if is_class and self._connection.accepts_twin(found) else None
 
     def _proxy(
-        self, handle: int, class_handle: Any, contents: Any, member: Any, parcel: Parcel, depth: int
+        self, handle: int, class_handle: Any, contents: Any, member: Any, packer: Packer, depth: int
     ) -> Any:
         mirror, twin = self._mirror(class_handle)
         base: Any = plain.base_of(mirror)
         mutable = base in plain.MUTABLE_BASES
-        value = parcel.unpack(contents, depth) if base and not mutable else None
+        value = packer.unpack(contents, depth) if base and not mutable else None
         if twin and _is_enum(twin) and member is not None:
             with suppress(KeyError):
                 return twin[member]  # type: ignore[index]
@@ -192,7 +190,7 @@ class References:
             else:
                 native: Any = base or object
                 proxy = native.__new__(mirror)
-            ref = Ref(self._peer, handle)
+            ref = Ref(self._connection, handle)
             ref.plain = value
             object.__setattr__(proxy, REF, ref)
             try:
@@ -201,7 +199,7 @@ class References:
                 self._kept[handle] = proxy
         proxies.ref_of(proxy).count += 1
         if mutable and contents is not None:
-            hold(proxy, parcel.unpack(contents, depth))
+            hold(proxy, packer.unpack(contents, depth))
         return proxy
 
     def _error_parts(self, error: BaseException) -> tuple[Any, ...]:
@@ -209,7 +207,12 @@ class References:
         for cls, names in _ERROR_FIELDS.items():
             if isinstance(error, cls):
                 fields |= {n: getattr(error, n) for n in names if getattr(error, n) is not None}
-        return (error.args, tuple(fields.items()), text_of(error), *self._peer.error_history(error))
+        return (
+            error.args,
+            tuple(fields.items()),
+            text_of(error),
+            *self._connection.error_history(error),
+        )
 
     def _error(
         self,
@@ -232,7 +235,7 @@ class References:
             for name, value in fields:
                 if not name.startswith("_") or name == "__notes__":
                     BaseException.__setattr__(error, name, value)
-        ref = Ref(self._peer, handle)
+        ref = Ref(self._connection, handle)
         ref.count, ref.plain = 1, "" + text
         ref.trace = [("" + file, line + 0, "" + function) for file, line, function in trace]
         BaseException.__setattr__(error, REF, ref)

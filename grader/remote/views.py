@@ -32,24 +32,12 @@ _OWN_VOICE = frozenset({"__repr__", "__str__", "__format__"})
 _own = object.__getattribute__
 
 
-def plain_value(view: Any) -> Any:
-    """Return the plain value that a view holds now."""
-    base: Any = plain.base_of(type(view))
-    ref = ref_of(view)
-    if base not in plain.MUTABLE_BASES:
-        return ref.plain
-    kind: Any = plain.KINDS[base]
-    value = base()
-    kind.fill(value, ref.plain or ())
-    return value
-
-
 def hold(view: Any, contents: plain.Parts) -> None:
     """Make a view of a mutable value hold `contents`."""
     base: Any = plain.base_of(type(view))
     kind: Any = plain.KINDS[base]
     ref = ref_of(view)
-    ref.plain, ref.fresh_at = contents, ref.peer.clock
+    ref.plain, ref.fresh_at = contents, ref.connection.clock
     kind.fill(view, contents)
 
 
@@ -85,6 +73,6 @@ def _refreshed(value: Any) -> Any:
     """Bring a view of a mutable value up to date, if the other side has run since."""
     if type(type(value)) is Mirror and plain.base_of(type(value)) in plain.MUTABLE_BASES:
         ref = ref_of(value)
-        if ref.fresh_at != ref.peer.clock and ref.peer.alive:
+        if ref.fresh_at != ref.connection.clock and ref.connection.alive:
             hold(value, ask(value, "contents"))
     return value

@@ -9,6 +9,7 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 from grader.model.results import CheckResult, Report, exact
+from grader.model.statuses import Status
 from grader.reports.services import as_json, explanation
 
 # Each key, and the variables that the runner may give it in.
@@ -56,7 +57,7 @@ def whole_marks(checks: list[CheckResult]) -> list[tuple[int, int]]:
     for check, (before, after) in zip(checks, pairwise([0, *totals]), strict=True):
         most = after - before
         short_of_full = min(round(exact(check.score) * scale), max(most - 1, 0))
-        marks.append((most if check.status == "passed" else short_of_full, most))
+        marks.append((most if check.status == Status.PASSED else short_of_full, most))
     return marks
 
 
@@ -70,7 +71,7 @@ def _tests(report: Report) -> Iterator[dict[str, Any]]:
     for (name, check), (score, most) in zip(named, marks, strict=True):
         yield {
             "test-name": name,
-            "passed": check.status == "passed",
+            "passed": check.status == Status.PASSED,
             "score": score,
             "max-score": most,
             "status": check.status,

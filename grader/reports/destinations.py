@@ -97,7 +97,7 @@ def _write_all(
     for format, path in destinations:
         content = render(format, path)
         if path is None:
-            terminal.write(content)
+            (terminal.write if format == "text" else terminal.write_verbatim)(content)
             continue
         _discard(path)  # again: with no sandbox, the student's code could have put one there
         try:

@@ -9,10 +9,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from grader.model.results import CheckResult, ExerciseResult, Report
+from grader.model.statuses import Status
 from grader.reports import text
 from grader.reports.remarks import is_waiting
 from grader.reports.services import NO_VERDICT, explanation, fault_of
-from grader.util.text import decode, printable, shorten
+from grader.util.text import decode, defuse, printable, shorten
 
 _MOST_ERRORS = 9  # a step shows ten, and the runner adds one of its own when the step fails
 _LONGEST_MESSAGE = 3_500  # the runner cuts at 4,096
@@ -23,7 +24,7 @@ def render(report: Report, submission: Path = Path()) -> str:
     faults = [
         _command("error", f"{NO_VERDICT}\n{fault_of(each)}", title=f"Course fault in {each.name}")
         for each in report.exercises
-        if each.status == "fault"
+        if each.status == Status.FAULT
     ]
     failures = [list(_failures(exercise, submission)) for exercise in report.exercises]
     # Each exercise's first failure comes before any exercise's second.
@@ -43,12 +44,12 @@ def render_stopped(cause: str) -> str:
 
 
 def _failures(exercise: ExerciseResult, submission: Path) -> Iterator[str]:
-    if exercise.status == "fault" or is_waiting(exercise):
+    if exercise.status == Status.FAULT or is_waiting(exercise):
         return
     seen = set()
     for check in exercise.checks:
         cause = check.message or check.id
-        if check.status not in ("passed", "blocked") and cause not in seen:
+        if check.status not in (Status.PASSED, Status.BLOCKED) and cause not in seen:
             seen.add(cause)
             yield _command(
                 "error",
@@ -95,4 +96,4 @@ def _command(name: str, message: str, **properties: str) -> str:
 
 
 def _escape(value: str) -> str:
-    return printable(value).replace("##[", "## [").replace("%", "%25").replace("\n", "%0A")
+    return defuse(printable(value).replace("%", "%25").replace("\n", "%0A"))

@@ -6,13 +6,13 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 
-from click import unstyle
-
 from grader.model.limits import KIB, MIB
 from grader.model.results import Report, show_score
+from grader.model.statuses import Status
 from grader.reports import text
 from grader.reports.remarks import caveats, is_waiting
 from grader.reports.services import NO_VERDICT
+from grader.util.terminal import unstyle
 from grader.util.text import printable, shorten
 
 _SUMMARY_BYTES = MIB - KIB  # past 1 MiB, GitHub drops the whole summary
@@ -42,12 +42,12 @@ def _summary(report: Report) -> Iterator[str]:
     yield from map(_plain, caveats(report))
     rows = ["| Exercise | Score | Status |", "|---|---:|---|"]
     for each in report.exercises:
-        score = "" if each.status == "fault" else show_score(each.score, each.max_score)
+        score = "" if each.status == Status.FAULT else show_score(each.score, each.max_score)
         status = "not started" if is_waiting(each) else each.status
         rows.append(f"| {_plain(f'{each.name}: {each.title}')} | {score} | {status} |")
     yield "\n".join(rows)
     for each in report.exercises:
-        if each.status != "passed" and not is_waiting(each):
+        if each.status != Status.PASSED and not is_waiting(each):
             yield _code_block(unstyle(text.render_exercise(each)))
 
 

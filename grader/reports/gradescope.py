@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from grader.model.results import ExerciseResult, Report
+from grader.model.statuses import Status
 from grader.reports.remarks import caveats
 from grader.reports.services import NO_VERDICT, as_json, explanation
 from grader.util.errors import UsageError
@@ -44,7 +45,7 @@ def hidden_visibility() -> str:
 
 def render(report: Report) -> str:
     if report.has_fault:
-        broken = [exercise.name for exercise in report.exercises if exercise.status == "fault"]
+        broken = [exercise.name for exercise in report.exercises if exercise.status == Status.FAULT]
         return render_stopped(f"The course is at fault in {', '.join(broken)}.")
     visibility = hidden_visibility()
     return as_json(
@@ -77,7 +78,7 @@ def render_stopped(cause: str) -> str:
 def _overview(report: Report, visibility: str) -> Iterator[str]:
     for exercise in report.exercises:
         shown = [check for check in exercise.checks if not check.hidden]
-        passed = sum(check.status == "passed" for check in shown)
+        passed = sum(check.status == Status.PASSED for check in shown)
         yield f"{exercise.name}: {passed} of {plural(len(shown), 'visible check')} passed"
         yield from (f"  Graded: {file}" for file in exercise.files)
         if not _notes_are_hidden(exercise, visibility):
@@ -89,14 +90,14 @@ def _overview(report: Report, visibility: str) -> Iterator[str]:
 
 def _notes_are_hidden(exercise: ExerciseResult, visibility: str) -> bool:
     """A note can quote the student's code after it has seen a hidden check's input."""
-    has_run_hidden = exercise.status != "missing" and any(c.hidden for c in exercise.checks)
+    has_run_hidden = exercise.status != Status.MISSING and any(c.hidden for c in exercise.checks)
     return has_run_hidden and visibility != "visible"
 
 
 def _tests(exercise: ExerciseResult, visibility: str) -> Iterator[dict[str, Any]]:
     notes = exercise.notes if _notes_are_hidden(exercise, visibility) else []
     for check in exercise.checks:
-        lines = [] if check.status in ("passed", "failed") else [check.status.upper()]
+        lines = [] if check.status in (Status.PASSED, Status.FAILED) else [check.status.upper()]
         lines.append(explanation(check))
         if check.hidden:
             lines += [f"Note: {shorten(note, 2_000)}" for note in notes if note != check.message]
@@ -105,7 +106,7 @@ def _tests(exercise: ExerciseResult, visibility: str) -> Iterator[dict[str, Any]
             "name": f"{exercise.name}: {check.title}",
             "score": check.score,
             "max_score": check.max_score,
-            "status": "passed" if check.status == "passed" else "failed",
+            "status": "passed" if check.status == Status.PASSED else "failed",
             "output": "\n".join(filter(None, lines)),
             "visibility": visibility if check.hidden else "visible",
         }

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from grader.model.results import ExerciseResult, Report
 from grader.model.sources import Sources
+from grader.model.statuses import Status
 from grader.reports import pages
 from grader.reports.remarks import caveats, is_waiting
 
@@ -51,7 +52,7 @@ def render(
         report=report,
         sections=sections,
         checks=len(checks),
-        passed=sum(check.status == "passed" for check in checks),
+        passed=sum(check.status == Status.PASSED for check in checks),
         notes=[*notes, *caveats(report)],
     )
 
@@ -61,7 +62,7 @@ def _unfolded(exercise: ExerciseResult) -> set[str]:
     unfolded: set[str] = set()
     shown = set(exercise.notes)
     for check in exercise.checks:
-        is_new = check.status not in ("passed", "blocked") and check.message not in shown
+        is_new = check.status not in (Status.PASSED, Status.BLOCKED) and check.message not in shown
         if check.pictures or (is_new and (check.advice or len(unfolded) < _FAILURES_UNFOLDED)):
             unfolded.add(check.id)
             shown.add(check.message)

@@ -5,14 +5,14 @@ A `failure` is the student's, whatever its kind. An `error` is the course's or t
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from grader.model.results import CheckResult, ExerciseResult, Report
+from grader.model.statuses import Status
 from grader.reports.remarks import caveats
 from grader.reports.services import NO_VERDICT, explanation, fault_of
-from grader.util.text import printable, shorten
+from grader.util.text import defuse, printable, shorten
 
 _ELEMENTS = {"blocked": "skipped", "fault": "error"}
 _COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
@@ -30,7 +30,7 @@ def render_stopped(cause: str) -> str:
 
 def _suite(exercise: ExerciseResult, report: Report) -> Element:
     suite = Element("testsuite", name=exercise.name)
-    if exercise.status == "fault":
+    if exercise.status == Status.FAULT:
         _add_fault(suite, fault_of(exercise))
         return suite
     properties = SubElement(suite, "properties")
@@ -44,7 +44,7 @@ def _suite(exercise: ExerciseResult, report: Report) -> Element:
         case = _add_case(suite, name)
         if file := check.file or next(iter(exercise.files), None):
             case.set("file", file)
-        if check.status != "passed":
+        if check.status != Status.PASSED:
             _add_verdict(case, check)
     if remarks := [*exercise.notes, *caveats(report)]:
         # GitLab takes "[[ATTACHMENT|path]]" here for a file to link to.
@@ -82,5 +82,5 @@ def _document(suites: list[Element]) -> str:
     indent(root)
     text = tostring(root, encoding="us-ascii", xml_declaration=False).decode()
     # The same XML, but harmless if it is printed in a GitHub log.
-    text = re.sub(r"(?m)^(\s*)::", r"\1&#58;:", text).replace("##[", "##&#91;")
+    text = defuse(text, lambda character: f"&#{ord(character)};")
     return f'<?xml version="1.0" encoding="utf-8"?>\n{text}\n'

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from grader.model.results import ExerciseResult, Report
+from grader.model.statuses import Status
 
 PRACTICE_SEEDS = (
     "Held-out seeds came from the public practice secret, since GRADER_SECRET is not set."
@@ -24,4 +25,4 @@ def caveats(report: Report) -> Iterator[str]:
 
 def is_waiting(exercise: ExerciseResult) -> bool:
     """Tell an exercise that has not been started from one that has gone wrong."""
-    return not exercise.started and exercise.status == "failed" and not exercise.score
+    return not exercise.started and exercise.status == Status.FAILED and not exercise.score

@@ -7,7 +7,8 @@ import json
 import msgspec
 
 from grader.model.results import CheckResult, ExerciseResult
-from grader.util.text import printable, shorten
+from grader.model.statuses import Status
+from grader.util.text import defuse, printable, shorten
 
 NO_VERDICT = "There is no score, and that is no verdict on the submission."
 
@@ -18,7 +19,7 @@ def as_json(data: object) -> str:
         text = msgspec.json.format(json.dumps(data, allow_nan=False), indent=2)
     except msgspec.DecodeError:  # a lone surrogate
         text = json.dumps(data, allow_nan=False, indent=2)
-    return text.replace("##[", "#\\u0023[") + "\n"
+    return defuse(text, lambda character: f"\\u{ord(character):04x}") + "\n"
 
 
 def explanation(check: CheckResult, most: int = 8_000) -> str:
@@ -27,12 +28,12 @@ def explanation(check: CheckResult, most: int = 8_000) -> str:
     if check.advice:
         parts.append(f"Advice: {check.advice}")
     parts += [f"{picture.caption}\n{picture.text.rstrip()}" for picture in check.pictures]
-    if check.output and check.status != "passed":
+    if check.output and check.status != Status.PASSED:
         parts.append(f"It printed:\n{shorten(printable(check.output), most // 3)}")
     return shorten(printable("\n\n".join(filter(None, parts))), most)
 
 
 def fault_of(exercise: ExerciseResult) -> str:
     """Say why an exercise whose status is "fault" has no score."""
-    messages = [check.message for check in exercise.checks if check.status == "fault"]
+    messages = [check.message for check in exercise.checks if check.status == Status.FAULT]
     return "\n".join(dict.fromkeys(messages or exercise.notes))

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from itertools import groupby
 
-from click import style, unstyle
-
 from grader.model.results import CheckResult, ExerciseResult, Report, show_score
+from grader.model.statuses import Status
 from grader.reports.remarks import caveats, is_waiting
-from grader.util.text import plural
+from grader.util.terminal import style, unstyle
+from grader.util.text import defuse, plural
 
 _COLOURS = {"passed": "green", "blocked": "yellow", "fault": "magenta"}
 _FAILURES_EXPLAINED = 3
@@ -26,7 +25,7 @@ def render(report: Report) -> str:
 def render_in_colour(report: Report) -> str:
     alone = len(report.exercises) == 1
     waiting = [each for each in report.exercises if is_waiting(each) and not alone]
-    missing = [each for each in report.exercises if each.status == "missing" and not alone]
+    missing = [each for each in report.exercises if each.status == Status.MISSING and not alone]
     listed = {each.name for each in (*waiting, *missing)}
     blocks = [render_exercise(each) for each in report.exercises if each.name not in listed]
     if missing:
@@ -45,18 +44,12 @@ def render_exercise(exercise: ExerciseResult, failures: int = _FAILURES_EXPLAINE
             f"  Not started yet. {_count(exercise.checks)} will count.",
             f"  {_where_to_begin(exercise)}",
         ]
-    elif exercise.status == "missing" or not exercise.checks:
+    elif exercise.status == Status.MISSING or not exercise.checks:
         lines += [_indent(f"{exercise.status.upper()}: {note}", 2) for note in exercise.notes]
     else:
         lines += _check_lines(exercise, failures)
     lines += [_indent(f"{name}: {value:.10g}", 2) for name, value in exercise.metrics.items()]
     return defuse("\n".join(lines))
-
-
-def defuse(text: str) -> str:
-    """Break up what a CI runner would obey as a command, in case this is its log."""
-    text = re.sub(r"(?m)^([^\S\n]*)::", r"\1| ::", text)
-    return text.replace("##[", "## [").replace("##vso[", "## vso[")
 
 
 def _table(exercises: list[ExerciseResult]) -> list[str]:
@@ -73,7 +66,7 @@ def _missing_lines(exercises: list[ExerciseResult]) -> Iterator[str]:
 
 def _heading(exercise: ExerciseResult) -> str:
     score = show_score(exercise.score, exercise.max_score)
-    score = "not graded" if exercise.status == "fault" else score
+    score = "not graded" if exercise.status == Status.FAULT else score
     score = style(score, _colour(exercise.status), bold=True)
     return f"{style(exercise.name, bold=True)}: {exercise.title}  {score}"
 
@@ -102,29 +95,29 @@ def _check_lines(exercise: ExerciseResult, failures: int) -> Iterator[str]:
     if unexplained := {check.message for check in _with_a_message(exercise.checks)} - messages:
         yield f"  Mend the first failures, and the next {len(unexplained)} will be explained."
     for note in exercise.notes:
-        if not any(_repeats(note, message) for message in messages):
+        if not any(message.startswith(note) for message in messages):
             yield _indent(f"{style('Note:', 'yellow')} {note}", 2)
 
 
 def _blocker(check: CheckResult) -> str:
-    return check.message if check.status == "blocked" else ""
+    return check.message if check.status == Status.BLOCKED else ""
 
 
 def _with_a_message(checks: list[CheckResult]) -> list[CheckResult]:
-    return [c for c in checks if c.message and c.status not in ("passed", "blocked")]
+    return [c for c in checks if c.message and c.status not in (Status.PASSED, Status.BLOCKED)]
 
 
 def _worth_explaining(checks: list[CheckResult], failures: int) -> dict[str, CheckResult]:
     """Choose, by id, the first check with each of the first few different messages."""
     chosen: dict[str, CheckResult] = {}
     for check in _with_a_message(checks):
-        if len(chosen) < failures or check.status == "fault" or check.advice:
+        if len(chosen) < failures or check.status == Status.FAULT or check.advice:
             chosen.setdefault(check.message, check)
     return {check.id: check for check in chosen.values()}
 
 
 def _check_line(check: CheckResult, cases: int, is_repeat: bool) -> str:
-    word = check.status if check.status in ("passed", "blocked") else check.status.upper()
+    word = check.status if check.status in (Status.PASSED, Status.BLOCKED) else check.status.upper()
     title, remarks = check.title, ["hidden"] if check.hidden else []
     if cases > 1:
         title = title.removesuffix(f" [{check.id.partition('[')[2]}")
@@ -135,13 +128,6 @@ def _check_line(check: CheckResult, cases: int, is_repeat: bool) -> str:
         remarks.append("same cause")
     line = f"  {style(f'{word:<7}', _colour(check.status))}  {title}"
     return line + (style(f"  ({'; '.join(remarks)})", dim=True) if remarks else "")
-
-
-def _repeats(note: str, message: str) -> bool:
-    """A note on the line that stopped an import adds nothing to a message that quotes that line."""
-    place = re.match(r"(.+? line \d+) .* on import", note)
-    is_quoted = place is not None and f"\n{place[1]}:\n" in message
-    return note == message or (is_quoted and "import" in message.partition("\n")[0])
 
 
 def _details(check: CheckResult) -> Iterator[str]:
@@ -161,10 +147,10 @@ def _details(check: CheckResult) -> Iterator[str]:
 
 def _summary(report: Report) -> Iterator[str]:
     checks = [check for exercise in report.exercises for check in exercise.checks]
-    failing = [check for check in checks if check.status != "passed"]
+    failing = [check for check in checks if check.status != Status.PASSED]
     total = f"Total: {show_score(report.score, report.max_score)}"
     if report.has_fault:
-        broken = ", ".join(each.name for each in report.exercises if each.status == "fault")
+        broken = ", ".join(each.name for each in report.exercises if each.status == Status.FAULT)
         yield style(f"No total: the course is at fault in {broken}.", "magenta", bold=True)
         yield "That is not your code's doing. Tell whoever runs the course."
     elif failing:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import builtins
 import os
 import shutil
 import tempfile
@@ -11,12 +10,13 @@ from contextlib import suppress
 from typing import Any
 
 from grader.model.limits import SCRATCH_BYTES, SCRATCH_FILES
+from grader.util.files import write_files
 
 CODE_FOLDER = "student-code"
 _MEMORY_FOLDER = "/dev/shm"
 
 
-class Box:
+class StudentFolders:
     def __init__(self) -> None:
         self.root = os.path.realpath(tempfile.mkdtemp(prefix="grade-", dir=_in_memory()))
         self.code = os.path.join(self.root, CODE_FOLDER)
@@ -79,15 +79,6 @@ class Box:
                     if entry.is_dir(follow_symlinks=False):
                         folders.append(entry.path)
         return False
-
-
-def write_files(folder: str, files: Mapping[str, bytes]) -> None:
-    for name, content in files.items():
-        path = os.path.join(folder, *name.split("/"))
-        if "/" in name:
-            os.makedirs(os.path.dirname(path), exist_ok=True)
-        with builtins.open(path, "wb") as file:
-            file.write(content)
 
 
 def _in_memory() -> str | None:

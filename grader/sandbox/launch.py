@@ -11,9 +11,10 @@ import sysconfig
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
-from grader.sandbox.folders import Box
+from grader.model.isolation import Confinement
+from grader.sandbox.folders import StudentFolders
 from grader.sandbox.processes import Forked, Process, Spawned
 from grader.util.errors import UsageError
 from grader.util.system import CAN_FORK, PACKAGE_PARENT, detached
@@ -36,27 +37,19 @@ _BOOTSTRAP = (
 )
 
 
-class Confinement(NamedTuple):
-    """What is in force."""
-
-    measures: Sequence[str] = ()  # empty without a sandbox
-    unavailable: str | None = None  # why there is no sandbox, if one was wanted
-    leak: str | None = None  # what the self-test managed to do, which it must not
-
-
 class Launcher:
-    """Starts processes in one box. The sandbox hides `private` and shows `readable` paths."""
+    """Starts processes in one folders. The sandbox hides `private` and shows `readable` paths."""
 
     def __init__(self, confine: bool, private: Sequence[str], readable: Sequence[str]) -> None:
         self._user = _student_user()
-        self.box = Box()
+        self.folders = StudentFolders()
         self._confine = confine
         self._server: subprocess.Popen[bytes] | None = None
         self._spawned: list[Process] = []
         if CAN_FORK:
             settings = {
-                "code": self.box.code,
-                "work": self.box.work,
+                "code": self.folders.code,
+                "work": self.folders.work,
                 "confine": confine,
                 "private": list(private) if confine else [],
                 "readable": list(readable),
@@ -79,19 +72,18 @@ class Launcher:
             raise OSError("the process that starts students' code did not start")
         found = Confinement(**json.loads(answer))
         if self._user and not found.measures:
-            self.box.share_with(self._user.pw_uid, self._user.pw_gid)
+            self.folders.share_with(self._user.pw_uid, self._user.pw_gid)
         return found
 
     def launch(self) -> Process:
         """Start a process, which waits for its first request."""
-        if self.confinement.leak:
-            raise OSError(f"the sandbox failed its self-test: it could {self.confinement.leak}")
+        self.confinement.require("auto")  # never start a process in a sandbox that leaks
         if self._server:
-            return Forked(self.box, self._socket)
+            return Forked(self.folders, self._socket)
         process = Spawned(
-            self.box,
-            lambda last_words, **pipes: self._python(
-                [], "main", "spawned", [last_words, self.box.code], **pipes
+            self.folders,
+            lambda stack_dump, **pipes: self._python(
+                [], "main", "spawned", [stack_dump, self.folders.code], **pipes
             ),
         )
         self._spawned.append(process)
@@ -105,7 +97,7 @@ class Launcher:
                 self._socket.shutdown(socket.SHUT_RDWR)
             self._socket.close()
             self._server.wait()
-        self.box.remove()
+        self.folders.remove()
 
     def _python(
         self, flags: list[str], module: str, function: str, args: list[str], **pipes: Any
@@ -117,7 +109,7 @@ class Launcher:
             [sys.executable, "-s", "-P", *flags, "-c", program, path, *args],
             env=_ENVIRONMENT
             | {name: os.environ[name] for name in _INHERITED if name in os.environ},
-            cwd=self.box.root,
+            cwd=self.folders.root,
             **options,
         )
 

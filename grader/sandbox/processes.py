@@ -12,21 +12,21 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from grader.remote.conversation import MESSAGE_BYTES
-from grader.sandbox.folders import Box
+from grader.model.limits import MESSAGE_BYTES
+from grader.sandbox.folders import StudentFolders
 from grader.util.channel import Channel
 
 _cpu_clock = getattr(time, "clock_gettime", None)
 
 
 class Process:
-    def __init__(self, box: Box) -> None:
-        self.box = box
+    def __init__(self, folders: StudentFolders) -> None:
+        self.folders = folders
         requests, to_student = os.pipe()
         from_student, replies = os.pipe()
         lifeline, writing_end = os.pipe()
         self._lifeline: int | None = writing_end
-        self._last_words, self._last_words_path = tempfile.mkstemp(dir=box.root)
+        self._stack_dump, self._stack_dump_path = tempfile.mkstemp(dir=folders.root)
         self.channel = Channel(from_student, to_student, limit=MESSAGE_BYTES)
         try:
             self.pid = self._start(requests, replies, lifeline)
@@ -77,12 +77,12 @@ class Process:
         status = self._reap()
         self.ask_to_stop()
         self.channel.close()
-        os.lseek(self._last_words, 0, os.SEEK_SET)
-        last_words = os.read(self._last_words, 1 << 18).decode(errors="replace")
-        os.close(self._last_words)
+        os.lseek(self._stack_dump, 0, os.SEEK_SET)
+        stack_dump = os.read(self._stack_dump, 1 << 18).decode(errors="replace")
+        os.close(self._stack_dump)
         with suppress(OSError):
-            os.unlink(self._last_words_path)
-        return status, last_words
+            os.unlink(self._stack_dump_path)
+        return status, stack_dump
 
     def _start(self, requests: int, replies: int, lifeline: int) -> int:
         raise NotImplementedError
@@ -94,9 +94,9 @@ class Process:
 class Forked(Process):
     """A child of the fork server, which keeps its process id reserved until it is reaped."""
 
-    def __init__(self, box: Box, server: socket.socket) -> None:
+    def __init__(self, folders: StudentFolders, server: socket.socket) -> None:
         self._server = server
-        super().__init__(box)
+        super().__init__(folders)
 
     def cpu_seconds(self) -> float | None:
         assert _cpu_clock
@@ -113,7 +113,7 @@ class Forked(Process):
     def _start(self, requests: int, replies: int, lifeline: int) -> int:
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
-            pipes = [requests, replies, lifeline, self._last_words, theirs.fileno()]
+            pipes = [requests, replies, lifeline, self._stack_dump, theirs.fileno()]
             socket.send_fds(self._server, [b"fork"], pipes)
         return int(self._control.recv(32))
 
@@ -127,12 +127,14 @@ class Forked(Process):
 class Spawned(Process):
     """A new interpreter, watched through psutil. This is the way on macOS and Windows."""
 
-    def __init__(self, box: Box, start: Callable[..., subprocess.Popen[bytes]]) -> None:
+    def __init__(
+        self, folders: StudentFolders, start: Callable[..., subprocess.Popen[bytes]]
+    ) -> None:
         import psutil
 
         self._start_python = start
         self._gone = psutil.Error
-        super().__init__(box)
+        super().__init__(folders)
         self._family = [psutil.Process(self.pid)]
 
     def cpu_seconds(self) -> float | None:
@@ -159,7 +161,7 @@ class Spawned(Process):
 
     def _start(self, requests: int, replies: int, lifeline: int) -> int:
         self._python = self._start_python(
-            self._last_words_path, stdin=requests, stdout=replies, stderr=lifeline
+            self._stack_dump_path, stdin=requests, stdout=replies, stderr=lifeline
         )
         return self._python.pid
 

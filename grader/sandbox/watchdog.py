@@ -11,12 +11,8 @@ import signal
 import threading
 from time import monotonic
 
-from grader.model.limits import MIB, SCRATCH_BYTES, SCRATCH_FILES
+from grader.model.statuses import Stop, StopReason
 from grader.sandbox.processes import Process
-
-FOLDER_FULL = (
-    f"filled its folder past the limit of {SCRATCH_BYTES // MIB} MiB or {SCRATCH_FILES:,} files"
-)
 
 _TICK_SECONDS = 0.03
 _TICKS_BETWEEN_SIZE_CHECKS = 4
@@ -37,7 +33,7 @@ class Allowance:
 
 class Watchdog:
     def __init__(self, process: Process, memory_bytes: int, allowance: Allowance) -> None:
-        self.verdict: tuple[str, str] | None = None  # a status, and what the code did
+        self.stop: Stop | None = None  # set once the process must end
         self.requests_open = 0
         self._process = process
         self._memory_bytes = memory_bytes
@@ -72,7 +68,7 @@ class Watchdog:
 
     def _watch(self) -> None:
         ticks, before = 0, monotonic()
-        while not self.verdict:
+        while not self.stop:
             if self._finished.acquire(timeout=_TICK_SECONDS):
                 return
             ticks, now = ticks + 1, monotonic()
@@ -81,11 +77,11 @@ class Watchdog:
             with self._guard:
                 if self._is_finished:
                     return
-                verdict = self._judge_time(elapsed) or (
+                stop = self._judge_time(elapsed) or (
                     None if ticks % _TICKS_BETWEEN_SIZE_CHECKS else self._judge_size()
                 )
-                if verdict and not self.verdict:  # the link may have given one meanwhile
-                    self.verdict = verdict
+                if stop and not self.stop:  # the connection may have set one meanwhile
+                    self.stop = stop
         process = self._process
         for step in (process.ask_to_stop, process.interrupt, process.kill, self._wake_reader):
             with self._guard:
@@ -94,40 +90,32 @@ class Watchdog:
             if self._finished.acquire(timeout=_GRACE_SECONDS):
                 return
 
-    def _judge_time(self, elapsed: float) -> tuple[str, str] | None:
+    def _judge_time(self, elapsed: float) -> Stop | None:
         time = self._allowance
         gained = self._count_cpu()
         owes_reply = self.requests_open and self._process.channel.is_waiting
         time.idle = time.idle + elapsed if owes_reply and not gained else 0.0
         time.waited += elapsed if self.requests_open else 0.0
         if time.cpu >= time.limit:
-            did = f"was still running after the limit of {time.limit:g} s of CPU time"
-            if (taken := self._process.resident_bytes()) > self._memory_bytes // 4:
-                limit = self._memory_bytes // MIB
-                did += f", and had taken {taken // MIB} MB of the memory limit of {limit} MB"
-            return "timeout", did
+            used = self._process.resident_bytes()
+            return Stop(StopReason.CPU_TIME, time.limit, self._memory_bytes, used)
         if time.idle >= time.limit and not self._process.is_runnable():
-            return "timeout", f"waited or slept for the whole time limit of {time.limit:g} s"
+            return Stop(StopReason.SLEEP, time.limit)
         if time.waited >= _CLOCK_FACTOR * time.limit:
-            clock = _CLOCK_FACTOR * time.limit
-            return "timeout", f"was still running after the limit of {clock:g} s by the clock"
+            return Stop(StopReason.CLOCK_TIME, _CLOCK_FACTOR * time.limit)
         return None
 
-    def _judge_size(self) -> tuple[str, str] | None:
+    def _judge_size(self) -> Stop | None:
         if self._process.memory_bytes() > self._memory_bytes:
-            return "error", over_memory(self._memory_bytes)
-        if self._process.box.overflows():
-            return "error", FOLDER_FULL
+            return Stop(StopReason.MEMORY, memory_limit=self._memory_bytes)
+        if self._process.folders.overflows():
+            return Stop(StopReason.FULL_FOLDER)
         return None
 
     def _wake_reader(self) -> None:
         """Without a sandbox, a runaway grandchild can hold the pipe open after the kill."""
         if _WAKE and self.requests_open and signal.getsignal(_WAKE) is _hang_up:
             signal.pthread_kill(threading.main_thread().ident or 0, _WAKE)
-
-
-def over_memory(memory_bytes: int) -> str:
-    return f"used more than the memory limit of {memory_bytes // MIB} MB"
 
 
 def _hang_up(number: int, frame: object) -> None:

@@ -87,8 +87,8 @@ def _fork(pipes: list[int], highest: int, code: str, sandbox: Any) -> int:
         for descriptor in range(3, highest + 1):
             if descriptor not in pipes:
                 os.closerange(descriptor, descriptor + 1)
-        requests, replies, lifeline, last_words = pipes
-        live(requests, replies, lifeline, last_words, code)
+        requests, replies, lifeline, stack_dump = pipes
+        live(requests, replies, lifeline, stack_dump, code)
     finally:
         os._exit(70)
 

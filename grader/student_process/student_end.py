@@ -12,10 +12,10 @@ from threading import Lock, RLock
 from types import ModuleType
 from typing import Any, NoReturn
 
-from grader.remote.conversation import LABELS, NOTICE, RAISE, RETURN, Packed, Peer, why_not_sent
-from grader.remote.packing import MARSHAL_VERSION, Parcel, TooDeep
+from grader.remote.connection import Packed, Ref
+from grader.remote.conversation import LABELS, NOTICE, RAISE, RETURN, Conversation, why_not_sent
+from grader.remote.packing import MARSHAL_VERSION, Packer, TooDeep
 from grader.remote.plain import SCALARS
-from grader.remote.proxies import Ref
 from grader.sandbox import resources
 from grader.student_process.loader import Loader
 from grader.student_process.script import run_script
@@ -25,7 +25,7 @@ from grader.util.channel import Channel, TooLarge
 _LONGEST_CHAIN = 5
 
 
-class Guest(Peer):
+class StudentEnd(Conversation):
     shares_classes = True
 
     def __init__(self, channel: Channel, code: str) -> None:
@@ -83,11 +83,11 @@ class Guest(Peer):
                     continue
                 except TooLarge:
                     pass
-            parcel = Parcel(self.references)
+            packer = Packer(self.references)
             if has_container:
-                parcel.adopt(next(a for a in args if type(a) in (list, dict)), has_changed)
-            self.reply(outcome, value, parcel)
-            del value, args, call, parcel
+                packer.adopt(next(a for a in args if type(a) in (list, dict)), has_changed)
+            self.reply(outcome, value, packer)
+            del value, args, call, packer
 
     def perform(self, function: Callable[..., Any], *args: Any) -> tuple[int, Any]:
         outermost = not self._waiting
@@ -103,11 +103,11 @@ class Guest(Peer):
 
     def request(self, operation: str, handle: int | None, args: tuple[Any, ...]) -> Any:
         with self._turn:
-            packed, parcel = self.pack_arguments(args)
+            packed, packer = self.pack_arguments(args)
             self.send((operation, handle, packed))
             self._waiting += 1
             try:
-                outcome, value = self.reply_from(self.channel.receive(), parcel)
+                outcome, value = self.reply_from(self.channel.receive(), packer)
             finally:
                 self._waiting -= 1
         if outcome == RAISE:
@@ -133,17 +133,17 @@ class Guest(Peer):
     def accepts_twin(self, cls: type) -> bool:
         return cls.__module__ != "unittest.mock"
 
-    def pack_special(self, value: Any, parcel: Parcel) -> Any:
+    def pack_special(self, value: Any, packer: Packer) -> Any:
         if type(value).__name__ == "coroutine":
-            return {"coroutine": parcel.pack(lambda: value)}
-        return super().pack_special(value, parcel)
+            return {"coroutine": packer.pack(lambda: value)}
+        return super().pack_special(value, packer)
 
-    def unpack_special(self, tag: str, payload: Any, parcel: Parcel) -> Any:
+    def unpack_special(self, tag: str, payload: Any, packer: Packer) -> Any:
         if tag == "named":
             return _resolve(*payload)
         if tag == "packed":
             return payload
-        return super().unpack_special(tag, payload, parcel)
+        return super().unpack_special(tag, payload, packer)
 
     def error_history(self, error: BaseException) -> tuple[Any, Any, Any]:
         trace = self.loader.trace(error)
@@ -186,14 +186,14 @@ class Guest(Peer):
     def _map(self, function: Callable[..., Any], calls: Any, are_simple: bool) -> Packed:
         """Make each call, and pack its result before the next can change it."""
         replies: list[Any] = []
-        parcel = Parcel(self.references)
+        packer = Packer(self.references)
         if are_simple:
             calls = loads(calls)
         for self.position, packed in enumerate(calls):
-            if parcel.mutables or parcel.viewed:
-                parcel = Parcel(self.references)
-            args = packed if are_simple else parcel.unpack(packed, -1)
-            count = len(parcel.mutables)
+            if packer.mutables or packer.viewed:
+                packer = Packer(self.references)
+            args = packed if are_simple else packer.unpack(packed, -1)
+            count = len(packer.mutables)
             outcome = RETURN
             try:
                 value = function(*args)
@@ -203,7 +203,7 @@ class Guest(Peer):
             except BaseException as error:
                 outcome, value = RAISE, _caught(error)
             try:
-                replies.append((outcome, parcel.pack(value), parcel.pack_changes(count)))
+                replies.append((outcome, packer.pack(value), packer.pack_changes(count)))
             except (TooDeep, TooLarge, RecursionError) as error:
                 raise self.unsendable(error) from None
             if outcome == RAISE:

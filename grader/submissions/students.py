@@ -8,8 +8,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from grader.model.fingerprint import digest
 from grader.submissions.submission import Submission
+from grader.util.digests import digest
 
 _LONGEST_LABEL = 120  # in bytes, leaving room for an id and a suffix
 _RESERVED = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)")  # on Windows

@@ -1,15 +1,19 @@
-"""Write a file so that a crash or a full disk leaves either the old one or the new one."""
+"""Write files safely, and read all the files in a folder."""
 
 from __future__ import annotations
 
 import os
 import threading
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:
-    """Text is written as UTF-8, with its line ends as they are."""
+    """Write a file so that a crash or a full disk leaves either the old one or the new one.
+
+    Text is written as UTF-8, with its line ends as they are.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{os.getpid()}-{threading.get_ident()}.partial")
     try:
@@ -19,3 +23,28 @@ def write_atomically(path: Path, content: str | bytes) -> None:
         with suppress(OSError):
             partial.unlink()
         raise
+
+
+def write_files(folder: str | Path, files: Mapping[str, bytes]) -> None:
+    """Fill a temporary folder. Each name is a relative path with "/" between its parts."""
+    for name, content in files.items():
+        path = os.path.join(folder, *name.split("/"))
+        if "/" in name:
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+        with open(path, "wb") as file:
+            file.write(content)
+
+
+def contents(folder: Path) -> Iterator[tuple[str, bytes]]:
+    """Yield the relative path and the content of each file, without caches and dot files."""
+    return ((name, path.read_bytes()) for name, path in walk(folder))
+
+
+def walk(folder: Path, *, follow_links: bool = True) -> Iterator[tuple[str, Path]]:
+    """Yield the relative and the full path of each file, without caches and dot files."""
+    for parent, folders, names in os.walk(folder, followlinks=follow_links):
+        folders[:] = sorted(name for name in folders if name != "__pycache__" and name[0] != ".")
+        prefix = os.path.join(parent, "")[len(os.path.join(folder, "")) :].replace(os.sep, "/")
+        for name in sorted(names):
+            if name[0] != "." and os.path.isfile(path := Path(parent, name)):
+                yield prefix + name, path

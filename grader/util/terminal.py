@@ -1,25 +1,71 @@
-"""Write to the terminal: colour and progress where there is one, and plain text in a pipe."""
+"""Write to the terminal: colour and progress where there is one, and plain text in a pipe.
+
+`write` makes all text harmless, so its callers do not escape anything. Colour gets through because
+`style` does not use the real escape character, but a stand-in that no decoded file can hold.
+"""
 
 from __future__ import annotations
 
 import os
+import re
 import shutil
 import sys
 import threading
+from collections.abc import Callable
 from typing import Self
 
 import click
 
+from grader.util.text import defuse, printable
+
+# Takes the fraction of the work that is done, and a label.
+ShowProgress = Callable[[float, str], None]
+
 _BAR_WIDTH = 20
+_ESCAPE = "\udb1b"  # half of a surrogate pair
+_COLOUR_CODE = f"{_ESCAPE}(\\[[0-9;]*m)"
 
 
-def write(text: str) -> None:
-    """Print text that may be styled. A reader that has gone away is not an error."""
+def style(text: str, colour: str | None = None, *, bold: bool = False, dim: bool = False) -> str:
+    """Colour text for `write`."""
+    codes = keep_colours(click.style("\0", colour, bold=bold or None, dim=dim or None))
+    return codes.replace("\0", text)
+
+
+def keep_colours(coloured: str) -> str:
+    """Let the colours that a library made get through `write`. Escape the library's input first."""
+    return coloured.replace("\x1b", _ESCAPE)
+
+
+def unstyle(text: str) -> str:
+    return re.sub(_COLOUR_CODE, "", text)
+
+
+def write(text: str, *, err: bool = False) -> None:
+    """Print text so that no terminal or CI runner acts on it. `err` means standard error."""
+    pieces = re.split(_COLOUR_CODE, text)
+    pieces[::2] = (defuse(printable(piece)) for piece in pieces[::2])
+    pieces[1::2] = (f"\x1b{code}" for code in pieces[1::2])
+    write_verbatim("".join(pieces), err=err)
+
+
+def say(*lines: str, err: bool = False) -> None:
+    """`write` whole lines."""
+    write("".join(f"{line}\n" for line in lines), err=err)
+
+
+def write_verbatim(text: str, *, err: bool = False) -> None:
+    """Print text that is already escaped in its own format, such as JSON."""
+    stream = sys.stderr if err else sys.stdout
     colour = False if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb" else None
     try:
-        click.echo(text, sys.stdout, nl=False, color=colour)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        click.echo(text, stream, nl=False, color=colour)
+    except BrokenPipeError:  # the reader has gone away, as `head` does
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def no_progress(fraction: float, label: str) -> None:
+    """Show nothing."""
 
 
 class ProgressBar:
@@ -42,7 +88,7 @@ class ProgressBar:
 
     def show(self, fraction: float, label: str) -> None:
         filled = int(fraction * _BAR_WIDTH)
-        self._draw(f"[{'#' * filled:.<{_BAR_WIDTH}}] {label}")
+        self._draw(f"[{'#' * filled:.<{_BAR_WIDTH}}] {printable(label)}")
 
     def _draw(self, line: str) -> None:
         if self._is_shown:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import re
+from collections.abc import Callable
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -14,6 +15,7 @@ _MARKS = (
 )
 # Controls (but not tab or newline), marks that reorder a line, and what XML forbids.
 _UNSAFE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+_CI_COMMAND = r"(?m)(##(?:vso)?(?=\[)|^[^\S\n]*(?=::))(.)"
 
 
 def decode(data: bytes) -> str:
@@ -34,6 +36,16 @@ def printable(text: str) -> str:
     if text.isascii() and text.replace("\n", "").isprintable():
         return text
     return re.sub(_UNSAFE, lambda found: ascii(found[0])[1:-1], text)
+
+
+def defuse(text: str, spell: Callable[[str], str] = {"[": " [", ":": "| :"}.__getitem__) -> str:
+    """Break up whatever a CI runner would obey as a command, in case the text reaches its log.
+
+    `spell` gives another way to write the character that completes a command.
+    """
+    if "##" not in text and "::" not in text:
+        return text
+    return re.sub(_CI_COMMAND, lambda found: found[1] + spell(found[2]), text)
 
 
 def shorten(text: str, most: int) -> str:

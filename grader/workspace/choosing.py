@@ -8,12 +8,12 @@ from pathlib import Path
 import click
 
 from grader.model.course import Exercise
-from grader.model.locate import Place
+from grader.model.locate import Location
 from grader.util.errors import CourseError, UsageError
 from grader.util.text import printable
 
 
-def choose(place: Place, name: str | None) -> Exercise:
+def choose(place: Location, name: str | None) -> Exercise:
     """Take the named exercise, else this folder's, else the first unsolved, else the last."""
     exercise = _named_or_here(place, name)
     if exercise is None:
@@ -23,7 +23,7 @@ def choose(place: Place, name: str | None) -> Exercise:
     return _usable(exercise)
 
 
-def choose_exactly(place: Place, name: str | None, command: str) -> Exercise:
+def choose_exactly(place: Location, name: str | None, command: str) -> Exercise:
     """Like `choose`, for commands where a guess could do harm."""
     exercise = _named_or_here(place, name)
     if exercise is None:
@@ -40,7 +40,7 @@ def from_here(path: Path) -> str:
         return str(path)
 
 
-def files_from_here(place: Place, exercise: Exercise) -> str:
+def files_from_here(place: Location, exercise: Exercise) -> str:
     folder = place.submission / exercise.name
     return " and ".join(from_here(folder / file) for file in exercise.files)
 
@@ -62,7 +62,7 @@ def agrees(question: str) -> bool:
         click.echo("Please type y or n.", err=True)
 
 
-def _named_or_here(place: Place, name: str | None) -> Exercise | None:
+def _named_or_here(place: Location, name: str | None) -> Exercise | None:
     if name is None:
         return place.current_exercise()
     # PowerShell completes a folder's name as .\name\

@@ -6,17 +6,16 @@ import os
 import textwrap
 from collections.abc import Callable
 
-from click import style
-
 from grader.model.course import Exercise
-from grader.model.fingerprint import digest
-from grader.model.locate import Place
+from grader.model.locate import Location
+from grader.util.digests import digest
+from grader.util.stored import STATE_FOLDER, StateFile, print_note
+from grader.util.terminal import style
 from grader.util.text import printable
-from grader.workspace.state import STATE_FOLDER, StateFile, print_note
 
 
 class Hints:
-    def __init__(self, place: Place, note: Callable[[str], None] = print_note) -> None:
+    def __init__(self, place: Location, note: Callable[[str], None] = print_note) -> None:
         if place.workspace:
             folder = place.workspace / STATE_FOLDER
         else:  # the course may be inside the installed package, where nothing is ever written

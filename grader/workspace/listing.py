@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from click import style
-
 from grader.model.course import Exercise
 from grader.model.results import show_score
+from grader.util.terminal import style
 from grader.util.text import printable
 from grader.workspace.progress import Standing
 from grader.workspace.wrapping import clip

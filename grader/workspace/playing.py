@@ -15,11 +15,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.explain.errors import describe_error, how_it_ended, import_problem
+from grader.explain.errors import describe_error, import_problem
+from grader.explain.stops import how_it_ended
 from grader.model import visibility
 from grader.model.course import Exercise
-from grader.model.locate import Place
+from grader.model.locate import Location
 from grader.model.sources import Sources
+from grader.model.visibility import Audience
 from grader.submissions.finding import find_sources
 from grader.submissions.submission import open_submission
 from grader.util.errors import CourseError, UsageError
@@ -38,7 +40,7 @@ class Ending(NamedTuple):
 _INTERRUPTED = Ending(130, "\nStopped. Thanks for playing!")
 
 
-def play(place: Place, exercise: Exercise, submission: Path, args: Sequence[str]) -> Ending:
+def play(place: Location, exercise: Exercise, submission: Path, args: Sequence[str]) -> Ending:
     if _DEMO in exercise.files or not (exercise.folder / _DEMO).is_file():
         raise UsageError(f"{exercise.name} has no demo to play. Try: grade run {exercise.name}")
     place.course.require_libraries()
@@ -57,10 +59,10 @@ def play(place: Place, exercise: Exercise, submission: Path, args: Sequence[str]
         )
     with tempfile.TemporaryDirectory(prefix="grade-play-", ignore_cleanup_errors=True) as name:
         stage = Path(name).resolve()
-        files = visibility.exercise_files(place.course, exercise) | exercise.read([_DEMO])
+        files = visibility.exercise_files(exercise, Audience.HANDOUT)
         for file, content in (files | sources.files).items():
             write_atomically(stage / "code" / file, content)
-        for file, content in visibility.shared_files(place.course).items():
+        for file, content in visibility.shared_files(place.course.root, Audience.HANDOUT).items():
             write_atomically(stage / file, content)
         # What a demo saves should stay with the student, where there is a folder for it.
         own = place.submission / exercise.name

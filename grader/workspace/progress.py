@@ -10,15 +10,16 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from grader.model.course import Exercise
-from grader.model.fingerprint import digest
-from grader.model.locate import Place, workspace_course
+from grader.model.locate import Location, workspace_course
 from grader.model.results import ExerciseResult, Report
 from grader.model.sources import Sources
+from grader.model.statuses import Status
 from grader.submissions.finding import find_sources
 from grader.submissions.submission import open_submission
+from grader.util.digests import digest
 from grader.util.errors import GraderError
+from grader.util.stored import STATE_FOLDER, StateFile, print_note
 from grader.util.text import printable
-from grader.workspace.state import STATE_FOLDER, StateFile, print_note
 
 
 class Mark(Struct, frozen=True):
@@ -35,7 +36,7 @@ class Standing(NamedTuple):
 
 
 class Progress:
-    def __init__(self, place: Place, note: Callable[[str], None] = print_note) -> None:
+    def __init__(self, place: Location, note: Callable[[str], None] = print_note) -> None:
         self._place = place
         self._file = None
         self._marks: dict[str, Mark] = {}  # still right while the file cannot be written
@@ -59,10 +60,13 @@ class Progress:
     def record(self, graded: Iterable[tuple[Sources, ExerciseResult]]) -> None:
         fresh = {
             result.name: Mark(
-                digest(sources.files), result.status == "passed", result.score, result.max_score
+                digest(sources.files),
+                result.status == Status.PASSED,
+                result.score,
+                result.max_score,
             )
             for sources, result in graded
-            if result.status != "fault"
+            if result.status != Status.FAULT
         }
         self._marks = self._read() | fresh
         if self._file and fresh:
@@ -73,7 +77,7 @@ class Progress:
 
 
 def progress_recorder(
-    place: Place, submission: Path, exercises: Sequence[Exercise]
+    place: Location, submission: Path, exercises: Sequence[Exercise]
 ) -> Callable[[Report], None]:
     """Call this before grading, and what it returns afterwards.
 
@@ -95,7 +99,7 @@ def progress_recorder(
     return record
 
 
-def current_work(place: Place, exercises: Sequence[Exercise]) -> dict[str, Sources]:
+def current_work(place: Location, exercises: Sequence[Exercise]) -> dict[str, Sources]:
     """Return what `grade run NAME` would grade now, for each exercise."""
     submission = open_submission(place.submission)
     return {
@@ -125,7 +129,7 @@ def _standing(exercise: Exercise, sources: Sources, mark: Mark | None) -> Standi
     return Standing(exercise, "failed", mark) if is_current else Standing(exercise, "edited")
 
 
-def _is_own_workspace(place: Place) -> bool:
+def _is_own_workspace(place: Location) -> bool:
     """With `--course`, a workspace can be graded by checks that are not its own."""
     try:
         return bool(place.workspace) and _is_same(

@@ -6,7 +6,6 @@ import io
 import shutil
 import sys
 
-from click import style
 from markdown_it import MarkdownIt
 from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.markdown import CodeBlock, Markdown
@@ -14,6 +13,7 @@ from rich.syntax import Syntax
 from rich.theme import Theme
 
 from grader.model.course import Exercise
+from grader.util.terminal import keep_colours, style
 from grader.util.text import decode, printable
 
 _WIDEST = 100
@@ -64,4 +64,5 @@ def _render(content: RenderableType, wrap: bool = True) -> str:
         theme=_THEME,
     )
     console.print(content, soft_wrap=not wrap)
-    return "\n".join(line.rstrip() for line in output.getvalue().split("\n")).strip("\n")
+    lines = (line.rstrip() for line in output.getvalue().split("\n"))
+    return keep_colours("\n".join(lines).strip("\n"))

@@ -8,15 +8,16 @@ import time
 from pathlib import Path
 
 from grader.model import visibility
-from grader.model.course import Course, Exercise
+from grader.model.course import Exercise
+from grader.model.visibility import Audience
 from grader.util.errors import UsageError
 from grader.util.files import write_atomically
-from grader.workspace.state import STATE_FOLDER
+from grader.util.stored import STATE_FOLDER
 
 
-def changed_files(course: Course, exercise: Exercise, workspace: Path) -> dict[Path, bytes]:
+def changed_files(exercise: Exercise, workspace: Path) -> dict[Path, bytes]:
     """Return the course's content for each stub or given file that differs in the workspace."""
-    original = visibility.exercise_files(course, exercise)
+    original = visibility.exercise_files(exercise, Audience.WORKSPACE)
     folder = workspace / exercise.name
     return {
         folder / file: original[file]

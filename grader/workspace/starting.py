@@ -17,10 +17,12 @@ from grader.model.locate import (
     surroundings,
     workspace_course,
 )
+from grader.model.workspace_files import workspace_files, workspace_settings
 from grader.util.errors import CourseError, UsageError
 from grader.util.files import write_atomically
+from grader.util.stored import STATE_FOLDER, StateFile
 from grader.util.system import PACKAGE_PARENT
-from grader.workspace.create import populate, workspace_settings
+from grader.util.updating import IfEdited, Updater
 
 
 class Started(NamedTuple):
@@ -44,7 +46,7 @@ def start(folder: Path, course_option: Path | None) -> Started:
     if is_new:
         _refuse_a_bad_place(target, course)
     has_moved = not is_new and _course_has_moved(target, course)
-    written = populate(course, exercises, target, reference)
+    written = _fill(target, course, exercises, reference)
     if has_moved:
         write_atomically(target / WORKSPACE_FILE, workspace_settings(reference))
         written.append(WORKSPACE_FILE)
@@ -97,3 +99,23 @@ def _course_has_moved(workspace: Path, course: Course) -> bool:
             f"course at {course.root}, or change `course` in {WORKSPACE_FILE}."
         )
     return False
+
+
+def _fill(target: Path, course: Course, exercises: list[Exercise], reference: str) -> list[str]:
+    """Write the absent files, and update the unedited ones. Return those that were written."""
+    never_replaced = {f"{each.name}/{file}" for each in exercises for file in each.files}
+    never_replaced.add(WORKSPACE_FILE)
+    record = StateFile(target / STATE_FOLDER, "copies")
+    digests = record.read(str)
+    updater = Updater(target, digests)
+    for name, content in workspace_files(course, exercises, reference).items():
+        try:
+            if not (name in never_replaced and os.path.lexists(target / name)):
+                updater.update(name, content, IfEdited.KEEP)
+        except OSError as error:
+            raise UsageError(
+                f"{target / name} cannot be written ({error.strerror}). Move whatever is in its "
+                "way, or choose another folder. Nothing of yours was changed."
+            ) from None
+    record.write(digests)
+    return updater.written

@@ -4,7 +4,7 @@ import shutil
 import sys
 import textwrap
 
-from click import unstyle
+from grader.util.terminal import unstyle
 
 _NARROWEST = 40
 

@@ -15,9 +15,9 @@ import pytest
 from support import GRADE, ROOT, environment, grade, make_course, write_files
 from support.browser import browser  # noqa: F401
 
-from grader.grading.referees import Pool
+from grader.grading.referees import Referees
 from grader.model.course import load_course
-from grader.model.matches import Bot, Fixture
+from grader.model.matches import Bot, MatchRequest
 from grader.model.sources import Sources
 from grader.sandbox.launch import Launcher
 
@@ -69,10 +69,10 @@ def files_in(folder):
 @pytest.fixture(scope="module")
 def sandbox():
     launcher = Launcher(True, [], [])
-    measures, unavailable, _ = launcher.confinement
+    confinement = launcher.confinement
     launcher.close()
-    if not measures:
-        pytest.skip(f"there is no sandbox here: {unavailable}")
+    if not confinement.measures:
+        pytest.skip(f"there is no sandbox here: {confinement.unavailable}")
 
 
 def test_thirty_bots_of_which_three_misbehave(tmp_path, browser):
@@ -177,21 +177,21 @@ HABITS = {
 
 
 @pytest.fixture(scope="module")
-def pool(tmp_path_factory):
+def referees(tmp_path_factory):
     course = load_course(set_up(tmp_path_factory.mktemp("habits"), {}) / "course")
-    with Pool(course, course.exercises[0], isolation="process", jobs=1) as pool:
-        yield pool
+    with Referees(course, course.exercises[0], isolation="process", jobs=1) as referees:
+        yield referees
 
 
 @pytest.mark.parametrize("habit", HABITS)
-def test_a_habit_costs_only_its_owner(pool, habit):
+def test_a_habit_costs_only_its_owner(referees, habit):
     code, reason = HABITS[habit]
     odd, plain = (
-        pool.try_import(Bot(Sources({"work.py": each.encode()}, {"work.py": "work.py"})))
+        referees.try_import(Bot(Sources({"work.py": each.encode()}, {"work.py": "work.py"})))
         for each in (code, bot("return 1"))
     )
     for seat, bots in ((0, (odd, plain)), (0, (odd, plain)), (1, (plain, odd))):
-        result = pool.play(Fixture(bots, seed=1))
+        result = referees.play(MatchRequest(bots, seed=1))
         assert result.share(seat) == (0 if reason else 1)
         assert reason in result.forfeit.reason if reason else result.forfeit is None
 

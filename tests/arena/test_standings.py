@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from grader.arena.standings import estimate, standings
-from grader.model.matches import Bot, Entrant, Played, Result
+from grader.model.matches import Bot, Entrant, MatchResult, Played
 from grader.model.sources import Sources
 
 SHARES = st.lists(st.lists(st.floats(0, 1), min_size=2, max_size=2), min_size=1, max_size=6)
@@ -52,7 +52,7 @@ def test_the_interval_holds_the_true_score_95_times_in_100(game, opponents):
 def test_equal_scores_share_a_rank_whatever_the_order_of_play():
     entrants = [Entrant(name, "", Bot(Sources())) for name in "abc"]
     points = {(0, 1): (0, 0), (0, 2): (1, 9), (1, 2): (1, 9)}
-    matches = [Played(seats, Result(each)) for seats, each in points.items()] * 2
+    matches = [Played(seats, MatchResult(each)) for seats, each in points.items()] * 2
     for order in (matches, matches[::-1]):
         table = [(r.rank, r.entrant.name, r.score, r.record) for r in standings(entrants, order)]
         assert table == [

@@ -11,12 +11,13 @@ from hypothesis import strategies as st
 from msgspec import msgpack
 from support import grade_json, make_course, statuses_of, write_files
 
-from grader.check_process.connection.check_end import Link
-from grader.check_process.connection.log import Abort, Record, student_trace
+from grader.check_process.connection.check_end import CheckEnd
+from grader.check_process.connection.log import CheckLog, student_trace
+from grader.explain.abort import Abort
+from grader.model.limits import MESSAGE_BYTES
 from grader.model.sources import Sources
-from grader.remote.conversation import MESSAGE_BYTES
+from grader.remote.connection import Ref
 from grader.remote.plain import BY_TAG
-from grader.remote.proxies import Ref
 from grader.sandbox.watchdog import Allowance
 from grader.util.channel import Channel
 
@@ -53,7 +54,7 @@ frames = messages.map(msgpack.encode).map(framed) | st.binary().map(framed)
 replies = st.lists(frames | st.binary(), max_size=4).map(b"".join)
 
 
-def link_to_a_process_that_says(data):
+def connect_to_a_process_that_says(data):
     reading, writing = os.pipe()
     os.write(writing, data)
     os.close(writing)
@@ -62,26 +63,28 @@ def link_to_a_process_that_says(data):
         channel=channel,
         cpu_seconds=lambda: 0.0,
         memory_bytes=lambda: 0,
-        box=SimpleNamespace(code="", overflows=lambda: False),
+        folders=SimpleNamespace(code="", overflows=lambda: False),
         end=lambda: (channel.close(), (0, ""))[1],
     )
-    return Link(process, Sources(), (), 2**30, Record(), Allowance(100))
+    return CheckEnd(process, Sources(), (), 2**30, CheckLog(), Allowance(100))
 
 
 @pytest.mark.filterwarnings("ignore")
 @settings(max_examples=1500)
 @given(replies, st.booleans())
 def test_arbitrary_replies_only_ever_fail_the_check(data, is_simple):
-    link = link_to_a_process_that_says(data)
+    connection = connect_to_a_process_that_says(data)
     try:
-        result = link.call("f", Ref(link, 1), ([1],) if is_simple else ([1], {2: 3}, lambda: 0), {})
+        result = connection.call(
+            "f", Ref(connection, 1), ([1],) if is_simple else ([1], {2: 3}, lambda: 0), {}
+        )
         assert not numpy.any(result == RIGHT_ANSWER)
     except Abort as abort:
         assert abort.status == "error"
     except Exception as error:
         assert student_trace(error) is not None, "only the student's own exception may get through"
     finally:
-        link.close()
+        connection.close()
 
 
 NOISY = """

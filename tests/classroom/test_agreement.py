@@ -11,7 +11,7 @@ from support import class_runs, grade_json
 from support.generated_class import generate
 
 from grader.grading.engine import Engine
-from grader.grading.submission import mark_submission
+from grader.grading.submission import grade_submission
 from grader.model.course import load_course
 from grader.submissions.submission import open_submission
 
@@ -27,7 +27,7 @@ def test_every_kind_of_submission_gets_its_own_score_every_way(tmp_path):
         alone = {
             name: class_runs.verdicts(
                 msgspec.to_builtins(
-                    mark_submission(engine, course.exercises, open_submission(path))
+                    grade_submission(engine, course.exercises, open_submission(path))
                 )
             )
             for name, (path, _) in students.items()

@@ -9,7 +9,7 @@ from support import ROOT
 from grader.grading import answers
 from grader.grading.engine import Engine
 from grader.grading.scoring import score
-from grader.grading.submission import mark_exercise
+from grader.grading.submission import grade_exercise
 from grader.model.course import load_course
 from grader.model.sources import Sources
 
@@ -262,14 +262,14 @@ def test_a_mistake_in_another_style_gets_its_advice(engine, mistake):
     code = REWRITTEN.get(mistake) or code_of(answers.others(exercise, "right")[0]).replace(
         *RESTYLED[mistake]
     )
-    checks = mark_exercise(engine, exercise, sources(name, code)).checks
+    checks = grade_exercise(engine, exercise, sources(name, code)).checks
     assert [check.advice for check in checks if check.advice] == [known.advice]
 
 
 @pytest.mark.parametrize("name", ["rps-play", "rps-commit", "trail-markers", "ttt-board"])
 def test_a_right_answer_gets_no_advice(engine, name):
     exercise = COURSE.exercise(name)
-    result = mark_exercise(engine, exercise, answers.others(exercise, "right")[0].sources)
+    result = grade_exercise(engine, exercise, answers.others(exercise, "right")[0].sources)
     assert {(check.status, check.advice) for check in result.checks} == {("passed", None)}
 
 

@@ -7,9 +7,10 @@ from support import checks_of, grade, grade_json, make_course, write_files
 
 from grader.grading import answers
 from grader.grading.engine import Engine
-from grader.grading.submission import mark_exercise
+from grader.grading.submission import grade_exercise
 from grader.model.course import load_course
 from grader.model.sources import Sources
+from grader.util.parallel import threaded_map
 
 CHECKS = {
     "work.py": "def sign(n):\n    pass\n",
@@ -79,11 +80,11 @@ def mark(root, *programs, secret="", jobs=1):
 
     def advice(code):
         sources = Sources({"work.py": code.encode()}, {"work.py": "work.py"})
-        checks = mark_exercise(engine, exercise, sources).checks
+        checks = grade_exercise(engine, exercise, sources).checks
         return [check.advice for check in checks if check.advice]
 
     with Watched(course, jobs=jobs, secret=secret) as engine:
-        return list(engine.map(advice, programs)), graded
+        return threaded_map(advice, programs, engine.jobs), graded
 
 
 def test_the_report_gives_the_advice_and_none_of_the_wrong_answer(course, tmp_path):

@@ -12,7 +12,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
-from support import ROOT, checks_of, installs, make_course, write_files
+from support import ROOT, checks_of, installs, make_course, probes, write_files
 from support.cases import RIGHT, SECRET, Run, grade_cleanly, linux_only
 
 pytestmark = linux_only

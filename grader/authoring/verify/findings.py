@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from grader.grading.job import Grading
 from grader.model.course import Exercise
-
-Show = Callable[[float, str], None]  # progress: the fraction done, and a label
+from grader.model.statuses import Status
 
 
 class Finding(NamedTuple):
@@ -32,7 +30,9 @@ class Verdict:
 
 def describe_failures(grading: Grading, most: int = 3) -> str:
     """Explain the first failures in full, whatever `feedback` hides from students."""
-    failures = [(id, each) for id, each in grading.failures().items() if each.status != "blocked"]
+    failures = [
+        (id, each) for id, each in grading.failures().items() if each.status != Status.BLOCKED
+    ]
     lines = [grading.fault or "", *grading.notes, *grading.hidden_notes]
     for id, outcome in failures[:most]:
         lines += [f"{id} ({outcome.status})", *(f"  {x}" for x in outcome.message.splitlines())]

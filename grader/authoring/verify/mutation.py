@@ -8,13 +8,15 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from grader.authoring.verify.findings import Finding, Show, Verdict
+from grader.authoring.verify.findings import Finding, Verdict
 from grader.authoring.verify.mutants import Mutant, marked_lines, mutants
 from grader.grading import answers
 from grader.grading.engine import Engine
 from grader.grading.job import Grading
 from grader.model.course import Exercise
 from grader.model.sources import Sources
+from grader.util.parallel import threaded_map
+from grader.util.terminal import ShowProgress
 from grader.util.text import plural
 
 
@@ -35,7 +37,7 @@ class _Change(NamedTuple):
         return "\n".join(list(lines)[2:])
 
 
-def mutate(engine: Engine, verdicts: Sequence[Verdict], show: Show) -> None:
+def mutate(engine: Engine, verdicts: Sequence[Verdict], show: ShowProgress) -> None:
     """Add to each verdict what its mutants show."""
 
     def attempt(change: _Change) -> Grading:
@@ -46,10 +48,9 @@ def mutate(engine: Engine, verdicts: Sequence[Verdict], show: Show) -> None:
     chosen = [each for each in verdicts if each.reference_passes and each.exercise.mutate]
     changes = [change for verdict in chosen for change in _changes(verdict.exercise)]
     graded: dict[Exercise, list[tuple[_Change, Grading]]] = {each.exercise: [] for each in chosen}
-    for done, pair in enumerate(zip(changes, engine.map(attempt, changes), strict=True), 1):
-        exercise = pair[0].exercise
-        graded[exercise].append(pair)
-        show(done / len(changes), f"{exercise.name}: {done} of {len(changes)} mutants")
+    gradings = threaded_map(attempt, changes, engine.jobs, show, "mutants")
+    for change, grading in zip(changes, gradings, strict=True):
+        graded[change.exercise].append((change, grading))
     for verdict in verdicts:
         if verdict.exercise in graded:
             _judge(verdict, graded[verdict.exercise])

@@ -5,17 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from grader.authoring.verify.findings import Finding, Show, Verdict, describe_failures
+from grader.authoring.verify.findings import Finding, Verdict, describe_failures
 from grader.grading import answers, diagnosis
 from grader.grading.answers import Answer
-from grader.grading.diagnosis import signature
+from grader.grading.diagnosis import failure_pattern
 from grader.grading.engine import Engine
 from grader.grading.job import Grading
 from grader.grading.scoring import score
 from grader.model.course import Exercise
 from grader.model.jobs import Outcome
 from grader.model.results import show_score
+from grader.model.statuses import Status
 from grader.util.errors import nearest
+from grader.util.parallel import threaded_map
+from grader.util.terminal import ShowProgress
 
 _HEADROOM = 3  # a time limit should be this many times what the reference uses
 
@@ -27,7 +30,7 @@ class _Trial(NamedTuple):
     again: Grading | None
 
 
-def prove(engine: Engine, exercises: Sequence[Exercise], show: Show) -> list[Verdict]:
+def prove(engine: Engine, exercises: Sequence[Exercise], show: ShowProgress) -> list[Verdict]:
     def attempt(task: tuple[Exercise, Answer]) -> _Trial:
         exercise, answer = task
         grading = engine.grade(exercise, answer.sources)
@@ -39,9 +42,8 @@ def prove(engine: Engine, exercises: Sequence[Exercise], show: Show) -> list[Ver
 
     tasks = [(each, answer) for each in exercises if not each.fault for answer in _answers(each)]
     trials: dict[Exercise, list[_Trial]] = {exercise: [] for exercise in exercises}
-    for done, trial in enumerate(engine.map(attempt, tasks), 1):
+    for trial in threaded_map(attempt, tasks, engine.jobs, show, "answers"):
         trials[trial.exercise].append(trial)
-        show(done / len(tasks), f"{trial.exercise.name}: {done} of {len(tasks)} answers")
     return [_judge(exercise, trials[exercise], engine.secret) for exercise in exercises]
 
 
@@ -123,7 +125,7 @@ def _judge_wrong(trial: _Trial) -> Iterator[Finding]:
     path, named = answer.path, answer.named_checks(grading.checks)
     if answer.sources.absent:
         yield Finding(f"{path} cannot be graded.", _causes(trial))
-    elif score(grading).status == "fault":
+    elif score(grading).status == Status.FAULT:
         yield Finding(f"{path} brings out a fault in the checks.", describe_failures(grading))
     elif answer.caught_by and not named:
         near = nearest(answer.caught_by, (c.test.rpartition("::")[2] for c in grading.checks))
@@ -154,14 +156,14 @@ def _judge_wrong(trial: _Trial) -> Iterator[Finding]:
 def _judge_advice(trial: _Trial, wrongs: list[_Trial], stub: _Trial) -> Iterator[Finding]:
     if not trial.answer.advice:
         return
-    path, own = trial.answer.path, signature(trial.grading)
-    twins = [t.answer.path for t in wrongs if t is not trial and signature(t.grading) == own]
+    path, own = trial.answer.path, failure_pattern(trial.grading)
+    twins = [t.answer.path for t in wrongs if t is not trial and failure_pattern(t.grading) == own]
     how = "fails the same checks, with the same result on the first failing call"
     remedy = "Add a check that only one of them fails, or remove one."
     details = describe_failures(trial.grading, most=1)
     if twins:
         yield Finding(f"{path} never gets its advice: {twins[0]} {how}. {remedy}", details)
-    elif own == signature(stub.grading):
+    elif own == failure_pattern(stub.grading):
         yield Finding(
             f"{path} behaves like the stub, so a student who has barely begun would get its "
             "advice. Add a check that only one of them fails, or take the advice out.",
@@ -175,12 +177,15 @@ def _judge_repeat(trial: _Trial) -> Iterator[Finding]:
     runs, path = (trial.grading, trial.again), trial.answer.path
     remedy = "Take randomness from a seed, such as grader.held_out_seeds, and never from the clock."
     for id, second in trial.again.outcomes.items():
-        first = trial.grading.outcomes.get(id, Outcome("not run"))
+        first = trial.grading.outcomes.get(id, Outcome(Status.BLOCKED))
         if (first.status, first.credit) != (second.status, second.credit):
             both = "\n".join(_describe_run(*each) for each in enumerate((first, second), 1))
             yield Finding(f"Two runs of {path} disagree on {id}. {remedy}", both)
             return
-    if trial.answer.advice and signature(trial.grading).first != signature(trial.again).first:
+    if (
+        trial.answer.advice
+        and failure_pattern(trial.grading).first != failure_pattern(trial.again).first
+    ):
         yield Finding(
             f"{path} never gets its advice: its first failure differs from run to run. {remedy}",
             "\n".join(describe_failures(run, most=1) for run in runs),

@@ -7,11 +7,9 @@ import sys
 from collections.abc import Iterator, Sequence
 from textwrap import fill, indent
 
-from click import style
-
 from grader.authoring.verify.findings import Finding, Verdict
-from grader.reports.text import defuse
-from grader.util.text import plural, printable
+from grader.util.terminal import style
+from grader.util.text import defuse, plural, printable
 
 
 def render(verdicts: Sequence[Verdict]) -> str:

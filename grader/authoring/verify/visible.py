@@ -8,16 +8,19 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from grader.authoring.verify.findings import Finding, Show, Verdict, describe_failures
+from grader.authoring.verify.findings import Finding, Verdict, describe_failures
 from grader.grading import answers
 from grader.grading.engine import Engine
 from grader.model import visibility
 from grader.model.course import Course, Exercise
+from grader.model.visibility import Audience
 from grader.util.errors import CourseError
-from grader.util.files import write_atomically
+from grader.util.files import write_files
+from grader.util.parallel import threaded_map
+from grader.util.terminal import ShowProgress
 
 
-def try_without_hidden(engine: Engine, verdicts: Sequence[Verdict], show: Show) -> None:
+def try_without_hidden(engine: Engine, verdicts: Sequence[Verdict], show: ShowProgress) -> None:
     """Add a finding to each sound exercise whose visible checks need something hidden."""
     course = engine.course
     with tempfile.TemporaryDirectory(prefix="grade-verify-") as temporary:
@@ -39,24 +42,18 @@ def try_without_hidden(engine: Engine, verdicts: Sequence[Verdict], show: Show) 
 
             def failures(pair: tuple[Verdict, Exercise]) -> str:
                 grading = students.grade(pair[1], answers.reference(pair[0].exercise).sources)
-                is_all_left_out = not grading.checks and "has no checks" in (grading.fault or "")
-                is_broken = (grading.fault or grading.failures()) and not is_all_left_out
+                is_broken = (grading.fault or grading.failures()) and not grading.has_no_checks
                 return describe_failures(grading) if is_broken else ""
 
-            for done, details in enumerate(students.map(failures, copies)):
-                verdict = copies[done][0]
-                show((done + 1) / len(copies), f"{verdict.exercise.name}: without hidden/")
+            found = threaded_map(failures, copies, engine.jobs, show, "tried without hidden/")
+            for (verdict, _), details in zip(copies, found, strict=True):
                 if details:
                     verdict.findings.append(_finding(details.replace(str(root), str(course.root))))
 
 
 def _public_copy(course: Course, exercise: Exercise, root: Path) -> Exercise:
     top = root / "exercises"
-    files = {} if top.exists() else visibility.shared_files(course)
-    for name, content in visibility.exercise_files(course, exercise).items():
-        files[f"{exercise.name}/{name}"] = content
-    for name, content in files.items():
-        write_atomically(top / name, content)
+    write_files(top, visibility.course_files(course, [exercise], Audience.WORKSPACE))
     # Without points, since visible checks that all have weight 0 need nothing hidden either.
     return replace(exercise, directory=str(top / exercise.name), points=0)
 

@@ -13,78 +13,64 @@ from threading import RLock
 from typing import Any, NoReturn
 
 from grader.check_process.connection import introspection, policy, relays
-from grader.check_process.connection.log import (
-    STALE,
-    Abort,
-    Call,
-    Record,
-    student_text,
-    student_trace,
-)
-from grader.check_process.connection.restricted_end import Gate
-from grader.explain import errors as problems
-from grader.explain.errors import Trace
-from grader.model.limits import MIB, OUTPUT_BYTES, OUTPUT_KEPT_BYTES
-from grader.model.sources import Sources
-from grader.remote.conversation import (
-    NOTICE,
-    RAISE,
-    RETURN,
-    CannotCross,
-    Packed,
-    why_not_sent,
-)
-from grader.remote.packing import Parcel, TooDeep, encode_if_simple, encode_one_call
+from grader.check_process.connection.log import Call, CheckLog, student_text, student_trace
+from grader.check_process.connection.restricted_end import RestrictedEnd
+from grader.explain.abort import Abort
+from grader.explain.errors import describe_error
+from grader.explain.stops import deed_of, describe_stop
+from grader.model.limits import OUTPUT_BYTES
+from grader.model.sources import Sources, Trace
+from grader.model.statuses import Status, Stop, StopReason
+from grader.remote.connection import Packed, Ref
+from grader.remote.conversation import NOTICE, RAISE, RETURN, CannotCross, why_not_sent
+from grader.remote.packing import Packer, TooDeep, encode_if_simple, encode_one_call
 from grader.remote.plain import SCALARS
-from grader.remote.proxies import Ref, is_remote, ref_of
+from grader.remote.proxies import is_remote, ref_of
 from grader.sandbox.processes import Process
-from grader.sandbox.watchdog import Allowance, Watchdog, over_memory
+from grader.sandbox.stack_dump import last_position
+from grader.sandbox.watchdog import Allowance, Watchdog
 from grader.util.channel import BARE_BYTES, TooLarge
 
-TOO_MUCH_OUTPUT = f"printed more than the limit of {OUTPUT_BYTES // MIB} MiB"
-STARVED = "kept asking for input() after the last line was typed"
-
 _TAIL_BYTES = 2048
-_GARBLED = "sent the grader something that is not a Python value"
+_GARBLED = Stop(StopReason.GARBLED)
 
 
-class _Stop(Exception):
-    """The process must be ended; the arguments are a status and what the code did."""
+class _Unsendable(Exception):
+    """The student's side cannot send its reply. The text says why."""
 
 
-class Link(Gate):
+class CheckEnd(RestrictedEnd):
     def __init__(
         self,
         process: Process,
         sources: Sources,
         given: Collection[str],
         memory_bytes: int,
-        record: Record,
+        log: CheckLog,
         allowance: Allowance,
     ) -> None:
-        super().__init__(process.channel, given, record)
+        super().__init__(process.channel, given, log)
         self.watchdog = Watchdog(process, memory_bytes, allowance)
         self.before_request: list[Callable[[], None]] = []
         self.muted = False
-        self.did = ""  # what ended the process
-        self.exit_status: int | None = None  # set if it ended by itself
+        self.stop: Stop | None = None  # why the process ended
         self.position: int | None = None
         self._process, self._sources = process, sources
         self._memory_bytes = memory_bytes
         self._turn = RLock()
-        self._ending: tuple[Record, Abort] | None = None
-        self._output = relays.Output()
+        self._ending: tuple[CheckLog, Abort] | None = None
+        self._output = relays.PrintRelay()
         self.notices = {
             "print": self._print,
             "log": relays.log,
             "unsendable": _unsendable,
-            "starved": lambda: self._judge("timeout", STARVED),
+            "starved": lambda: self._have_stopped(StopReason.INPUT_LOOP),
         }
 
     def call(self, callee: Any, ref: Ref, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        record, watchdog = self.record, self.watchdog
-        call = Call(callee, args, kwargs, record.printed)
-        record.calls.append(call)
+        log, watchdog = self.log, self.watchdog
+        call = Call(callee, args, kwargs, log.printed)
+        log.calls.append(call)
         encoded = None if kwargs else encode_one_call(ref.handle, args)
         with self._turn:
             is_due = self.before_request or self.released or watchdog.requests_open
@@ -94,7 +80,7 @@ class Link(Gate):
                 call.result = self.request(operation, ref.handle, arguments, call)
                 return call.result
             # `request`, cut down to what a simple call needs: a check may make a million.
-            record.used, call.encoded = True, encoded
+            log.used, call.encoded = True, encoded
             watchdog.requests_open = 1
             try:
                 outcome, value, changes = message = self.channel.exchange(encoded)
@@ -102,9 +88,9 @@ class Link(Gate):
                     self.clock += 1
                     call.result = value
                     return value
-                parcel = Parcel(self.references)
-                parcel.pack(args, -1)  # to number a container as the other side has
-                outcome, value = self.reply_from(message, parcel)
+                packer = Packer(self.references)
+                packer.pack(args, -1)  # to number a container as the other side has
+                outcome, value = self.reply_from(message, packer)
             except BaseException as error:
                 raise self._broken(error, is_about_a_call=True) from None
             finally:
@@ -115,63 +101,63 @@ class Link(Gate):
     def get_attribute(self, owner: Any, ref: Ref, name: str) -> Any:
         if name in introspection.REBUILT:
             facts = self.request("inspect", ref.handle, (name,))
-            return introspection.rebuild(name, facts, self._process.box.code)
+            return introspection.rebuild(name, facts, self._process.folders.code)
         value = self.request("get", ref.handle, (name,))
         if is_remote(value):
             ref_of(value).label = ref_of(value).label or (ref, type(owner), name)
         if not callable(value) and not name.startswith("__"):
-            read = Call((ref, type(owner), name), None, None, self.record.printed)
+            read = Call((ref, type(owner), name), None, None, self.log.printed)
             read.result = value
-            self.record.calls.append(read)
+            self.log.calls.append(read)
         return value
 
     def map_calls(self, function: Any, calls: list[tuple[Any, ...]]) -> Iterator[Any]:
-        record = self.record
-        printed = record.printed
+        log = self.log
+        printed = log.printed
         batch: Any = encode_if_simple(calls)
-        parcels: Iterable[Parcel | None] = repeat(None)
+        packers: Iterable[Packer | None] = repeat(None)
         if batch is None:
             packed = list(map(self._pack, calls))
-            batch, parcels = Packed([tree for tree, _ in packed]), [parcel for _, parcel in packed]
+            batch, packers = Packed([tree for tree, _ in packed]), [packer for _, packer in packed]
         try:
             replies = self.request("map", ref_of(function).handle, (batch, type(batch) is bytes))
         except Abort as abort:
             if self.position is not None and self.position < len(calls):
-                record.calls.append(Call(function, calls[self.position], None, printed))
+                log.calls.append(Call(function, calls[self.position], None, printed))
                 abort.is_about_a_call = True
             raise
         if type(replies) is not Packed or type(replies.tree) is not list:
-            raise self._stop("error", _GARBLED)
-        for args, parcel, reply in zip(calls, parcels, replies.tree, strict=False):
+            raise self._end(_GARBLED)
+        for args, packer, reply in zip(calls, packers, replies.tree, strict=False):
             call = Call(function, args, None, printed)
-            record.calls.append(call)
+            log.calls.append(call)
             if type(reply) not in SCALARS:
-                call.parcel = parcel
-                reply = self._unpack_one(reply, parcel or Parcel(self.references))
+                call.packer = packer
+                reply = self._unpack_one(reply, packer or Packer(self.references))
             call.result = reply
             yield reply
         if len(replies.tree) != len(calls):
-            raise self._stop("error", _GARBLED)
+            raise self._end(_GARBLED)
 
     def request(
         self, operation: str, handle: int | None, args: tuple[Any, ...], call: Call | None = None
     ) -> Any:
-        self.record.used = True
+        self.log.used = True
         with self._turn:
             if not self.alive:
                 raise self.gone()
             while self.before_request:
                 self.before_request.pop(0)()
-            packed, parcel = self._pack(args)
+            packed, packer = self._pack(args)
             if call:
-                call.parcel = parcel
+                call.packer = packer
             self.watchdog.requests_open += 1
             try:
                 if self.released:
                     released, self.released = self.released, []
                     self.notify("release", *released)
                 self.channel.send((operation, handle, packed))
-                outcome, value = self.reply_from(self.channel.receive(), parcel)
+                outcome, value = self.reply_from(self.channel.receive(), packer)
             except TooLarge as error:
                 raise self._not_sent(error) from None
             except BaseException as error:
@@ -185,12 +171,12 @@ class Link(Gate):
 
     def close(self) -> None:
         if self.alive:
-            self._stop("error", "was stopped", record=False)
+            self._end(Stop(StopReason.CLOSED), fails_the_check=False)
 
     def check_limits(self) -> None:
         """Abort the check if a limit was broken, though every call had its reply."""
-        if self.alive and self.watchdog.verdict:
-            self._stop(*self.watchdog.verdict, record=self.record.used)
+        if self.alive and self.watchdog.stop:
+            self._end(self.watchdog.stop, fails_the_check=self.log.used)
 
     def _settle(self, outcome: int, value: Any) -> Any:
         if self._unwinding:
@@ -200,120 +186,114 @@ class Link(Gate):
             raise self._as_raised(value)
         return value
 
-    def _pack(self, args: tuple[Any, ...]) -> tuple[Any, Parcel | None]:
+    def _pack(self, args: tuple[Any, ...]) -> tuple[Any, Packer | None]:
         try:
             return self.pack_arguments(args)
         except (CannotCross, TooDeep) as error:
             raise self._not_sent(error) from None
 
-    def _unpack_one(self, reply: Any, parcel: Parcel) -> Any:
+    def _unpack_one(self, reply: Any, packer: Packer) -> Any:
         try:
             outcome, tree, changes = reply
-            value = parcel.unpack(tree)
-            parcel.apply_changes(changes)
+            value = packer.unpack(tree)
+            packer.apply_changes(changes)
         except Exception as error:
             raise self._broken(error) from None
         if outcome != RETURN:
             raise self._as_raised(value)
         return value
 
-    def _judge(self, status: str, did: str) -> None:
+    def _have_stopped(self, reason: StopReason) -> None:
         """Have the watchdog end the process, which then says where it was."""
-        self.watchdog.verdict = self.watchdog.verdict or (status, did)
+        self.watchdog.stop = self.watchdog.stop or Stop(reason)
 
     def _print(self, stream: int, data: bytes) -> None:
-        record = self.record
-        record.printed += len(data)
-        record.printed_tail = (record.printed_tail + data)[-_TAIL_BYTES:]
-        if record.printed > OUTPUT_BYTES:
-            self._judge("error", TOO_MUCH_OUTPUT)
+        log = self.log
+        log.printed += len(data)
+        log.printed_tail = (log.printed_tail + data)[-_TAIL_BYTES:]
+        if log.printed > OUTPUT_BYTES:
+            self._have_stopped(StopReason.OUTPUT)
         elif not self.muted:
             self._output.write(stream, data)
 
     def _as_raised(self, error: BaseException) -> BaseException:
         """Return what the check gets for an exception from the student's side."""
         if not issubclass(type(error), BaseException):
-            return self._stop("error", _GARBLED)
+            return self._end(_GARBLED)
         trace = student_trace(error)
         if trace is None:  # the check's own, back from a callback
             return error
         if isinstance(error, MemoryError):
-            return self._stop("error", over_memory(self._memory_bytes), trace, is_about_a_call=True)
+            stop = Stop(StopReason.MEMORY, memory_limit=self._memory_bytes)
+            return self._end(stop, trace, is_about_a_call=True)
         is_skip = any(cls.__name__ == "SkipTest" for cls in type(error).__mro__)
         if (isinstance(error, Exception) and not is_skip) or _is_awaited_exit(error):
             return error
         kind, text = type(error).__name__, student_text(error)
-        did = "called exit()" if isinstance(error, SystemExit) else f"raised {kind}"
-        lines = problems.describe_error(self._sources, kind, text, trace)
-        abort = Abort("error", f"Your code {did} instead of answering.\n{lines}", trace)
-        abort.is_about_a_call = True
-        return self.record.aborted(abort)
+        deed = "called exit()" if isinstance(error, SystemExit) else f"raised {kind}"
+        deed += " instead of answering"
+        lines = describe_error(self._sources, kind, text, trace)
+        abort = Abort(Status.ERROR, f"Your code {deed}.\n{lines}", trace)
+        abort.deed, abort.is_about_a_call = deed, True
+        return self.log.aborted(abort)
 
     def _not_sent(self, error: Exception) -> Abort:
         message = f"An argument cannot go to the student's code: {why_not_sent(error)}."
         if isinstance(error, CannotCross):
             advice = " Pass the values or functions that it needs instead."
-            return self.record.aborted(Abort("fault", message + advice))
-        return self.record.aborted(Abort("error", message))
+            return self.log.aborted(Abort(Status.FAULT, message + advice))
+        return self.log.aborted(Abort(Status.ERROR, message))
 
     def _broken(self, error: BaseException, is_about_a_call: bool = False) -> BaseException:
-        """End the process, because the conversation is out of step; return what to raise."""
+        """End the process, because the conversation is out of step. Return what to raise."""
         if not self.alive:
             return self.gone()
         if not isinstance(error, Exception):  # such as the check's own timeout
             self.close()
             return error
-        status, did = self.watchdog.verdict or ("error", _GARBLED)
-        if not self.watchdog.verdict:
-            if isinstance(error, _Stop):
-                status, did = error.args
-            elif isinstance(error, TooDeep):
-                did = f"returned a value that cannot be checked: {why_not_sent(error)}"
-            elif isinstance(error, EOFError | OSError):
-                did = ""
-        return self._stop(status, did, is_about_a_call=is_about_a_call)
+        if self.watchdog.stop:
+            stop = self.watchdog.stop
+        elif isinstance(error, _Unsendable | TooDeep):
+            stop = Stop(StopReason.UNSENDABLE, detail=why_not_sent(error))
+        else:
+            stop = Stop(StopReason.EXITED) if isinstance(error, EOFError | OSError) else _GARBLED
+        return self._end(stop, is_about_a_call=is_about_a_call)
 
-    def _stop(
+    def _end(
         self,
-        status: str,
-        did: str,
+        stop: Stop,
         trace: Trace | None = None,
         *,
-        record: bool = True,
+        fails_the_check: bool = True,
         is_about_a_call: bool = False,
     ) -> Abort:
         if not self.alive:
             return self.gone()
         self.alive = False
         self.watchdog.finish()
-        exit_status, last_words = self._process.end()
-        if not did:
-            self.exit_status, did = exit_status, problems.how_it_ended(exit_status)
-        last_lines, self.position = problems.last_position(last_words)
+        exit_status, stack_dump = self._process.end()
+        self.stop = stop = stop._replace(exit_status=exit_status)
+        last_lines, self.position = last_position(stack_dump)
         trace = trace or last_lines
-        self.did = did
-        parts = [f"Your code {did}.", problems.show_lines(self._sources, trace)]
-        if status == "timeout":
-            if self.record.printed > OUTPUT_KEPT_BYTES:
-                parts.append(
-                    f"It kept printing, towards the output limit of {OUTPUT_BYTES // MIB} MiB."
-                )
-            parts.append(problems.timeout_tip(did))
-        abort = Abort(status, "\n".join(filter(None, parts)), trace)
-        abort.is_about_a_call = is_about_a_call
-        self._ending = self.record, abort
-        return self.record.aborted(abort) if record else abort
+        message = describe_stop(stop, self._sources, trace, self.log.printed)
+        abort = Abort(stop.status, message, trace)
+        abort.deed, abort.is_about_a_call = deed_of(stop), is_about_a_call
+        self._ending = self.log, abort
+        return self.log.aborted(abort) if fails_the_check else abort
 
     def gone(self) -> Abort:
+        """Return what a check gets if it uses this connection after the process has ended."""
         assert self._ending
-        record, abort = self._ending
-        if record is not self.record:
-            abort = Abort(STALE, "This check uses an object that was lost when your code stopped.")
-        return self.record.aborted(abort)
+        log, abort = self._ending
+        if log is not self.log:
+            message = "This check uses an object that was lost when your code stopped."
+            abort = Abort(Status.ERROR, message)
+            abort.is_stale = True
+        return self.log.aborted(abort)
 
 
 def _unsendable(reason: str) -> NoReturn:
-    raise _Stop("error", f"returned a value that cannot be checked: {reason[:200]}")
+    raise _Unsendable(f"{reason[:200]}")
 
 
 def _is_awaited_exit(error: BaseException) -> bool:

@@ -73,8 +73,10 @@ class Namespace(Mapping[str, Any]):
 
     def _fetch(self, name: str = "") -> Mapping[str, Any]:
         # A built-in class has no handle, and `abc` probes operators at any time.
-        is_local = type(self._ref.handle) is str or not self._ref.peer.alive
+        is_local = type(self._ref.handle) is str or not self._ref.connection.alive
         if is_local or (name in OPERATORS and name not in self._local):
             return self._local
-        fetched: Mapping[str, Any] = self._ref.peer.request("get", self._ref.handle, ("__dict__",))
+        fetched: Mapping[str, Any] = self._ref.connection.request(
+            "get", self._ref.handle, ("__dict__",)
+        )
         return fetched

@@ -6,35 +6,18 @@ import marshal
 from collections import deque
 from typing import Any
 
-import pytest
-
-from grader.explain.errors import Trace, tidy_trace
+from grader.explain.abort import Abort
+from grader.explain.errors import tidy_trace
+from grader.explain.evidence import NO_RESULT
+from grader.model.sources import Trace
 from grader.remote.proxies import origin_of
-
-NO_RESULT: Any = object()
-STALE = "stale"
-
-# pytest caches this kind of failure for a shared fixture. `except Exception` does not catch it,
-# and Hypothesis does not shrink it.
-_Outcome: Any = pytest.fail.Exception.__base__
-
-
-class Abort(_Outcome):  # type: ignore[misc]
-    """Ends a check with a status of its own. The check fails even if it catches this."""
-
-    def __init__(self, status: str, message: str, trace: Trace | None = None) -> None:
-        super().__init__(message, pytrace=False)
-        self.status = status
-        self.message = message
-        self.trace = trace or []
-        self.is_about_a_call = False
 
 
 class Call:
     """One use of the student's code: a call or, where `args` is None, reading an attribute."""
 
     # One of these two knows what the arguments held before the call.
-    parcel: Any = None
+    packer: Any = None
     encoded: bytes | None = None
     result = NO_RESULT
 
@@ -49,12 +32,12 @@ class Call:
         if self.encoded:
             return marshal.loads(self.encoded)[2], {}  # this process's own bytes
         mutables = (
-            zip(self.parcel.mutables, self.parcel.originals, strict=True) if self.parcel else ()
+            zip(self.packer.mutables, self.packer.originals, strict=True) if self.packer else ()
         )
         return self.args, {id(value): contents for value, contents in mutables}
 
 
-class Record:
+class CheckLog:
     def __init__(self) -> None:
         self.used = False  # has the check used the student's code?
         self.abort: Abort | None = None

@@ -9,10 +9,11 @@ import warnings
 from contextlib import suppress
 from typing import Any
 
-from grader.remote.proxies import REF, Ref, is_remote, ref_of
+from grader.remote.connection import Ref
+from grader.remote.proxies import REF, is_remote, ref_of
 
 
-class Output:
+class PrintRelay:
     def __init__(self) -> None:
         # A chunk may end inside a character.
         self._decoders = {n: codecs.getincrementaldecoder("utf-8")("replace") for n in (1, 2)}
@@ -34,7 +35,7 @@ def warn(_: None, category: Any, built_in: Any, text: str) -> None:
     # `warnings` makes an instance, which for a mirror would run in the other process.
     warning = built_in.__new__(category if issubclass(category, built_in) else built_in, text)
     if is_remote(warning):
-        ref = Ref(ref_of(category).peer, ref_of(category).handle)
+        ref = Ref(ref_of(category).connection, ref_of(category).handle)
         ref.plain = text
         BaseException.__setattr__(warning, REF, ref)
     warnings.warn_explicit(warning, type(warning), "the student's code", 0)

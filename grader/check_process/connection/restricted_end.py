@@ -7,9 +7,12 @@ from collections.abc import Callable, Collection
 from typing import Any, NoReturn
 
 from grader.check_process.connection import introspection, policy, relays
-from grader.check_process.connection.log import Abort, Record
-from grader.remote.conversation import RAISE, RETURN, Packed, Peer, why_not_sent
-from grader.remote.packing import Parcel
+from grader.check_process.connection.log import CheckLog
+from grader.explain.abort import Abort
+from grader.model.statuses import Status
+from grader.remote.connection import Packed
+from grader.remote.conversation import RAISE, RETURN, Conversation, why_not_sent
+from grader.remote.packing import Packer
 from grader.remote.proxies import is_remote, is_view, ref_of
 from grader.util.channel import Channel
 
@@ -21,10 +24,10 @@ class _Sealed:
         raise AttributeError(f"{name!r} is private to the checks")
 
 
-class Gate(Peer):
-    def __init__(self, channel: Channel, given: Collection[str], record: Record) -> None:
+class RestrictedEnd(Conversation):
+    def __init__(self, channel: Channel, given: Collection[str], log: CheckLog) -> None:
         super().__init__(channel)
-        self.record = record
+        self.log = log
         self._given = given
         self._unwinding: BaseException | None = None
         self.operations |= {
@@ -67,22 +70,22 @@ class Gate(Peer):
     def class_namespace(self, mirror: type, local: Any) -> Any:
         return introspection.Namespace(mirror, local)
 
-    def pack_special(self, value: Any, parcel: Parcel) -> Any:
+    def pack_special(self, value: Any, packer: Packer) -> Any:
         if is_remote(value):
-            if not ref_of(value).peer.alive:
-                raise ref_of(value).peer.gone()  # type: ignore[attr-defined]
+            if not ref_of(value).connection.alive:
+                raise ref_of(value).connection.gone()  # type: ignore[attr-defined]
             return None
         if stands_for := getattr(type(value), "__student_value__", None):
-            return parcel.pack(stands_for(value))
+            return packer.pack(stands_for(value))
         name = policy.shared_name(value, self._given)
-        return {"named": name} if name else super().pack_special(value, parcel)
+        return {"named": name} if name else super().pack_special(value, packer)
 
-    def unpack_special(self, tag: str, payload: Any, parcel: Parcel) -> Any:
+    def unpack_special(self, tag: str, payload: Any, packer: Packer) -> Any:
         if tag == "packed":
             return Packed(payload)
         if tag != "coroutine":
             raise ValueError(tag)
-        getter = parcel.unpack(payload)
+        getter = packer.unpack(payload)
 
         async def run_in_the_students_process() -> Any:
             return self.request("await", ref_of(getter).handle, ())
@@ -90,7 +93,7 @@ class Gate(Peer):
         return run_in_the_students_process()
 
     def refuse_subclass(self, mirror: type) -> NoReturn:
-        raise self.record.aborted(Abort("fault", introspection.no_subclass(mirror.__name__)))
+        raise self.log.aborted(Abort(Status.FAULT, introspection.no_subclass(mirror.__name__)))
 
     def refuse_pickle(self) -> NoReturn:
-        raise self.record.aborted(Abort("error", introspection.NO_PICKLE))
+        raise self.log.aborted(Abort(Status.ERROR, introspection.NO_PICKLE))

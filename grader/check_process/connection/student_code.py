@@ -8,28 +8,27 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from grader.check_process.connection.check_end import TOO_MUCH_OUTPUT, Link
-from grader.check_process.connection.log import Abort, Call, Record, student_trace
-from grader.explain import errors as problems
-from grader.explain.errors import Problem
+from grader.check_process.connection.check_end import CheckEnd
+from grader.check_process.connection.log import Call, CheckLog, student_trace
+from grader.explain.abort import Abort
+from grader.explain.errors import describe_error, import_problem, stopped_import
+from grader.explain.stops import deed_of, describe_stop
+from grader.model.jobs import ImportProblem
 from grader.model.limits import MIB, OUTPUT_BYTES
-from grader.model.sources import Sources
+from grader.model.sources import Sources, module_name
+from grader.model.statuses import Status, Stop, StopReason
 from grader.remote.proxies import is_remote, ref_of
-from grader.sandbox.folders import write_files
 from grader.sandbox.launch import Launcher
 from grader.sandbox.processes import Process
-from grader.sandbox.watchdog import FOLDER_FULL, Allowance
+from grader.sandbox.watchdog import Allowance
+from grader.util.files import write_files
 
 # Importing may take this many times the exercise's `cpu_seconds`.
 IMPORT_FACTOR = 3
 _MOST_RESTARTS = 4
 
 
-def module_name(file: str) -> str:
-    return file.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
-
-
-class Student:
+class StudentCode:
     """Call `begin` before each check and `finish` after it, and `close` at the end."""
 
     def __init__(
@@ -41,8 +40,8 @@ class Student:
         memory_mb: int,
     ) -> None:
         self.sources = sources
-        self.record = Record()
-        self.problems: list[Problem] = []  # met while importing
+        self.log = CheckLog()
+        self.problems: list[ImportProblem] = []  # met while importing
         self.stops: list[tuple[str, int]] = []  # top-level statements that are not run again
         # Requests that bring a new process in line with the check's, such as a patched clock.
         self.setup: Callable[[], list[tuple[str, tuple[Any, ...]]]] = list
@@ -51,15 +50,15 @@ class Student:
         self._given_modules = {module_name(file) for file in given if file.endswith(".py")}
         self._cpu_seconds, self._memory_bytes = cpu_seconds, memory_mb * MIB
         self._allowance = Allowance(cpu_seconds)
-        self._link: Link | None = None
-        self._links: list[Link] = []
+        self._connection: CheckEnd | None = None
+        self._connections: list[CheckEnd] = []
         self._modules: dict[str, Any] = {}
         self._at_start: Callable[[], None] | None = None
         self._step: tuple[str, int] | None = None
         # Launched first: once it is, no process of an earlier student is left to read these files.
         self._spare: Process | None = launcher.launch()
-        launcher.box.fill({**sources.files, **given})
-        self.folder = launcher.box.scratch
+        launcher.folders.fill({**sources.files, **given})
+        self.folder = launcher.folders.scratch
 
     @property
     def has_run(self) -> bool:
@@ -67,59 +66,61 @@ class Student:
 
     @property
     def has_filled_its_folder(self) -> bool:
-        return any(link.did == FOLDER_FULL for link in self._links)
+        return any(c.stop and c.stop.reason is StopReason.FULL_FOLDER for c in self._connections)
 
     def begin(self, cpu_seconds: float) -> None:
-        """Start a check, with its own record, time allowance and working folder."""
+        """Start a check, with its own log, time allowance and working folder."""
         self._allowance = Allowance(cpu_seconds)
-        self.restart_record()
-        box = self._launcher.box
-        self.change_folder(tempfile.mkdtemp(dir=box.work))
+        self.restart_log()
+        folders = self._launcher.folders
+        self.change_folder(tempfile.mkdtemp(dir=folders.work))
         write_files(self.folder, self._given)
-        os.makedirs(box.scratch, exist_ok=True)
-        if link := self._running():
-            link.before_request[:] = [a for a in link.before_request if a is not self._at_start]
-            link.watchdog.charge_to(self._allowance)
+        os.makedirs(folders.scratch, exist_ok=True)
+        if connection := self._running():
+            connection.before_request[:] = [
+                a for a in connection.before_request if a is not self._at_start
+            ]
+            connection.watchdog.charge_to(self._allowance)
         self._at_start = None
 
-    def restart_record(self) -> Record:
+    def restart_log(self) -> CheckLog:
         """Forget what has happened in this check so far."""
-        self.record = Record()
-        # A dead link must learn of the new check, to tell a stale object from a fresh failure.
-        for link in self._links:
-            link.record = self.record
-        return self.record
+        self.log = CheckLog()
+        # A dead connection needs the new log too, to tell a stale object from a fresh failure.
+        for connection in self._connections:
+            connection.log = self.log
+        return self.log
 
     def finish(self) -> float:
         """End a check; return the CPU seconds that the student's code used in it."""
-        if link := self._running():
-            link.watchdog.charge_to(Allowance(self._cpu_seconds))
-            link.check_limits()
+        if connection := self._running():
+            connection.watchdog.charge_to(Allowance(self._cpu_seconds))
+            connection.check_limits()
         return self._allowance.cpu
 
     def close(self) -> None:
         if self._spare:
             self._spare.end()
-        for link in self._links:
-            link.close()
-        self._launcher.box.empty()
+        for connection in self._connections:
+            connection.close()
+        self._launcher.folders.empty()
 
     def module(self, name: str) -> Any:
         """Return a proxy for one of the student's modules, importing it if need be."""
-        self.record.used = True
+        self.log.used = True
         if self._running() and name in self._modules:
             return self._modules[name]
         file = self.file_of(name)
         if file in self.sources.absent:
-            raise self.record.aborted(Abort("missing", self.sources.absent[file]))
-        if self._link and not self._link.alive and self.record.abort:
-            raise self.record.abort
+            raise self.log.aborted(Abort(Status.MISSING, self.sources.absent[file]))
+        if self._connection and not self._connection.alive and self.log.abort:
+            raise self.log.abort
         for _ in range(_MOST_RESTARTS):
             with suppress(_Restart):
                 self._modules[name] = module = self._import(name)
                 ref_of(module).label = ""
                 return module
-        raise self.record.aborted(Abort("error", self.problems[-1].message))
+        raise self.log.aborted(Abort(Status.ERROR, self.problems[-1].message))
 
     def file_of(self, module: str) -> str:
         stem = module.replace(".", "/")
@@ -128,142 +129,148 @@ class Student:
         return package if is_package else f"{stem}.py"
 
     def path_of(self, module: str) -> str:
-        return os.path.join(self._launcher.box.code, *self.file_of(module).split("/"))
+        return os.path.join(self._launcher.folders.code, *self.file_of(module).split("/"))
 
     def map_calls(self, function: Any, calls: list[tuple[Any, ...]]) -> Iterator[Any]:
         if not is_remote(function):
             return (function(*args) for args in calls)
-        link: Any = ref_of(function).peer
-        return link.map_calls(function, calls)  # type: ignore[no-any-return]
+        connection: Any = ref_of(function).connection
+        return connection.map_calls(function, calls)  # type: ignore[no-any-return]
 
     def place(self, value: Any) -> Any:
         return (self._running() or self._restart()).request("place", None, (value,))
 
     def run_script(self, file: str, stdin: str, args: list[str]) -> tuple[str, int]:
-        record = self.record
-        record.used, record.script_error = True, None
+        log = self.log
+        log.used, log.script_error = True, None
         if file in self.sources.absent:
-            raise record.aborted(Abort("missing", self.sources.absent[file]))
+            raise log.aborted(Abort(Status.MISSING, self.sources.absent[file]))
         typed = f", typing {stdin!r}" if stdin else ""
-        call = Call(" ".join(["python", file, *args]) + typed, None, None, record.printed)
-        record.calls.append(call)
-        failure: Problem | None = None
+        call = Call(" ".join(["python", file, *args]) + typed, None, None, log.printed)
+        log.calls.append(call)
+        failure: ImportProblem | None = None
 
         def failed(file: str, kind: str, text: str, trace: Any, column: int | None) -> None:
             nonlocal failure
             failure = self._problem(file, kind, text, trace, column)
-            record.script_error = problems.describe_error(self.sources, kind, text, failure.trace)
+            log.script_error = describe_error(self.sources, kind, text, failure.trace)
 
         with self._file(stdin) as (_, input_path), self._file("") as (output, output_path):
-            link = self._start()
-            link.notices["problem"] = failed
-            earlier = record.abort
+            connection = self._start()
+            connection.notices["problem"] = failed
+            earlier = log.abort
             try:
-                status = link.request(
+                status = connection.request(
                     "script", None, (file, tuple(args), input_path, output_path), call
                 )
             except Abort:
-                if link.exit_status is None:
+                if not (connection.stop and connection.stop.reason is StopReason.EXITED):
                     raise
-                status, record.abort = link.exit_status, earlier
+                status, log.abort = connection.stop.exit_status, earlier
             finally:
-                link.close()
+                connection.close()
                 printed = output.read(OUTPUT_BYTES)
-                if record.abort:
+                if log.abort:
                     print(printed.decode(errors="replace"), end="")
         if len(printed) >= OUTPUT_BYTES:
-            raise record.aborted(Abort("error", f"Your code {TOO_MUCH_OUTPUT}."))
+            raise log.aborted(
+                Abort(Status.ERROR, describe_stop(Stop(StopReason.OUTPUT), self.sources, []))
+            )
         if failure and failure.is_syntax:
-            raise record.aborted(Abort("error", failure.message, failure.trace))
+            raise log.aborted(Abort(Status.ERROR, failure.message, failure.trace))
         call.result = printed.decode(errors="replace"), status if type(status) is int else 1
         return call.result  # type: ignore[no-any-return]
 
     def tell(self, operation: str, *args: Any) -> None:
         """Make a request of the running process, if any, before the check next uses it."""
-        if link := self._running():
-            link.before_request.append(lambda: _quietly(link, operation, args))
+        if connection := self._running():
+            connection.before_request.append(lambda: _quietly(connection, operation, args))
 
     def before_next_use(self, action: Callable[[], None]) -> None:
         self._at_start = action
-        if link := self._running():
-            link.before_request.append(action)
+        if connection := self._running():
+            connection.before_request.append(action)
 
     def change_folder(self, folder: str) -> None:
         if folder == self.folder:
             return
         self.folder = folder
-        if link := self._running():
-            link.before_request.append(lambda: _notify(link, "chdir", folder))
+        if connection := self._running():
+            connection.before_request.append(lambda: _notify(connection, "chdir", folder))
 
-    def _running(self) -> Link | None:
-        return self._link if self._link and self._link.alive else None
+    def _running(self) -> CheckEnd | None:
+        return self._connection if self._connection and self._connection.alive else None
 
-    def _restart(self) -> Link:
+    def _restart(self) -> CheckEnd:
         self._modules = {}
-        self._link = self._start()
-        return self._link
+        self._connection = self._start()
+        return self._connection
 
-    def _start(self) -> Link:
+    def _start(self) -> CheckEnd:
         action, self._at_start = self._at_start, None
         if action:
             action()
         process, self._spare = self._spare or self._launcher.launch(), None
-        link = Link(
+        connection = CheckEnd(
             process,
             self.sources,
             self._given_modules,
             self._memory_bytes,
-            self.record,
+            self.log,
             Allowance(max(IMPORT_FACTOR * self._cpu_seconds, 10)),  # for Python's own start
         )
-        self._links.append(link)
-        link.notices |= {"step": self._note_step, "problem": self._note_problem}
+        self._connections.append(connection)
+        connection.notices |= {"step": self._note_step, "problem": self._note_problem}
         cells = tuple(
             (file, tuple(line for line, _ in self.sources.cells.get(file, [(1, 0)])))
             for file in self.sources.files
             if file.endswith(".py")
         )
-        graded, scratch = tuple(self.sources.origins), self._launcher.box.scratch
+        graded, scratch = tuple(self.sources.origins), self._launcher.folders.scratch
         settings = (self._memory_bytes, graded, cells, tuple(self.stops), scratch)
-        link.request("start", None, settings)
-        _notify(link, "chdir", self.folder)
+        connection.request("start", None, settings)
+        _notify(connection, "chdir", self.folder)
         for operation, args in self.setup():
-            _quietly(link, operation, args)
-        link.watchdog.charge_to(self._allowance)
-        return link
+            _quietly(connection, operation, args)
+        connection.watchdog.charge_to(self._allowance)
+        return connection
 
     def _import(self, name: str) -> Any:
-        link = self._running() or self._restart()
-        record, self._step = self.record, None
-        earlier, printed = record.abort, record.printed
-        allowance = link.watchdog.charge_to(Allowance(IMPORT_FACTOR * self._cpu_seconds))
-        link.muted = self.quiet_imports
+        connection = self._running() or self._restart()
+        log, self._step = self.log, None
+        earlier, printed = log.abort, log.printed
+        allowance = connection.watchdog.charge_to(Allowance(IMPORT_FACTOR * self._cpu_seconds))
+        connection.muted = self.quiet_imports
         try:
-            module = link.request("import", None, (name,))
-            link.check_limits()
-            if not link.alive:
-                raise record.abort or Abort("error", link.did)
+            module = connection.request("import", None, (name,))
+            connection.check_limits()
+            if not connection.alive:
+                raise connection.gone()
         except Abort as abort:
-            if link.alive or self._step is None or self._step in self.stops:
+            if connection.stop is None or self._step is None or self._step in self.stops:
                 raise
-            record.abort = earlier
+            log.abort = earlier
             file, line = self._step
             self.stops.append(self._step)
             trace = [(file, line or 1, ""), *(e for e in abort.trace if e[:2] != (file, line))]
             self.problems.append(
-                problems.stopped_import(self.sources, file, f"{link.did} on import", trace)
+                stopped_import(self.sources, file, f"{deed_of(connection.stop)} on import", trace)
             )
             raise _Restart from None
         except Exception as error:
             trace = student_trace(error) or []
-            message = problems.describe_error(self.sources, type(error).__name__, str(error), trace)
-            status = "missing" if isinstance(error, ModuleNotFoundError) and not trace else "error"
-            raise record.aborted(Abort(status, message, trace)) from None
+            message = describe_error(self.sources, type(error).__name__, str(error), trace)
+            status = (
+                Status.MISSING
+                if isinstance(error, ModuleNotFoundError) and not trace
+                else Status.ERROR
+            )
+            raise log.aborted(Abort(status, message, trace)) from None
         finally:
-            link.muted, record.printed = False, printed
-            link.watchdog.charge_to(allowance)
+            connection.muted, log.printed = False, printed
+            connection.watchdog.charge_to(allowance)
         if not is_remote(module):
-            raise record.aborted(Abort("error", f"{self.file_of(name)} replaced its own module."))
+            raise log.aborted(Abort(Status.ERROR, f"{self.file_of(name)} replaced its own module."))
         return module
 
     def _note_step(self, file: str, line: int) -> None:
@@ -275,15 +282,15 @@ class Student:
         if problem not in self.problems and len(self.problems) < 20:
             self.problems.append(problem)
 
-    def _problem(self, file: str, kind: str, text: str, trace: Any, column: int | None) -> Problem:
+    def _problem(
+        self, file: str, kind: str, text: str, trace: Any, column: int | None
+    ) -> ImportProblem:
         lines = [("" + name, 0 + line, "" + function) for name, line, function in trace]
-        return problems.import_problem(
-            self.sources, "" + file, kind[:80], text[:2000], lines, column
-        )
+        return import_problem(self.sources, "" + file, kind[:80], text[:2000], lines, column)
 
     @contextmanager
     def _file(self, text: str) -> Iterator[tuple[Any, str]]:
-        handle, path = tempfile.mkstemp(dir=self._launcher.box.work)
+        handle, path = tempfile.mkstemp(dir=self._launcher.folders.work)
         with os.fdopen(handle, "r+b") as file:
             file.write(text.encode())
             file.flush()
@@ -296,15 +303,15 @@ class _Restart(Exception):
     """A top-level statement ended the process; the next one will stop before it."""
 
 
-def _notify(link: Link, subject: str, *args: Any) -> None:
+def _notify(connection: CheckEnd, subject: str, *args: Any) -> None:
     with suppress(OSError):  # the next request finds out that the process has gone
-        link.notify(subject, *args)
+        connection.notify(subject, *args)
 
 
-def _quietly(link: Link, operation: str, args: tuple[Any, ...]) -> None:
-    waiting, link.before_request = link.before_request, []  # they keep their order
+def _quietly(connection: CheckEnd, operation: str, args: tuple[Any, ...]) -> None:
+    waiting, connection.before_request = connection.before_request, []  # they keep their order
     try:
         with suppress(Exception):  # such as a patch of a module that the student's side lacks
-            link.request(operation, None, args)
+            connection.request(operation, None, args)
     finally:
-        link.before_request = waiting
+        connection.before_request = waiting

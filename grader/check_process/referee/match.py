@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 import math
-import os
 import random
 import sys
-import traceback
 from collections.abc import Sequence
 from contextlib import ExitStack, closing, suppress
 from numbers import Real
 from types import ModuleType
 from typing import Any
 
-from grader import api
-from grader.check_process.backend import Backend
-from grader.check_process.referee.seat import Forfeited, Seat, Table
+from grader.check_process.backend import GuardedBackend
+from grader.check_process.referee.seat import Forfeited, MatchState, Seat
+from grader.explain.course_lines import CourseLines
+from grader.model import backends
 from grader.model.course import Exercise
-from grader.model.matches import Bot, Fixture, Result, match_file
+from grader.model.matches import Bot, MatchRequest, MatchResult, match_file
 from grader.model.results import Picture
 from grader.sandbox.launch import Launcher
 from grader.util.errors import CourseError
@@ -25,7 +24,7 @@ from grader.util.errors import CourseError
 _MOST_FRAMES = 200
 
 
-class _Replay(Backend):
+class _Replay(GuardedBackend):
     """Keeps each picture that the match attaches as a frame. A long match keeps its last ones."""
 
     def __init__(self, exercise: Exercise) -> None:
@@ -55,33 +54,35 @@ class Match:
         self._load()
 
     def try_import(self, bot: Bot) -> Bot:
-        with closing(Seat(0, Table(), self._launchers[0], self._exercise, bot)) as seat:
+        with closing(Seat(0, MatchState(), self._launchers[0], self._exercise, bot)) as seat:
             seat.begin(self._exercise.cpu_seconds, seed=0)
             return seat.try_import()
 
-    def play(self, fixture: Fixture) -> Result:
-        rng, table = random.Random(fixture.seed), Table()
+    def play(self, request: MatchRequest) -> MatchResult:
+        rng, state = random.Random(request.seed), MatchState()
         random.seed(rng.getrandbits(64))
-        api.backend = replay = _Replay(self._exercise)
+        backends.current = replay = _Replay(self._exercise)
         play, cpu_seconds = self._load()
         with ExitStack() as stack:
             seats = [
-                stack.enter_context(closing(Seat(number, table, launcher, self._exercise, bot)))
-                for number, launcher, bot in zip((0, 1), self._launchers, fixture.bots, strict=True)
+                stack.enter_context(closing(Seat(number, state, launcher, self._exercise, bot)))
+                for number, launcher, bot in zip((0, 1), self._launchers, request.bots, strict=True)
             ]
             players = [seat.begin(cpu_seconds, rng.getrandbits(64)) for seat in seats]
             try:
                 with suppress(Forfeited):
                     points = play(*players, rng)
             except Exception as error:
-                if table.last_asked is None or isinstance(error, CourseError):
+                if state.last_asked is None or isinstance(error, CourseError):
                     raise self._fault(error) from None
-                table.last_asked.forfeit(_refusal(error), [], self._place_of(error))
+                state.last_asked.forfeit(_refusal(error), self._place_of(error))
             for seat in seats:
                 seat.finish()
-        if table.forfeit:
-            return Result((1, 0) if table.forfeit.seat else (0, 1), table.forfeit, replay.frames)
-        return Result(self._checked(points), None, replay.frames)
+        if state.forfeit:
+            return MatchResult(
+                (1, 0) if state.forfeit.seat else (0, 1), state.forfeit, replay.frames
+            )
+        return MatchResult(self._checked(points), None, replay.frames)
 
     def _load(self) -> tuple[Any, float]:
         """Run the file afresh, so that no match sees the variables of another."""
@@ -110,10 +111,7 @@ class Match:
         return CourseError(f"{self._place_of(error)}: {type(error).__name__}: {error}")
 
     def _place_of(self, error: BaseException) -> str:
-        course = os.path.join(self._exercise.folder.parent, "")
-        frames = traceback.extract_tb(error.__traceback__)
-        places = [f"{f.filename} line {f.lineno}" for f in frames if f.filename.startswith(course)]
-        return places[-1] if places else str(self._file)
+        return CourseLines(self._exercise.folder).place_of(error) or str(self._file)
 
 
 def _refusal(error: Exception) -> str:

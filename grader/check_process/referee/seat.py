@@ -8,13 +8,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from grader.check_process.connection.log import Abort, student_text, student_trace
-from grader.check_process.connection.student_code import Student, module_name
-from grader.explain.errors import Trace
+from grader.check_process.connection.log import student_text, student_trace
+from grader.check_process.connection.student_code import StudentCode
+from grader.explain.abort import Abort
 from grader.model.course import Exercise
 from grader.model.matches import Bot, Forfeit
-from grader.remote.proxies import is_remote, is_view
-from grader.remote.views import plain_value
+from grader.model.sources import Trace, module_name
+from grader.model.statuses import Status
+from grader.remote.proxies import is_remote, is_view, plain_value
 from grader.sandbox.launch import Launcher
 from grader.util.text import shorten
 
@@ -27,7 +28,7 @@ class Forfeited(BaseException):
     """Ends the match. It stands even if the match catches this."""
 
 
-class Table:
+class MatchState:
     """What the two seats have in common."""
 
     def __init__(self) -> None:
@@ -37,12 +38,12 @@ class Table:
 
 class Seat:
     def __init__(
-        self, number: int, table: Table, launcher: Launcher, exercise: Exercise, bot: Bot
+        self, number: int, state: MatchState, launcher: Launcher, exercise: Exercise, bot: Bot
     ) -> None:
-        self._number, self._table = number, table
+        self._number, self._state = number, state
         self._file = next(file for file in exercise.files if file.endswith(".py"))
         given = exercise.read(exercise.given)
-        self._student = Student(
+        self._student = StudentCode(
             launcher, bot.sources, given, exercise.cpu_seconds, exercise.memory_mb
         )
         self._student.stops = list(bot.stops)
@@ -58,21 +59,21 @@ class Seat:
         student = self._student
         with suppress(Abort):  # each match will say why
             student.module(module_name(self._file))
-        notes = [self._summary(problem.note, []) for problem in student.problems]
+        notes = [_first_line(problem.note) for problem in student.problems]
         return Bot(student.sources, student.stops, notes)
 
     def finish(self) -> None:
         """Forfeit for a limit that was broken while no reply was owed, as by a thread."""
         self._student.finish()
-        if abort := self._student.record.abort:
-            self.forfeit(abort.message, abort.trace)
+        if abort := self._student.log.abort:
+            self._forfeit_for(abort)
 
     def close(self) -> None:
         self._student.close()
 
-    def forfeit(self, message: str, trace: Trace, place: str = "") -> Forfeited:
-        forfeit = Forfeit(self._number, self._summary(message, trace), place)
-        self._table.forfeit = self._table.forfeit or forfeit
+    def forfeit(self, message: str, place: str = "") -> Forfeited:
+        forfeit = Forfeit(self._number, _first_line(message), place)
+        self._state.forfeit = self._state.forfeit or forfeit
         return Forfeited()
 
     def get(self, remote: Any, name: str) -> Any:
@@ -84,15 +85,15 @@ class Seat:
         return self._ask(lambda: remote(*args, **kwargs))
 
     def _ask(self, question: Callable[[], Any]) -> Any:
-        self._table.last_asked = self
+        self._state.last_asked = self
         try:
             answer = question()
         except Abort as abort:
-            raise self.forfeit(abort.message, abort.trace) from None
+            raise self._forfeit_for(abort) from None
         except Exception as error:
             trace = student_trace(error) or []
             kind, text = type(error).__name__, student_text(error)
-            raise self.forfeit(f"It raised {kind}{text and ': '}{text}", trace) from None
+            raise self._forfeit_at(f"raised {kind}{text and ': '}{text}", trace) from None
         return _rebuilt(answer, self._wrap)
 
     def _global(self, name: str) -> Any:
@@ -101,7 +102,7 @@ class Seat:
             return getattr(module, name)
         except AttributeError:
             causes = [problem.message for problem in self._student.problems]
-            raise Abort("missing", [*causes, f"{self._file} has no `{name}`."][0]) from None
+            raise Abort(Status.MISSING, [*causes, f"{self._file} has no `{name}`."][0]) from None
 
     def _wrap(self, value: Any) -> Any:
         return Handle(self, value) if is_remote(value) else value
@@ -113,11 +114,14 @@ class Seat:
             raise TypeError("one player's object cannot be handed to the other")
         return value._remote
 
-    def _summary(self, message: str, trace: Trace) -> str:
-        line = message.partition("\n")[0].rstrip(":").replace("Your code ", "It ", 1)
-        if trace and " line " not in line:
-            line = f"{line.rstrip('.')} ({self._student.sources.where(*trace[-1][:2])})."
-        return shorten(line, _LONGEST_REASON)
+    def _forfeit_for(self, abort: Abort) -> Forfeited:
+        return (
+            self._forfeit_at(abort.deed, abort.trace) if abort.deed else self.forfeit(abort.message)
+        )
+
+    def _forfeit_at(self, deed: str, trace: Trace) -> Forfeited:
+        place = f" ({self._student.sources.where(*trace[-1][:2])})." if trace else ""
+        return self.forfeit(f"It {_first_line(deed).rstrip('.')}{place or '.'}")
 
 
 class Handle:
@@ -157,3 +161,8 @@ def _rebuilt(value: Any, convert: Callable[[Any], Any]) -> Any:
         return item.copy() if numpy and kind is numpy.ndarray else convert(item)
 
     return copy(value)
+
+
+def _first_line(message: str) -> str:
+    """The whole class may read a reason, and the later lines may quote the student's code."""
+    return shorten(message.partition("\n")[0].rstrip(":"), _LONGEST_REASON)

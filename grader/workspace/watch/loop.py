@@ -10,8 +10,9 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 
 from grader.model.course import Exercise
-from grader.model.locate import Place
+from grader.model.locate import Location
 from grader.model.results import ExerciseResult
+from grader.model.statuses import Status
 from grader.workspace.choosing import files_from_here
 from grader.workspace.hints import Hints
 from grader.workspace.progress import Progress, current_work, next_up
@@ -27,7 +28,7 @@ _SAVING_SECONDS = 0.2  # for so long, a missing or empty file is taken to be hal
 _SLOW_SECONDS = 0.3  # a quicker verdict replaces the last one without a flicker between them
 
 
-def watch(place: Place, exercise: Exercise, isolation: str) -> None:
+def watch(place: Location, exercise: Exercise, isolation: str) -> None:
     events: SimpleQueue[Event] = SimpleQueue()
     folders = [place.submission / each.name for each in place.course.exercises]
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that the terminal is restored
@@ -48,7 +49,7 @@ def watch(place: Place, exercise: Exercise, isolation: str) -> None:
 
 
 class _Loop:
-    def __init__(self, place: Place, exercise: Exercise, regrader: Regrader) -> None:
+    def __init__(self, place: Location, exercise: Exercise, regrader: Regrader) -> None:
         self._place, self._regrader = place, regrader
         self._notes: list[str] = []
         self._progress = Progress(place, self._notes.append)
@@ -118,7 +119,7 @@ class _Loop:
         self._progress.record([(attempt.sources, result)])
         view.standings = self._progress.refreshed(view.standings, *attempt)
         view.result, view.graded_at, self._slow_at = result, time.strftime("%H:%M:%S"), None
-        if result.status == "passed":
+        if result.status == Status.PASSED:
             view.hints = None
         draw(view)
 

@@ -10,12 +10,14 @@ from functools import partial
 from queue import SimpleQueue
 from typing import Generic, Self, TypeVar
 
-from grader.grading import submission as marking
-from grader.grading.engine import Cancelled, Engine
+from grader.grading.engine import Engine
 from grader.grading.job import Grading
+from grader.grading.pool import Cancelled
 from grader.grading.scoring import score
+from grader.grading.submission import advise
 from grader.model.course import Course
 from grader.model.sources import Sources
+from grader.model.statuses import Status
 from grader.util.system import CAN_FORK
 from grader.workspace.watch.events import Attempt, Crashed, Graded, Post
 
@@ -62,14 +64,14 @@ class Regrader:
             self._checking_since = self._checking_since or time.monotonic()
 
         try:
-            grading = self._engine.grade(*attempt, progress=note_the_start)
+            grading = self._engine.grade(*attempt, show=note_the_start)
         finally:
             with self._guard:
                 self._checking_since = None
         verdict = Graded(attempt, score(grading))
         self._post(verdict)
         has_known_mistakes = (attempt.exercise.solution / "wrong").is_dir()
-        if verdict.result.status == "failed" and verdict.result.started and has_known_mistakes:
+        if verdict.result.status == Status.FAILED and verdict.result.started and has_known_mistakes:
             self._advice.put((verdict, grading))
         if not CAN_FORK and not self._verdicts.has_more:  # there, a process serves only one run
             self._engine.grade(attempt.exercise, Sources())
@@ -80,7 +82,7 @@ class Regrader:
             if self._is_closed:
                 return
             engine = self._advice_engine = self._advice_engine or self._open_engine()
-        advised = marking.advise(engine, grading, verdict.result)
+        advised = advise(engine, grading, verdict.result)
         if advised != verdict.result:
             self._post(Graded(verdict.attempt, advised))
 

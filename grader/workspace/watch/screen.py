@@ -9,13 +9,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import click
-from click import style
 from msgspec.structs import replace
 
 from grader.model.course import Exercise
 from grader.model.results import ExerciseResult
+from grader.model.statuses import Status
 from grader.reports.text import render_exercise
 from grader.util import terminal
+from grader.util.terminal import style
 from grader.util.text import plural, printable
 from grader.workspace import listing
 from grader.workspace.hints import render_hints
@@ -70,9 +71,9 @@ def _exercise_page(view: View) -> Iterator[str]:
 
 
 def _verdict(view: View, result: ExerciseResult) -> Iterator[str]:
-    failing = [check for check in result.checks if check.status != "passed"]
+    failing = [check for check in result.checks if check.status != Status.PASSED]
     checks = plural(len(result.checks), "check")
-    if result.status == "passed":
+    if result.status == Status.PASSED:
         yield render_exercise(result)
         solved = style(f"Solved! All {checks} passed.", "green", bold=True)
         if view.scope == "visible":
@@ -81,13 +82,13 @@ def _verdict(view: View, result: ExerciseResult) -> Iterator[str]:
             yield f"{solved}\n" + printable(f"Press n for {upcoming.name}: {upcoming.title}")
         else:
             yield f"{solved}\nThat was the last one. Well done!"
-    elif result.status == "failed" and (result.started or result.score):
-        first = next((check for check in failing if check.status != "blocked"), failing[0])
+    elif result.status == Status.FAILED and (result.started or result.score):
+        first = next((check for check in failing if check.status != Status.BLOCKED), failing[0])
         yield render_exercise(replace(result, checks=[first])).rstrip()
         yield f"{len(result.checks) - len(failing)} of {checks} passed."
     else:
         yield render_exercise(result, failures=1).rstrip()
-        if result.status == "fault":
+        if result.status == Status.FAULT:
             yield "The course is at fault here, not your code. Tell whoever runs it."
 
 

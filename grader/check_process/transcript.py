@@ -1,0 +1,118 @@
+"""Turn the log of a guarded check into the evidence from which a failure is explained."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+
+from grader.check_process.connection.log import Call, CheckLog, student_text, student_trace
+from grader.check_process.connection.student_code import StudentCode
+from grader.explain.course_lines import CourseLines
+from grader.explain.evidence import NO_RESULT, Comparison, Evidence, Raised, Use, UseKind
+from grader.explain.failures import explain
+from grader.explain.values import show, show_single, variable_for
+from grader.model.jobs import Outcome
+from grader.remote.connection import Ref
+from grader.remote.proxies import Mirror, is_remote, is_view, ref_of
+
+
+def explain_failure(
+    error: BaseException, student: StudentCode, course: CourseLines, comparison: Comparison | None
+) -> Outcome:
+    log = student.log
+    abort, used = log.abort, log.used
+    evidence = Evidence(
+        student.sources, course, used, _uses(log), comparison, log.script_error, _raised
+    )
+    try:
+        return explain(error, evidence)
+    finally:
+        log.abort, log.used = abort, used  # showing the student's values is not part of the check
+
+
+def _raised(error: BaseException) -> Raised | None:
+    trace = student_trace(error)
+    return None if trace is None else Raised(student_text(error), trace)
+
+
+def _uses(log: CheckLog) -> list[Use]:
+    calls = list(log.calls)
+    transcript = Transcript(calls)
+    return [
+        Use(
+            _kind_of(call),
+            _is_on_an_object(call),
+            call.result,
+            log.printed_by(call),
+            partial(transcript.expression, call),
+            partial(transcript.statement, call),
+        )
+        for call in calls
+    ]
+
+
+def _kind_of(call: Call) -> UseKind:
+    if type(call.callee) is str:
+        return UseKind.SCRIPT
+    return UseKind.READ if call.args is None else UseKind.CALL
+
+
+class Transcript:
+    """Writes a check's calls as lines of Python, with a variable for each object that they made."""
+
+    def __init__(self, calls: Sequence[Call]) -> None:
+        made = [call.result for call in calls if _makes_an_object(call)]
+        totals, seen = Counter(map(type, made)), Counter[type]()
+        self._names: dict[int, str] = {}  # by the id of the proxy, and of its Ref
+        for each in made:
+            seen[type(each)] += 1
+            number = f"_{seen[type(each)]}" if totals[type(each)] > 1 else ""
+            name = variable_for(type(each)) + number
+            self._names[id(each)] = self._names[id(ref_of(each))] = name
+
+    def statement(self, call: Call) -> str:
+        target = f"{self._names[id(call.result)]} = " if _makes_an_object(call) else ""
+        return target + self.expression(call) + ("  # raised" if call.result is NO_RESULT else "")
+
+    def expression(self, call: Call) -> str:
+        if type(call.callee) is str:
+            return call.callee
+        if call.args is None:
+            return self._dotted(call.callee)
+        args, known = call.original_arguments()
+        objects = [a for a in args if is_remote(a) and not callable(a) and not is_view(a)]
+        unnamed = (a for a in objects if show_single(a) == f"<{type(a).__name__} object>")
+        known |= {id(a): variable_for(type(a)) for a in unnamed} | self._names
+        arguments = [show(value, known) for value in args]
+        arguments += [f"{name}={show(v, known)}" for name, v in (call.kwargs or {}).items()]
+        callee, label = call.callee, ref_of(call.callee).label
+        if label:
+            name = self._dotted(label)
+        elif type(callee) is Mirror:
+            name = callee.__name__
+        else:
+            name = self._names.get(id(callee)) or variable_for(type(callee))
+        return f"{name}({', '.join(arguments)})"
+
+    def _dotted(self, label: tuple[Ref, type, str], depth: int = 0) -> str:
+        owner, owner_type, attribute = label
+        if owner.label == "":  # a module
+            return attribute
+        if id(owner) in self._names:
+            return f"{self._names[id(owner)]}.{attribute}"
+        if owner.label and depth < 3:
+            return f"{self._dotted(owner.label, depth + 1)}.{attribute}"
+        return f"{variable_for(owner_type)}.{attribute}"
+
+
+def _is_on_an_object(call: Call) -> bool:
+    """Tell a method or attribute of an instance from a function of a module."""
+    if type(call.callee) is str:
+        return False
+    label = call.callee if call.args is None else ref_of(call.callee).label
+    return bool(label) and label[0].label != ""
+
+
+def _makes_an_object(call: Call) -> bool:
+    return type(call.callee) is Mirror and is_remote(call.result)

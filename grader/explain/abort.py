@@ -1,0 +1,30 @@
+"""The exception with which the grader ends a check."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import pytest
+
+from grader.model.sources import Trace
+from grader.model.statuses import Status
+
+if TYPE_CHECKING:
+    from _pytest.outcomes import OutcomeException
+else:
+    # pytest caches this kind of failure for a shared fixture. `except Exception` does not catch
+    # it, and Hypothesis does not shrink it.
+    OutcomeException = pytest.fail.Exception.__base__
+
+
+class Abort(OutcomeException):
+    """Ends a check with a status of its own. The check fails even if it catches this."""
+
+    def __init__(self, status: Status, message: str, trace: Trace | None = None) -> None:
+        super().__init__(message, pytrace=False)
+        self.status = status
+        self.message = message
+        self.trace = trace or []
+        self.deed = ""  # what the student's code did, in words that can follow "Your code"
+        self.is_about_a_call = False
+        self.is_stale = False  # the check used an object of a process that had already ended

@@ -1,0 +1,71 @@
+"""Say why a student's process was stopped, and what the student can do about it."""
+
+from __future__ import annotations
+
+import signal
+
+from grader.explain.errors import show_lines
+from grader.model.limits import MIB, OUTPUT_BYTES, OUTPUT_KEPT_BYTES, SCRATCH_BYTES, SCRATCH_FILES
+from grader.model.sources import Sources, Trace
+from grader.model.statuses import Status, Stop, StopReason
+
+_ENDLESS_LOOP = "Look for a loop that never ends, or for work that is done many times."
+_ADVICE = {
+    StopReason.CPU_TIME: _ENDLESS_LOOP,
+    StopReason.CLOCK_TIME: _ENDLESS_LOOP,
+    StopReason.SLEEP: "Take out any sleep(), and look for a wait that nothing will ever end.",
+    StopReason.INPUT_LOOP: (
+        "Did your code refuse an answer that was fine? A bare `except:` hides the end of the "
+        "input. Name the error, as in `except ValueError:`."
+    ),
+}
+
+
+def describe_stop(stop: Stop, sources: Sources, trace: Trace, printed_bytes: int = 0) -> str:
+    """Return the whole message: what happened, at which lines, and what to look for."""
+    parts = [f"Your code {deed_of(stop)}.", show_lines(sources, trace)]
+    if stop.status is Status.TIMEOUT and printed_bytes > OUTPUT_KEPT_BYTES:
+        parts.append(f"It kept printing, towards the output limit of {OUTPUT_BYTES // MIB} MiB.")
+    return "\n".join(filter(None, [*parts, _ADVICE.get(stop.reason)]))
+
+
+def deed_of(stop: Stop) -> str:
+    """Say what the code did, in words that can follow "Your code"."""
+    memory_limit = f"the memory limit of {stop.memory_limit // MIB} MB"
+    match stop.reason:
+        case StopReason.CPU_TIME:
+            deed = f"was still running after the limit of {stop.seconds:g} s of CPU time"
+            if stop.memory_used > stop.memory_limit // 4:
+                deed += f", and had taken {stop.memory_used // MIB} MB of {memory_limit}"
+            return deed
+        case StopReason.SLEEP:
+            return f"waited or slept for the whole time limit of {stop.seconds:g} s"
+        case StopReason.CLOCK_TIME:
+            return f"was still running after the limit of {stop.seconds:g} s by the clock"
+        case StopReason.INPUT_LOOP:
+            return "kept asking for input() after the last line was typed"
+        case StopReason.MEMORY:
+            return f"used more than {memory_limit}"
+        case StopReason.FULL_FOLDER:
+            limit = f"{SCRATCH_BYTES // MIB} MiB or {SCRATCH_FILES:,} files"
+            return f"filled its folder past the limit of {limit}"
+        case StopReason.OUTPUT:
+            return f"printed more than the limit of {OUTPUT_BYTES // MIB} MiB"
+        case StopReason.GARBLED:
+            return "sent the grader something that is not a Python value"
+        case StopReason.UNSENDABLE:
+            return f"returned a value that cannot be checked: {stop.detail}"
+        case StopReason.EXITED:
+            return how_it_ended(stop.exit_status)
+        case StopReason.CLOSED:
+            return "was stopped"
+
+
+def how_it_ended(exit_status: int) -> str:
+    if exit_status >= 0:
+        return "ended its own process"
+    try:
+        name = signal.Signals(-exit_status).name
+    except ValueError:
+        return "crashed Python"
+    return f"crashed Python ({name}{', as endless recursion can' if name == 'SIGSEGV' else ''})"

@@ -1,0 +1,65 @@
+"""What the functions of `grader.api` do under plain pytest.
+
+Under `grade`, the process that runs the checks puts a backend of its own in `current`.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, TypeVar
+
+T = TypeVar("T")
+
+
+class ScriptResult(NamedTuple):
+    """What a program printed, and how it ended."""
+
+    output: str
+    exit_status: int
+
+
+class PartialCredit(AssertionError):
+    """A failure that still earns `fraction` of the check's points."""
+
+    def __init__(self, fraction: float, message: str) -> None:
+        super().__init__(message)
+        self.fraction = fraction
+
+
+class Backend:
+    """The student's code is in this process, so each function does the obvious thing."""
+
+    def secret(self) -> str:
+        return os.environ.get("GRADER_SECRET", "")
+
+    def attach_picture(self, caption: str, text: str, svg: str | None) -> None:
+        print(caption, text, sep="\n")
+
+    def map_calls(self, function: Callable[..., T], calls: list[tuple[object, ...]]) -> Iterator[T]:
+        return (function(*arguments) for arguments in calls)
+
+    def place(self, value: T) -> T:
+        import copy
+
+        return copy.deepcopy(value)
+
+    def run_script(self, file: str, stdin: str, args: list[str]) -> ScriptResult:
+        import subprocess
+
+        # pytest puts a check's own folder on the import path, and the student's file is there.
+        places = (os.path.join(folder, file) for folder in sys.path)
+        script = next(filter(os.path.isfile, places), file)
+        done = subprocess.run(
+            [sys.executable, "-X", "utf8", script, *args],
+            input=stdin,
+            stdout=subprocess.PIPE,
+            encoding="utf-8",
+            errors="replace",
+            timeout=20,
+        )
+        return ScriptResult(done.stdout, done.returncode)
+
+
+current = Backend()

@@ -1,0 +1,39 @@
+"""How the student's code is confined, and what to do when there is no sandbox."""
+
+from __future__ import annotations
+
+from msgspec import Struct
+
+from grader.util.errors import GraderError, UsageError
+
+
+class Confinement(Struct, frozen=True, tag=True):
+    """What protection is in force. A trusted process sends this when it is ready for work."""
+
+    measures: list[str] = []  # empty if there is no sandbox
+    unavailable: str | None = None  # why there is no sandbox, if one was wanted
+    leak: str | None = None  # something forbidden that the self-test was able to do
+
+    def require(self, wanted: str) -> str:
+        """Return the isolation in force, "sandbox" or "process". `wanted` may also be "auto".
+
+        Raises if the sandbox leaks, or if a sandbox is wanted and there is none.
+        """
+        if self.leak:
+            raise GraderError(
+                f"The sandbox failed its self-test: a confined process could {self.leak}. Nothing "
+                "is graded like this. Move the course, and whatever its links lead to, out of "
+                "Python's library folders. Or pass --isolation process to grade without protection."
+            )
+        if wanted == "sandbox" and not self.measures:
+            raise UsageError(
+                f"There is no sandbox here: {self.unavailable}. Without a sandbox, a student's "
+                "code could read the hidden checks or a classmate's work, and change your files. "
+                "`grade doctor` says more. To go on anyway, pass --isolation process."
+            )
+        return "sandbox" if self.measures else "process"
+
+
+def for_a_class(wanted: str) -> str:
+    """Other people's code runs without a sandbox only if the instructor asks for that."""
+    return "process" if wanted == "process" else "sandbox"

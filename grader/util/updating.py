@@ -1,0 +1,79 @@
+"""Bring files up to date without losing what a person has changed in them."""
+
+from __future__ import annotations
+
+import itertools
+import os
+from contextlib import suppress
+from enum import Enum, auto
+from pathlib import Path
+
+from grader.util.digests import digest
+from grader.util.files import write_atomically
+
+
+class IfEdited(Enum):
+    """What to do with a file that a person made or changed."""
+
+    KEEP = auto()
+    COPY_AND_REPLACE = auto()
+    REPLACE = auto()
+
+
+class Updater:
+    """Writes files in `folder`. Each is named by its relative path.
+
+    `digests` says what the grader last wrote, which is how an edit is noticed. The updater changes
+    that dict, and the caller stores it for the next time.
+    """
+
+    def __init__(self, folder: Path, digests: dict[str, str]) -> None:
+        self.written: list[str] = []
+        self.kept: list[str] = []  # edited files that were left as they are
+        self.copies: dict[str, Path] = {}  # where each edited file that was replaced is now
+        self._folder, self._digests = folder, digests
+
+    def update(self, name: str, content: bytes | None, if_edited: IfEdited) -> None:
+        """Make the file hold `content`, or remove it if that is None. Raises OSError."""
+        path = self._folder / name
+        found = path.read_bytes() if path.is_file() else None
+        if _digest(found) != _digest(content):
+            if os.path.lexists(path) and not self._is_as_written(name, found):
+                if if_edited is IfEdited.KEEP:
+                    self.kept.append(name)
+                    return
+                if if_edited is IfEdited.COPY_AND_REPLACE:
+                    self.copies[name] = keep_copy(path)
+            _write_or_remove(path, content)
+            self.written.append(name)
+        if content is None:
+            self._digests.pop(name, None)
+        else:
+            self._digests[name] = _digest(content)
+
+    def _is_as_written(self, name: str, found: bytes | None) -> bool:
+        # Stored digests of format 1 may include the line ends.
+        return found is not None and self._digests.get(name) in (_digest(found), digest(found))
+
+
+def keep_copy(path: Path) -> Path:
+    """Copy a file to a free name beside it, such as grades.copy-1.csv, and return that."""
+    content = path.read_bytes()
+    copies = (path.with_stem(f"{path.stem}.copy-{number}") for number in itertools.count(1))
+    copy = next(each for each in copies if not each.exists() or each.read_bytes() == content)
+    write_atomically(copy, content)
+    return copy
+
+
+def _write_or_remove(path: Path, content: bytes | None) -> None:
+    if content is not None:
+        write_atomically(path, content)
+        return
+    path.unlink()
+    with suppress(OSError):
+        os.removedirs(path.parent)
+
+
+def _digest(content: bytes | None) -> str:
+    """Git may change line ends, and that is not an edit."""
+    return "" if content is None else digest(content.replace(b"\r\n", b"\n"))
