@@ -1,7 +1,7 @@
 """Write to the terminal: colour and progress where there is one, and plain text in a pipe.
 
 `write` makes all text harmless, so its callers do not escape anything. Colour gets through because
-`style` does not use the real escape character, but a stand-in that no decoded file can hold.
+`style` does not use the real escape character, but a substitute that no decoded file can hold.
 """
 
 from __future__ import annotations
@@ -43,10 +43,18 @@ def unstyle(text: str) -> str:
 
 def write(text: str, *, err: bool = False) -> None:
     """Print text so that no terminal or CI runner acts on it. `err` means standard error."""
-    pieces = re.split(_COLOUR_CODE, text)
-    pieces[::2] = (defuse(printable(piece)) for piece in pieces[::2])
+    write_verbatim("\n".join(map(_harmless, text.split("\n"))), err=err)
+
+
+def _harmless(line: str) -> str:
+    # A log may get the line without its colours, so look for CI commands in the plain text.
+    pieces = re.split(_COLOUR_CODE, line)
+    pieces[::2] = map(printable, pieces[::2])
     pieces[1::2] = (f"\x1b{code}" for code in pieces[1::2])
-    write_verbatim("".join(pieces), err=err)
+    plain = "".join(pieces[::2])
+    defused = defuse(plain)
+    # Colour codes at the end of a defused line still set the right colour for the next line.
+    return "".join(pieces if defused == plain else [defused, *pieces[1::2]])
 
 
 def say(*lines: str, err: bool = False) -> None:
@@ -71,7 +79,7 @@ def no_progress(fraction: float, label: str) -> None:
 class ProgressBar:
     """One line on standard error that rewrites itself, and is gone at the end.
 
-    Written by hand because importing a library's would cost a third of a small run.
+    A library's progress bar is not used, because importing one would slow down every run.
     """
 
     def __init__(self) -> None:
