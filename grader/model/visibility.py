@@ -40,7 +40,7 @@ _ROLES_BY_NAME = {
     "exercise.toml": Role.FOR_COMMANDS,
     "demo.py": Role.FOR_COMMANDS,
 }
-_PRIVATE_NAMES = frozenset({"hidden", "solutions"})
+_PRIVATE_FOLDERS = frozenset({"hidden", "solutions", "__pycache__"})
 # Bytecode or an editor's backup may hold an answer that the author once tried in the stub.
 _LEFTOVERS = (".pyc", ".pyo", "~", "#", ".bak", ".orig", ".rej", ".swp")
 _NOT_DATA = (".py", ".toml", ".md")
@@ -53,23 +53,19 @@ def exercise_files(exercise: Exercise, audience: Audience) -> dict[str, bytes]:
 
 def shared_files(root: Path, audience: Audience) -> dict[str, bytes]:
     """Return what the checks of every exercise may use, by path within `exercises/`."""
-    top, secret = root / "exercises", _secret_places(root)
-    files = [(f"_shared/{n}", path, role) for n, path, role in _with_roles(top / "_shared", secret)]
-    if (conftest := top / "conftest.py").is_file():
-        role = Role.HIDDEN if _leads_into(conftest, secret) else Role.VISIBLE
-        files.append((conftest.name, conftest, role))
-    return _read({name: path for name, path, role in files if role in audience.value})
+    return _read(_shared_paths(root, audience, _secret_places(root)))
 
 
 def course_files(
     course: Course, exercises: Iterable[Exercise], audience: Audience
 ) -> dict[str, bytes]:
     """Return the shared files and those of `exercises`, by path within `exercises/`."""
-    files = shared_files(course.root, audience)
+    secret = _secret_places(course.root)
+    paths = _shared_paths(course.root, audience, secret)
     for exercise in exercises:
-        own = exercise_files(exercise, audience)
-        files |= {f"{exercise.name}/{name}": content for name, content in own.items()}
-    return files
+        own = _exercise_paths(exercise, audience, secret)
+        paths |= {f"{exercise.name}/{name}": path for name, path in own.items()}
+    return _read(paths)
 
 
 def whole_course(course: Course) -> dict[str, bytes]:
@@ -90,26 +86,34 @@ def private_folders(course: Course) -> list[str]:
 
 def readable_data(course: Course) -> list[str]:
     """Return the public data files. The sandbox shows them, as a check may pass their paths."""
-    secret = _secret_places(course.root)
-    return [
-        str(path)
+    paths = [
+        path
         for exercise in course.exercises
-        for _, path, role in _with_roles(exercise.folder, secret)
-        if role is Role.VISIBLE and path.suffix not in _NOT_DATA and not path.is_symlink()
+        for name in _public_names(exercise.directory)
+        if not name.endswith(_NOT_DATA) and not (path := exercise.folder / name).is_symlink()
     ]
+    secret = _secret_places(course.root) if paths else ()  # every run of `grade` waits for this
+    return [str(path) for path in paths if not _leads_into(path, secret)]
+
+
+def _shared_paths(root: Path, audience: Audience, secret: tuple[str, ...]) -> dict[str, Path]:
+    top = root / "exercises"
+    roles = {f"_shared/{n}": role for n, role in _roles(top / "_shared", audience, secret).items()}
+    if (conftest := top / "conftest.py").is_file():
+        roles[conftest.name] = Role.HIDDEN if _leads_into(conftest, secret) else Role.VISIBLE
+    return {name: top / name for name, role in roles.items() if role in audience.value}
 
 
 def _exercise_paths(
     exercise: Exercise, audience: Audience, secret: tuple[str, ...]
 ) -> dict[str, Path]:
-    roles = {name: role for name, _, role in _with_roles(exercise.folder, secret)}
+    folder = exercise.folder
+    roles = _roles(folder, audience, secret)
     named = {name: role for name, role in _ROLES_BY_NAME.items() if name in roles}
     if roles.get("README.md") is Role.HIDDEN:
         del named["README.md"]
     named |= dict.fromkeys(exercise.files, Role.STUB) | dict.fromkeys(exercise.given, Role.GIVEN)
-    paths = {
-        n: exercise.folder / n for n, role in (roles | named).items() if role in audience.value
-    }
+    paths = {n: folder / n for n, role in (roles | named).items() if role in audience.value}
     for name, path in paths.items():
         if name in named and Role.HIDDEN not in audience.value and _leads_into(path, secret):
             raise CourseError(
@@ -119,21 +123,36 @@ def _exercise_paths(
     return paths
 
 
-def _with_roles(folder: Path, secret: tuple[str, ...]) -> Iterator[tuple[str, Path, Role]]:
-    """Yield each file's relative path, its full path, and whether it is VISIBLE or HIDDEN."""
-    real_folder = os.path.realpath(folder)
-    inside = {name for name, _ in walk(folder, follow_links=False)}
-    for name, path in walk(folder):
-        # Where letter case is ignored, as on Windows and macOS, Hidden/ is hidden/.
-        *parents, file = name.lower().split("/")
-        is_public = (
-            name in inside
-            and _PRIVATE_NAMES.isdisjoint(parents)
-            and not file.endswith(_LEFTOVERS)
-            and not os.path.join(real_folder, *name.split("/")).startswith(secret)
-            and not (path.is_symlink() and _leads_into(path, secret))
-        )
-        yield name, path, Role.VISIBLE if is_public else Role.HIDDEN
+def _roles(folder: Path, audience: Audience, secret: tuple[str, ...]) -> dict[str, Role]:
+    """Say which files are VISIBLE and which are HIDDEN, by relative path.
+
+    Private and linked folders may be large, so they are listed only if `audience` may have them.
+    """
+    roles = {
+        name: Role.HIDDEN if _leads_into(path, secret) else Role.VISIBLE
+        for name in _public_names(str(folder))
+        if (path := folder / name).is_file()
+    }
+    if Role.HIDDEN in audience.value:
+        return {name: roles.get(name, Role.HIDDEN) for name, _ in walk(folder)}
+    return roles
+
+
+def _public_names(folder: str, prefix: str = "") -> Iterator[str]:
+    """Yield the relative paths that are public, unless a link leads from them to a secret."""
+    try:
+        entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+    except OSError:
+        return
+    for entry in entries:
+        name = entry.name.lower()  # on Windows and macOS, Hidden/ is the same as hidden/
+        if name.startswith("."):
+            continue
+        if not entry.is_dir(follow_symlinks=False):
+            if not name.endswith(_LEFTOVERS):
+                yield prefix + entry.name
+        elif name not in _PRIVATE_FOLDERS:
+            yield from _public_names(entry.path, f"{prefix}{entry.name}/")
 
 
 def _secret_places(root: Path) -> tuple[str, ...]:
