@@ -1,4 +1,4 @@
-"""What a check may use besides pytest. `__all__` is the whole public Python API."""
+"""The functions that a check may use besides pytest. `__all__` is the whole public Python API."""
 
 TYPE_CHECKING = False  # importing `typing` would slow every start of `grade`
 if TYPE_CHECKING:

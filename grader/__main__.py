@@ -1,17 +1,20 @@
-"""Where `grade` and `python -m grader` begin."""
+"""The entry point of `grade` and `python -m grader`."""
 
 import os
 import sys
 
-# These run no checks, or not at once. A wrong guess here costs only time.
-_NO_CHECKS = {"--help", "-h", "--version"}
+# The process that runs checks is started early, except for these options and commands, which do
+# not need it at once. A wrong guess here costs only time.
+_OPTIONS_WITHOUT_CHECKS = {"--help", "-h", "--version"}
 _STUDENTS_COMMANDS = {"start", "list", "show", "hint", "play", "reset", "solution"}
-_OTHER_COMMANDS = {*_STUDENTS_COMMANDS, "new", "release", "arena"}
+_COMMANDS_WITHOUT_CHECKS = {*_STUDENTS_COMMANDS, "new", "release", "arena"}
 
 
 def main() -> None:
     words = sys.argv[1:]
-    will_grade = _NO_CHECKS.isdisjoint(words) and _OTHER_COMMANDS.isdisjoint(words[:1])
+    will_grade = _OPTIONS_WITHOUT_CHECKS.isdisjoint(words) and _COMMANDS_WITHOUT_CHECKS.isdisjoint(
+        words[:1]
+    )
     if will_grade and "_GRADE_COMPLETE" not in os.environ:
         from grader.grading.headstart import start_early
 

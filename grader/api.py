@@ -1,7 +1,7 @@
 """The functions behind `grader.__all__`.
 
-Each works under `grade`, where the student's code is in another process, and under plain pytest,
-where it is in this one. `model.backends` holds the difference.
+Each function works under `grade`, where the student's code is in another process. It also works
+under plain pytest, where the code is in this process. `model.backends` handles the difference.
 """
 
 from __future__ import annotations
@@ -28,7 +28,7 @@ def held_out_seeds(purpose: str, count: int) -> list[int]:
 def run_script(
     file: str | os.PathLike[str], stdin: str = "", args: Sequence[object] = ()
 ) -> ScriptResult:
-    """Run the student's file afresh as `__main__`; return `(output, exit_status)`."""
+    """Run the student's file from the start, as `__main__`. Return `(output, exit_status)`."""
     return backends.current.run_script(os.fspath(file), stdin, [str(argument) for argument in args])
 
 
@@ -51,6 +51,7 @@ def map_calls(function: Callable[..., T], *iterables: Iterable[Any]) -> Iterator
 def place(value: T) -> T:
     """Copy a list, dict or set into the student's process, and return a live view of the copy.
 
-    Passing the view passes that very object, so a check can tell whether it is kept or copied.
+    A function that is called with the view gets the copy itself. So a check can tell whether the
+    student's code keeps that object or makes another copy.
     """
     return backends.current.place(value)

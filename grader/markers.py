@@ -1,4 +1,4 @@
-"""The markers that checks use. Also a pytest plugin, so that plain pytest knows them."""
+"""The markers that checks use. This module is a pytest plugin, so plain pytest knows them too."""
 
 from __future__ import annotations
 

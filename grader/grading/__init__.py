@@ -1,1 +1,7 @@
-"""The engine: an exercise and a student's sources go in, and results come out."""
+"""Run an exercise's checks on a student's sources, and turn the outcomes into scores.
+
+The *engine* keeps a *pool* of *hosts*, which are the trusted processes that run checks. A *job*
+asks a host to run one exercise's checks on one student's sources. The host's replies are collected
+in a *grading*, which `scoring` turns into a result. `diagnosis` adds *advice* if the student's code
+behaves like a known wrong answer. A *referee* is a trusted process that plays matches.
+"""

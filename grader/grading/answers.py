@@ -1,6 +1,7 @@
 """An exercise's known answers: the stub, the reference, and those in right/ and wrong/.
 
-An entry of right/ or wrong/ is a file or a folder, laid over the reference. A wrong one may say:
+An entry of right/ or wrong/ is a file or a folder. Its files replace those of the reference.
+A wrong answer may have these comments:
 
     # caught-by: test_name
     # advice: What to tell a student whose code behaves like this,
@@ -29,6 +30,8 @@ Files = dict[str, File]
 
 
 class Answer(NamedTuple):
+    """One of the course's own answers to an exercise, ready to be graded."""
+
     kind: str  # stub, reference, right or wrong
     path: str  # from the course's root
     sources: Sources
@@ -41,7 +44,7 @@ class Answer(NamedTuple):
         return [c for c in checks if f"/{c.test}".endswith(endings) or f"/{c.id}".endswith(endings)]
 
     def named_check_failed_in(self, grading: Grading) -> bool:
-        """A check that was blocked did not run, and so caught nothing."""
+        """Tell whether the `caught-by` check failed. A blocked check did not run, so it did not."""
         failed = {id for id, each in grading.failures().items() if each.status != Status.BLOCKED}
         return any(check.id in failed for check in self.named_checks(grading.checks))
 
@@ -65,10 +68,12 @@ def others(exercise: Exercise, kind: str) -> list[Answer]:
         if inner or posixpath.splitext(entry)[1] in suffixes:
             entries.setdefault(entry, {})[inner or _replaced_by(entry, exercise)] = file
     base = _reference_files(exercise) if entries else {}
-    return [_laid_over(base, entries[entry], exercise, kind, entry) for entry in sorted(entries)]
+    return [
+        _merged_answer(base, entries[entry], exercise, kind, entry) for entry in sorted(entries)
+    ]
 
 
-def _laid_over(base: Files, own: Files, exercise: Exercise, kind: str, entry: str) -> Answer:
+def _merged_answer(base: Files, own: Files, exercise: Exercise, kind: str, entry: str) -> Answer:
     path = f"solutions/{exercise.name}/{kind}/{entry}"
     if "" in own or not any(name in base or name in exercise.files for name in own):
         cause = (
@@ -117,5 +122,5 @@ def _file(data: bytes) -> File:
 def _text(file: File) -> str:
     try:
         return decode(file.read())
-    except (Refused, OSError):  # intake gives the cause
+    except (Refused, OSError):  # `find_sources` reports the cause
         return ""

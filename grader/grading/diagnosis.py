@@ -1,7 +1,7 @@
 """Recognise a student's mistake: find the one known wrong answer that behaves the same way.
 
-Wrong answers are graded only when they might match, and only as far as it takes to tell. What is
-learnt is kept in the user's cache folder, as digests that give away no check and no answer.
+A wrong answer is graded only if it might match, and only until it is clear whether it does. Its
+behaviour is kept in the user's cache folder, as digests that reveal no check and no answer.
 """
 
 from __future__ import annotations
@@ -46,8 +46,8 @@ def diagnose(engine: Engine, grading: Grading) -> str:
     with _guard:
         by_exercise = _known.setdefault(engine, {})
         mistakes = by_exercise.setdefault(grading.exercise, _Mistakes(grading.exercise))
-    with mistakes.lock:  # a class's threads wait for one to grade a wrong answer, not repeat it
-        matches = mistakes.like(grading, engine)
+    with mistakes.lock:  # so that only one thread grades each wrong answer
+        matches = mistakes.matching(grading, engine)
     return matches[0].advice if len(matches) == 1 else ""
 
 
@@ -67,7 +67,7 @@ class _Mistakes:
         self._answers: list[Answer] | None = None
         self._cache: _Cache | None = None
 
-    def like(self, grading: Grading, engine: Engine) -> list[Answer]:
+    def matching(self, grading: Grading, engine: Engine) -> list[Answer]:
         if self._answers is None:
             self._answers = answers.others(self._exercise, "wrong")
         suspects = [
@@ -78,14 +78,15 @@ class _Mistakes:
         wanted = failure_pattern(grading)
 
         def fits(answer: Answer) -> bool:
-            # Of several, most are ruled out by their first failure. A lone one is likely to fit.
+            # The first failure rules out most suspects. A single suspect probably fits, so it is
+            # graded in full at once.
             known = self._pattern(answer, engine, is_whole=len(suspects) == 1)
             if known.first == wanted.first:
                 known = self._pattern(answer, engine, is_whole=True)
             return known == wanted
 
         matches = [answer for answer in suspects if answer.advice and fits(answer)]
-        if len(matches) == 1:  # one without advice can only make the match ambiguous
+        if len(matches) == 1:  # an answer without advice can still make the match ambiguous
             matches += [answer for answer in suspects if not answer.advice and fits(answer)]
         return matches
 
@@ -104,7 +105,7 @@ class _Entry(stored.Stored):
 
 
 class _Cache:
-    """One small file for each wrong answer. One that is unusable costs only time."""
+    """One small file for each wrong answer. If a file is unusable, the answer is graded again."""
 
     def __init__(self, exercise: Exercise, secret: str) -> None:
         self._checks = checks_digest(msgspec.structs.replace(exercise, feedback="full"), secret)
@@ -122,7 +123,7 @@ class _Cache:
     def put(self, answer: Answer, grading: Grading) -> FailurePattern:
         found = self._in_memory[answer.path] = failure_pattern(grading)
         if not grading.fault:
-            with suppress(OSError, RuntimeError):  # the latter: there is no home folder
+            with suppress(OSError, RuntimeError):  # RuntimeError means there is no home folder
                 stored.save(self._file(answer), _Entry(self._key(answer), found))
         return found
 

@@ -20,7 +20,7 @@ from grader.util.terminal import ShowProgress, no_progress
 
 
 class Engine:
-    """Grades for one course, for any number of threads. Use it in a `with` block.
+    """Runs one course's checks. Several threads may share it. Use it in a `with` block.
 
     It keeps the collected checks, so make another engine if the course changes. `private` names
     more folders to hide from students' code, such as a class's submissions. `secret` defaults to
@@ -61,7 +61,7 @@ class Engine:
 
     @property
     def isolation(self) -> str:
-        """Return "sandbox" or "process". Raises if the isolation that was asked for is lacking."""
+        """Return "sandbox" or "process". Raises if the wanted isolation is not available."""
         return self.confinement.require(self._wanted)
 
     def grade(
@@ -72,7 +72,7 @@ class Engine:
         stop_at_first_failure: bool = False,
         show: ShowProgress = no_progress,
     ) -> Grading:
-        """Run the checks. With an empty `Sources()` they are only collected, which warms a host."""
+        """Run the checks. An empty `Sources()` only collects them, which prepares a host."""
         return run_to_the_end(exercise, sources, self._events_of, stop_at_first_failure, show)
 
     def cancel(self) -> None:
@@ -83,7 +83,7 @@ class Engine:
         self._hosts.close()
 
     def _events_of(self, job: Job) -> Iterator[JobEvent]:
-        """Have a host do the job, and yield its events. `Ended` is the last."""
+        """Give the job to a host, and yield its events. `Ended` is the last."""
         with self._hosts.borrow(job.exercise) as host:
             host.ready().require(self._wanted)
             host.is_spent |= not CAN_FORK and job.sources is not None

@@ -1,6 +1,6 @@
-"""Start a trusted process. The one that runs checks is slow to load, so `grade` starts it first.
+"""Start a trusted process. A host is slow to load, so `grade` starts one before anything else.
 
-This module imports next to nothing for that reason.
+For that reason, this module imports as little as possible.
 """
 
 from __future__ import annotations
@@ -18,9 +18,9 @@ _PROGRAM = (
     "import sys; sys.path.insert(0, sys.argv.pop()); import grader; sys.path.pop(0); "
     "from {module} import main; main()"
 )
-# Each of these could change a verdict, or would hand the secret to whatever a check starts.
-_DROPPED = ("PYTEST_", "HYPOTHESIS_", "GRADER_SECRET", "PYTHONOPTIMIZE", "PYTHONWARNINGS")
-_ADDED = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+# Each of these could change a score, or would give the secret to programs that a check starts.
+_REMOVED_VARIABLES = ("PYTEST_", "HYPOTHESIS_", "GRADER_SECRET", "PYTHONOPTIMIZE", "PYTHONWARNINGS")
+_ADDED_VARIABLES = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
 
 _waiting: list[subprocess.Popen[bytes]] = []
 
@@ -31,7 +31,7 @@ def start_early() -> None:
 
 
 def start(module: str) -> subprocess.Popen[bytes]:
-    """Return the one that was started early, or else a new one."""
+    """Return a process that runs `module`. A host that was started early is used first."""
     try:
         return _waiting.pop() if module == HOST else _start(module)
     except IndexError:
@@ -39,17 +39,19 @@ def start(module: str) -> subprocess.Popen[bytes]:
 
 
 def _start(module: str) -> subprocess.Popen[bytes]:
-    kept = {k: v for k, v in os.environ.items() if not k.startswith(_DROPPED) and k != "CI"}
+    kept = {
+        k: v for k, v in os.environ.items() if not k.startswith(_REMOVED_VARIABLES) and k != "CI"
+    }
     return subprocess.Popen(
         [sys.executable, "-P", "-c", _PROGRAM.format(module=module), PACKAGE_PARENT],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        env=kept | _ADDED,
+        env=kept | _ADDED_VARIABLES,
         **detached(),
     )
 
 
 def _discard() -> None:
-    for process in _waiting:  # it has made nothing yet
+    for process in _waiting:  # it has no files to clean up yet
         process.kill()
         process.communicate()

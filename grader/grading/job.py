@@ -1,4 +1,4 @@
-"""Run one job to its end. Whenever a process gives up or dies, a fresh one goes on."""
+"""Run one job to its end. If a process ends early, a new one runs the remaining checks."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ from grader.util.terminal import ShowProgress
 
 @dataclass
 class Grading:
-    """All that is known of one submission to one exercise, with nothing yet hidden or scored."""
+    """The outcomes of one submission's checks for one exercise, before any is hidden or scored."""
 
     exercise: Exercise
     sources: Sources
@@ -74,7 +74,7 @@ def run_to_the_end(
                 case Broken():
                     grading.fault, grading.has_no_checks = event.message, event.has_no_checks
                 case Ended() if event.cause and not grading.fault:
-                    _record_death(grading, event.cause, is_planned, is_using)
+                    _record_early_end(grading, event.cause, is_planned, is_using)
             if isinstance(event, Planned | Finished):
                 done, total = len(grading.outcomes), len(grading.checks)
                 show(done / total, f"{exercise.name}: {done} of {total} checks")
@@ -90,13 +90,13 @@ def run_to_the_end(
     return grading
 
 
-def _record_death(grading: Grading, cause: Status, is_planned: bool, is_using: bool) -> None:
+def _record_early_end(grading: Grading, cause: Status, is_planned: bool, is_using: bool) -> None:
     due = next((check for check in grading.checks if check.id not in grading.outcomes), None)
     if not is_planned:
         grading.fault = f"{grading.exercise.folder}: the process ended while loading the checks."
     elif due and is_using:
         what = "ran out of time" if cause == Status.TIMEOUT else "crashed"
-        message = f"The check {what} on what your code gave it. Is that far too large?"
+        message = f"The check {what} on a value from your code. Is that value far too large?"
         grading.outcomes[due.id] = Outcome(cause, message=message, behaviour=message)
     elif due:
         message = f"{due.test} ended its own process before it used the student's code."

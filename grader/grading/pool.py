@@ -40,7 +40,9 @@ class TrustedProcess(Generic[Reply]):
         if self._confinement is None:
             reply = self.receive()
             if not isinstance(reply, Confinement):
-                raise failure(reply, "A process of the grader did not start. Try reinstalling it.")
+                raise failure(
+                    reply, "A process of the grader did not start. Reinstall kata-grader."
+                )
             self._confinement = reply
         return self._confinement
 
@@ -93,7 +95,7 @@ class Pool(Generic[Reply]):
 
     @property
     def confinement(self) -> Confinement:
-        """What the sandbox consists of here, or why there is none."""
+        """The protection that this machine offers, or why there is none."""
         if self._confinement is None:
             with self.borrow() as process:
                 return process.ready()

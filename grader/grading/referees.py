@@ -1,4 +1,4 @@
-"""Play matches between bots, in a pool of referee processes. `arena` and `verify` both do."""
+"""Play matches between bots, in a pool of referee processes. `arena` and `verify` use this."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ _REFEREE = "grader.check_process.referee.main"
 
 
 class Referees:
-    """Plays one exercise's matches, for any number of threads. Use it in a `with` block.
+    """Plays one exercise's matches. Several threads may share it. Use it in a `with` block.
 
     `private` names more paths to hide from the bots.
     """
@@ -65,7 +65,9 @@ class Referees:
             referee.send(request)
             reply = referee.receive()
             if not isinstance(reply, expected):
-                raise failure(reply, "A referee's process ended during its work. Run this again.")
+                raise failure(
+                    reply, "A referee's process ended during its work. Run the command again."
+                )
             return reply
 
 
@@ -92,7 +94,7 @@ def rehearse(referees: Referees, exercise: Exercise) -> None:
     if forfeit := result.forfeit:
         raise CourseError(
             f"{forfeit.place or match_file(exercise)}: the reference answer forfeits a match "
-            f"against itself. {forfeit.reason} Mend the match, or solutions/{exercise.name}."
+            f"against itself. {forfeit.reason} Fix the match, or solutions/{exercise.name}."
         )
 
 

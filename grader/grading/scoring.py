@@ -1,4 +1,4 @@
-"""Turn outcomes into marks, and hide what `feedback = "verdict"` hides."""
+"""Turn outcomes into scores, and hide what `feedback = "verdict"` hides."""
 
 from __future__ import annotations
 
@@ -27,14 +27,14 @@ def shares(checks: list[Check], points: float) -> list[Fraction]:
 def score(grading: Grading) -> ExerciseResult:
     exercise, sources = grading.exercise, grading.sources
     is_verdict = exercise.feedback == "verdict"
-    absent = Outcome(Status.FAULT, message=grading.fault) if grading.fault else _NOT_RUN
+    not_run = Outcome(Status.FAULT, message=grading.fault) if grading.fault else _NOT_RUN
     rows: dict[str, tuple[CheckResult, Fraction, Fraction]] = {}
     metrics: dict[str, float] = {}
     for check, share in zip(grading.checks, shares(grading.checks, exercise.points), strict=True):
-        outcome = grading.outcomes.get(check.id, absent)
+        outcome = grading.outcomes.get(check.id, not_run)
         earned = share * exact(outcome.credit)
         if is_verdict and check.hidden:
-            row = _verdict(check, outcome)
+            row = _status_only(check, outcome)
         else:
             row = _in_full(check, outcome, sources)
             metrics |= outcome.metrics
@@ -44,7 +44,10 @@ def score(grading: Grading) -> ExerciseResult:
             earned, share = earned + earned_before, share + share_before
         rows[row.id] = row, earned, share
 
-    checks = [replace(row, score=tidy(a), max_score=tidy(b)) for row, a, b in rows.values()]
+    checks = [
+        replace(row, score=tidy(earned), max_score=tidy(share))
+        for row, earned, share in rows.values()
+    ]
     notes = [*sources.notes, *grading.notes, *([] if is_verdict else grading.hidden_notes)]
     notes += [*sources.absent.values(), *([grading.fault] if grading.fault else [])]
     return ExerciseResult(
@@ -71,7 +74,7 @@ def _status(grading: Grading, checks: list[CheckResult]) -> Status:
     return Status.PASSED if statuses == {Status.PASSED} else Status.FAILED
 
 
-def _verdict(check: Check, outcome: Outcome) -> CheckResult:
+def _status_only(check: Check, outcome: Outcome) -> CheckResult:
     return CheckResult(
         id=check.test,
         title=check.title,

@@ -1,4 +1,4 @@
-"""Grade one submission on several exercises: intake, then the engine, then scores and advice."""
+"""Grade a submission: find its sources, run the checks, score them, and add advice."""
 
 from __future__ import annotations
 
@@ -31,14 +31,14 @@ def result_of(engine: Engine, grading: Grading) -> ExerciseResult:
 
 
 def advise(engine: Engine, grading: Grading, result: ExerciseResult) -> ExerciseResult:
-    """Add a known mistake's advice to the first failure. With none to add, return `result`."""
+    """Add a known mistake's advice to the first failure. If there is none, change nothing."""
     if (
         result.status != Status.FAILED
         or not result.started
         or grading.exercise.feedback == "verdict"
     ):
         return result
-    from grader.grading.diagnosis import diagnose  # only here, so that a passing run pays nothing
+    from grader.grading.diagnosis import diagnose  # a passing run never waits for this import
 
     advice = printable(diagnose(engine, grading))
     if not advice:

@@ -29,7 +29,7 @@ class PartialCredit(AssertionError):
 
 
 class Backend:
-    """The student's code is in this process, so each function does the obvious thing."""
+    """Implements `grader.api` for a student's code that is in the same process as the checks."""
 
     def secret(self) -> str:
         return os.environ.get("GRADER_SECRET", "")

@@ -5,38 +5,57 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from pathlib import Path, PureWindowsPath
-from typing import Any
+from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, to_builtins
 
 from grader.model import settings
+from grader.model.settings import Settings
 from grader.util.errors import CourseError, UsageError, nearest
 from grader.util.files import walk
 
-_INHERITED_KEYS: settings.Schema = {
-    "feedback": settings.one_of("full", "verdict"),
-    "limits": {"cpu_seconds": settings.POSITIVE, "memory_mb": settings.COUNT},
-}
-_COURSE_KEYS: settings.Schema = {
-    "format": settings.FORMAT,
-    "title": settings.required(settings.TEXT),
-    "order": settings.TEXTS,
-    "requirements": settings.TEXTS,
-    "scope": settings.one_of("all", "visible"),
-    **_INHERITED_KEYS,
-}
-_EXERCISE_KEYS: settings.Schema = {
-    "title": settings.required(settings.TEXT),
-    "files": settings.required(settings.PATHS),
-    "points": settings.NUMBER,
-    "given": settings.PATHS,
-    "hints": settings.TEXTS,
-    "mutate": settings.FLAG,
-    **_INHERITED_KEYS,
-}
+Feedback = Literal["full", "verdict"]  # "verdict" shows only the status of a hidden check
+Scope = Literal["all", "visible"]  # which checks a course has; a handout has only the visible ones
+
+
+class LimitSettings(Settings, frozen=True):
+    """The [limits] table. An exercise takes any limit that it does not set from its course."""
+
+    cpu_seconds: settings.Positive | None = None
+    memory_mb: settings.Count | None = None
+
+
+class CourseSettings(Settings, frozen=True):
+    """The keys of course.toml."""
+
+    format: settings.Format
+    title: settings.Text
+    order: settings.Texts = ()
+    requirements: settings.Texts = ()
+    scope: Scope = "all"
+    feedback: Feedback = "full"
+    limits: LimitSettings = LimitSettings()
+
+
+class ExerciseSettings(Settings, frozen=True):
+    """The keys of exercise.toml."""
+
+    title: settings.Text
+    files: settings.Paths
+    points: settings.Number = 10
+    given: settings.Paths = ()
+    hints: settings.Texts = ()
+    mutate: bool = True
+    feedback: Feedback | None = None  # None means the same as in the course
+    limits: LimitSettings = LimitSettings()
 
 
 class Exercise(Struct, frozen=True):
+    """One folder of exercises/, with its own settings and those that it takes from its course.
+
+    The student writes `files`. The course supplies `given`, which the student's code may use.
+    """
+
     name: str
     directory: str
     title: str
@@ -44,11 +63,11 @@ class Exercise(Struct, frozen=True):
     given: tuple[str, ...] = ()
     points: float = 10
     hints: tuple[str, ...] = ()
-    feedback: str = "full"
+    feedback: Feedback = "full"
     cpu_seconds: float = 2
     memory_mb: int = 512
     mutate: bool = True
-    scope: str = "all"  # its course's
+    scope: Scope = "all"  # the same as in its course
     fault: str | None = None  # why its settings are unusable; the other exercises still work
 
     @property
@@ -81,11 +100,13 @@ class Exercise(Struct, frozen=True):
 
 
 class Course(Struct, frozen=True):
-    root: Path  # holds exercises/ and, where the answers are at hand, solutions/
+    """A folder of exercises, in the order in which they are taught."""
+
+    root: Path  # holds exercises/ and, if the course has its answers, solutions/
     title: str
     exercises: tuple[Exercise, ...]
     requirements: tuple[str, ...] = ()
-    scope: str = "all"  # "visible" in a release
+    scope: Scope = "all"
 
     def exercise(self, name: str) -> Exercise:
         by_name = {exercise.name: exercise for exercise in self.exercises}
@@ -104,26 +125,30 @@ class Course(Struct, frozen=True):
     def require_libraries(self) -> None:
         """Raise CourseError unless every requirement is installed."""
         for requirement in self.requirements:
-            if problem := _unmet(requirement):
+            if problem := _problem_with(requirement):
                 raise CourseError(
                     f"{self.root / 'exercises' / 'course.toml'}: `requirements` has "
                     f"{requirement!r}, which {problem}."
                 )
 
 
-def course_settings(root: Path) -> dict[str, Any]:
-    return settings.read_settings(root / "exercises" / "course.toml", _COURSE_KEYS)
+def course_settings(root: Path) -> dict[str, object]:
+    """Return the validated keys of course.toml as they are written, without any defaults."""
+    path = root / "exercises" / "course.toml"
+    table = settings.read_toml(path)
+    settings.validate(path, table, CourseSettings)
+    return table
 
 
 def load_course(root: Path) -> Course:
     folder = root / "exercises"
-    found = course_settings(root)
+    found = settings.read_settings(folder / "course.toml", CourseSettings)
     names = sorted(
         entry.name
         for entry in os.scandir(folder)
         if entry.is_dir() and not entry.name.startswith(("_", "."))
     )
-    order = list(dict.fromkeys(found.get("order", ())))
+    order = list(dict.fromkeys(found.order))
     for name in order:
         if name not in names:
             near = nearest(name, names)
@@ -136,20 +161,20 @@ def load_course(root: Path) -> Course:
         raise CourseError(f"{folder} holds no exercise. Add one with `grade new NAME`.")
     return Course(
         root,
-        found["title"],
+        found.title,
         tuple(_load_exercise(folder / name, found) for name in ordered),
-        tuple(found.get("requirements", ())),
-        found.get("scope", "all"),
+        found.requirements,
+        found.scope,
     )
 
 
-def _load_exercise(folder: Path, course: dict[str, Any]) -> Exercise:
+def _load_exercise(folder: Path, course: CourseSettings) -> Exercise:
     path = folder / "exercise.toml"
     try:
-        found = settings.read_settings(path, _EXERCISE_KEYS)
-        files, given = (_expand(path, key, found.get(key, ())) for key in ("files", "given"))
+        found = settings.read_settings(path, ExerciseSettings)
+        files, given = _expand(path, "files", found.files), _expand(path, "given", found.given)
         # A given file may lie in a folder that is otherwise the student's.
-        files = tuple(file for file in files if file not in given or file in found["files"])
+        files = tuple(file for file in files if file not in given or file in found.files)
         if both := set(files) & set(given):
             raise CourseError(f"{path}: {min(both)} is in both `files` and `given`. Keep one.")
         if not files:
@@ -159,23 +184,29 @@ def _load_exercise(folder: Path, course: dict[str, Any]) -> Exercise:
     return Exercise(
         folder.name,
         str(folder),
-        found["title"],
+        found.title,
         files,
         given,
-        points=found.get("points", 10),
-        hints=tuple(found.get("hints", ())),
-        feedback=found.get("feedback", course.get("feedback", "full")),
-        mutate=found.get("mutate", True),
-        scope=course.get("scope", "all"),
-        **(course.get("limits", {}) | found.get("limits", {})),
+        points=found.points,
+        hints=found.hints,
+        feedback=found.feedback or course.feedback,
+        mutate=found.mutate,
+        scope=course.scope,
+        **(to_builtins(course.limits) | to_builtins(found.limits)),
     )
 
 
 def _expand(settings_file: Path, key: str, entries: Sequence[str]) -> tuple[str, ...]:
+    """Return the files that `entries` name. A folder stands for the files in it."""
     folder = settings_file.parent
     files: list[Path] = []
     for entry in entries:
-        parts = PureWindowsPath(entry).parts
+        parsed = PureWindowsPath(entry)  # it knows both kinds of slash, so it is the stricter one
+        parts = parsed.parts
+        if not parts or parsed.anchor or ".." in parts:
+            raise CourseError(
+                f"{settings_file}: `{key}` must be {settings.PATHS_INSIDE}, not {list(entries)!r}."
+            )
         path = folder.joinpath(*parts)
         if "hidden" in parts:
             raise CourseError(
@@ -193,7 +224,7 @@ def _expand(settings_file: Path, key: str, entries: Sequence[str]) -> tuple[str,
     return tuple(dict.fromkeys(path.relative_to(folder).as_posix() for path in files))
 
 
-def _unmet(requirement: str) -> str | None:
+def _problem_with(requirement: str) -> str | None:
     from importlib import metadata
 
     from packaging.requirements import InvalidRequirement, Requirement

@@ -1,4 +1,4 @@
-"""Digests that change whenever a result might, so that results can be kept and reused."""
+"""A digest that changes whenever a result could change, so that results can be reused."""
 
 from __future__ import annotations
 
@@ -15,13 +15,13 @@ from grader.util.digests import digest
 
 
 def checks_digest(exercise: Exercise, secret: str) -> str:
-    """Cover the exercise's settings, checks and helpers, the secret and the grader's version.
+    """Digest the exercise's settings, checks and helpers, the secret and the grader's version.
 
-    Not the stubs: in a course's own folder, they are what somebody is editing.
+    The stubs are left out, because a person who works in the course's own folder edits them.
     """
     settings = structs.replace(exercise, directory="", hints=())
     own = visibility.exercise_files(exercise, Audience.CHECKS)
     shared = visibility.shared_files(exercise.course_root, Audience.CHECKS)
-    # Stretched, because a digest may be stored where the secret must not be guessed from it.
+    # The digest may be stored where others can read it. A slow hash makes the secret hard to guess.
     key = hashlib.pbkdf2_hmac("sha256", os.fsencode(secret), b"grade", 20_000) if secret else b""
     return digest(grader.__version__, settings, own, shared, key)

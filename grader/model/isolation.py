@@ -22,8 +22,9 @@ class Confinement(Struct, frozen=True, tag=True):
         if self.leak:
             raise GraderError(
                 f"The sandbox failed its self-test: a confined process could {self.leak}. Nothing "
-                "is graded like this. Move the course, and whatever its links lead to, out of "
-                "Python's library folders. Or pass --isolation process to grade without protection."
+                "is graded while the sandbox leaks. Move the course, and anything that its links "
+                "lead to, out of Python's library folders. Or pass --isolation process to grade "
+                "without protection."
             )
         if wanted == "sandbox" and not self.measures:
             raise UsageError(
@@ -35,5 +36,5 @@ class Confinement(Struct, frozen=True, tag=True):
 
 
 def for_a_class(wanted: str) -> str:
-    """Other people's code runs without a sandbox only if the instructor asks for that."""
+    """Turn "auto" into "sandbox", so that other people's code is never unconfined by accident."""
     return "process" if wanted == "process" else "sandbox"

@@ -1,4 +1,4 @@
-"""What the engine and the process that runs checks say to each other."""
+"""The messages between the engine and a host, which is a process that runs checks."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from grader.model.statuses import Status
 
 
 class Check(Struct, frozen=True):
-    """A check as the course defines it, whoever is graded."""
+    """A check as the course defines it. It is the same for every student."""
 
     id: str
     test: str  # the id without parameters, shared by the cases of a parametrized test
@@ -20,8 +20,8 @@ class Check(Struct, frozen=True):
     case: str  # the parameters' id, or ""
     hidden: bool
     weight: float  # of the whole test
-    cases: int
-    requires: tuple[str, ...]  # ids
+    cases: int  # how many checks share that weight
+    requires: tuple[str, ...]  # the ids of the checks that must pass first
     cpu_seconds: float
 
 
@@ -29,7 +29,7 @@ class Outcome(Struct, omit_defaults=True):
     """How one check went, before it is scored and before `feedback` hides any of it."""
 
     status: Status
-    credit: float = 0.0
+    credit: float = 0.0  # the fraction of its points that was earned
     message: str = ""
     output: str = ""
     call: str | None = None
@@ -75,7 +75,7 @@ class Job(Struct, tag=True):
     """Asks a host to run one exercise's checks on one student's files."""
 
     exercise: Exercise
-    sources: Sources | None  # None only collects the checks
+    sources: Sources | None  # with None, the host only collects the checks
     stop_at_first_failure: bool = False
     settled: dict[str, Status] = {}  # the checks that an earlier process has finished
     resume: ResumeState = ResumeState()
@@ -118,7 +118,7 @@ class Broken(Struct, tag=True):
 class Ended(Struct, tag=True):
     """The job's process has gone. Any checks that are left need a fresh process."""
 
-    cause: Status | None = None  # TIMEOUT or ERROR; None if it chose to end
+    cause: Status | None = None  # TIMEOUT or ERROR; None if the process ended normally
 
 
 JobEvent = Confinement | Planned | Using | Imported | Finished | Broken | Ended

@@ -11,22 +11,26 @@ from grader.model.course import Course, Exercise, load_course
 from grader.util.errors import CourseError, UsageError
 
 WORKSPACE_FILE = "workspace.toml"
-BUNDLED = "bundled"  # as a workspace's `course`: whichever installation is running
+BUNDLED = "bundled"  # in workspace.toml, this means the course that comes with the grader
 MAKE_A_WORKSPACE = "Make a workspace with `grade start katas`, then go into it with `cd katas`."
 
-_WORKSPACE_KEYS: settings.Schema = {
-    "format": settings.FORMAT,
-    "course": settings.required(settings.TEXT),
-}
+
+class WorkspaceSettings(settings.Settings, frozen=True):
+    """The keys of workspace.toml."""
+
+    format: settings.Format
+    course: settings.Text  # a path from the workspace, or BUNDLED
 
 
 class Location(NamedTuple):
+    """The course and the workspace that a command works on."""
+
     course: Course
-    workspace: Path | None  # the one that holds the current folder
+    workspace: Path | None  # the workspace that holds the current folder
 
     @property
     def submission(self) -> Path:
-        """The work that is graded unless another is named."""
+        """The folder that is graded if the user names no other."""
         return self.workspace or self.course.root / "exercises"
 
     def require_workspace(self, command: str) -> Path:
@@ -48,7 +52,7 @@ class Location(NamedTuple):
 
 
 def locate(course_option: Path | None = None) -> Location:
-    """Take `--course`, else the workspace or course around here, else the bundled course."""
+    """Use `--course` if given, or else the nearest workspace or course, or the bundled course."""
     workspace, root = surroundings()
     if course_option is not None:
         root = _course_root(course_option)
@@ -71,13 +75,13 @@ def bundled_course() -> Path:
 def workspace_course(workspace: Path) -> Path:
     file = workspace / WORKSPACE_FILE
     try:
-        named = settings.read_settings(file, _WORKSPACE_KEYS)["course"]
+        named = settings.read_settings(file, WorkspaceSettings).course
     except CourseError as error:
         raise CourseError(
             f"{error} Or delete that file, and run `grade start .` in its folder (with --course "
             "DIR, unless yours is the bundled course). Your own files are not affected."
         ) from None
-    root: Path = bundled_course() if named == BUNDLED else Path(os.path.realpath(workspace / named))
+    root = bundled_course() if named == BUNDLED else Path(os.path.realpath(workspace / named))
     if not _is_course(root):
         raise UsageError(
             f"{file} names the course at {root}, which is not there. If it has moved, run "
@@ -87,11 +91,11 @@ def workspace_course(workspace: Path) -> Path:
 
 
 def surroundings(here: Path | None = None) -> tuple[Path | None, Path | None]:
-    """Return the nearest workspace or the nearest course, whichever is nearer."""
+    """Search upwards, and return (workspace, None) or (None, course) for the first one found."""
     try:
         here = here or Path.cwd()
     except OSError:
-        raise UsageError("The current folder no longer exists. Change to another.") from None
+        raise UsageError("The current folder no longer exists. Change to another folder.") from None
     for folder in (here, *here.parents):
         if os.path.isfile(folder / WORKSPACE_FILE):
             return folder, None

@@ -1,4 +1,4 @@
-"""The arena's plain data, which is also what the command and its referees say to each other."""
+"""The arena's data. These records are also the messages to and from its referees."""
 
 from __future__ import annotations
 
@@ -16,7 +16,10 @@ def match_file(exercise: Exercise) -> Path:
 
 
 class Bot(Struct, frozen=True, tag=True):
-    """As a request, it asks for the code to be imported once, and is answered by another Bot."""
+    """The code of one player.
+
+    A referee that receives a Bot imports the code once, and replies with `stops` and `notes` set.
+    """
 
     sources: Sources
     stops: list[tuple[str, int]] = []  # top-level statements that hang, and are not run again
@@ -24,25 +27,31 @@ class Bot(Struct, frozen=True, tag=True):
 
 
 class Entrant(Struct, frozen=True):
+    """A student's bot, with the name under which it plays."""
+
     name: str  # unique
     id: str
     bot: Bot
 
 
 class MatchRequest(Struct, frozen=True, tag=True):
-    """A match to be played."""
+    """Asks a referee to play one match."""
 
     bots: tuple[Bot, Bot]
     seed: int
 
 
 class Forfeit(Struct, frozen=True):
+    """Why a player lost a match by breaking a rule or a limit."""
+
     seat: int  # 0 for the first player, 1 for the second
     reason: str  # one line with none of the student's code, since the whole class may read it
     place: str = ""  # the line of the course that refused the move, if one did
 
 
 class MatchResult(Struct, frozen=True, tag=True):
+    """How a match ended. `frames` are the pictures of its replay."""
+
     points: tuple[float, float]
     forfeit: Forfeit | None = None
     frames: list[Picture] = []
@@ -54,11 +63,15 @@ class MatchResult(Struct, frozen=True, tag=True):
 
 
 class Played(Struct, frozen=True):
+    """A finished match, with the entrants who played it."""
+
     seats: tuple[int, int]  # the entrants, by number
     result: MatchResult
 
 
 class RefereeSetup(Struct, frozen=True, tag=True):
+    """The first message to a referee. `private` names the paths that the sandbox hides."""
+
     exercise: Exercise
     confine: bool
     private: list[str]

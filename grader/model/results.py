@@ -1,31 +1,37 @@
-"""What grading gives: plain data, of which every report is a function. This is the JSON report."""
+"""The results of grading. These records are the JSON report, and other reports are made of them."""
 
 from __future__ import annotations
 
 from fractions import Fraction
+from typing import Literal
 
 from msgspec import Struct
 
 import grader
+from grader.model.course import Scope
 from grader.model.statuses import Status
 
 FORMAT = 1
 
 
 class Picture(Struct, frozen=True):
+    """A picture that a check attached: `text` for a terminal, and `svg` for a page."""
+
     caption: str
     text: str
     svg: str | None = None
 
 
 class CheckResult(Struct, frozen=True, kw_only=True):
+    """One check's status, score and explanation, as the student may see them."""
+
     id: str
     title: str
     hidden: bool
     status: Status
     score: float
     max_score: float
-    message: str = ""  # the whole explanation; the next three repeat its parts
+    message: str = ""  # the whole explanation; `call`, `expected` and `got` repeat parts of it
     output: str = ""
     call: str | None = None
     expected: str | None = None
@@ -37,6 +43,8 @@ class CheckResult(Struct, frozen=True, kw_only=True):
 
 
 class ExerciseResult(Struct, frozen=True, kw_only=True):
+    """One exercise's status and score, with the results of its checks."""
+
     name: str
     title: str
     status: Status
@@ -51,17 +59,19 @@ class ExerciseResult(Struct, frozen=True, kw_only=True):
 
 
 class Report(Struct, frozen=True, kw_only=True):
+    """The results of one submission, and the conditions under which it was graded."""
+
     format: int = FORMAT
     grader_version: str
     score: float
     max_score: float
     isolation: str  # sandbox or process
-    secret: str  # practice or private
-    scope: str  # all or visible
+    secret: Literal["practice", "private"]
+    scope: Scope
     exercises: list[ExerciseResult]
 
     @classmethod
-    def of(cls, results: list[ExerciseResult], isolation: str, secret: str, scope: str) -> Report:
+    def of(cls, results: list[ExerciseResult], isolation: str, secret: str, scope: Scope) -> Report:
         """Add the results up. The report says only whether there is a secret."""
         return cls(
             grader_version=grader.__version__,
@@ -91,6 +101,7 @@ def total(numbers: list[float]) -> float:
 
 
 def tidy(number: Fraction) -> float:
+    """Return an int if the number is whole, so that a report shows 10 and not 10.0."""
     return int(number) if number.denominator == 1 else float(number)
 
 

@@ -1,97 +1,94 @@
-"""Read a TOML file of settings against a table of its keys, naming the file and key of a fault."""
+"""Read and write TOML files of settings. Every error names the file, the key and what it must be.
+
+A file is described by a subclass of `Settings`, with one field for each key, and msgspec does the
+validation. The field for a [table] has another such class as its type. The field for a [[list]] of
+tables is a list of that class. A field with no default is required.
+"""
 
 from __future__ import annotations
 
-import json
-import math
 import re
 import tomllib
-from collections.abc import Callable, Mapping
-from pathlib import Path, PureWindowsPath
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from pathlib import Path
+from types import NoneType, UnionType
+from typing import Annotated, Literal, TypeVar, Union, get_args, get_origin
+
+import msgspec
+from msgspec import Meta
+from msgspec.structs import fields
 
 from grader.util.errors import CourseError, nearest
 from grader.util.text import decode, shorten
 
+FORMAT = 1
+PATHS_INSIDE = 'a list of paths inside the exercise\'s folder, such as ["board.py"]'
+_TOO_LARGE = 10**9
 
-class Key(NamedTuple):
-    wanted: str  # completes "must be ..."
-    accepts: Callable[[Any], bool]
-    required: bool = False
-
-
-Schema = Mapping[str, "Key | Schema"]
-
-
-def _is_number(value: Any) -> bool:
-    return type(value) in (int, float) and abs(value) < 1e9 and math.isfinite(value)
-
-
-def _is_texts(value: Any) -> bool:
-    return type(value) is list and all(type(item) is str and item.strip() for item in value)
-
-
-def _stays_inside(path: str) -> bool:
-    parsed = PureWindowsPath(path)  # the stricter reading: it knows both kinds of slash
-    return bool(parsed.parts) and not parsed.anchor and ".." not in parsed.parts
+# Each description completes the sentence "`key` must be ...".
+Text = Annotated[str, Meta(pattern=r"\S", description="text in quotes")]
+Texts = Annotated[tuple[Text, ...], Meta(description='a list of texts, such as ["one", "two"]')]
+Paths = Annotated[tuple[Text, ...], Meta(description=PATHS_INSIDE)]
+Count = Annotated[int, Meta(gt=0, lt=_TOO_LARGE, description="a whole number above 0")]
+Format = Annotated[int, Meta(ge=1, le=FORMAT, description=f"the number {FORMAT}")]
+# With `float` alone, msgspec would turn 10 into 10.0.
+Number = Annotated[
+    Annotated[int, Meta(ge=0, lt=_TOO_LARGE)] | Annotated[float, Meta(ge=0, lt=_TOO_LARGE)],
+    Meta(description="a number, 0 or more"),
+]
+Positive = Annotated[
+    Count | Annotated[float, Meta(gt=0, lt=_TOO_LARGE)], Meta(description="a number above 0")
+]
 
 
-TEXT = Key("text in quotes", lambda value: type(value) is str and bool(value.strip()))
-TEXTS = Key('a list of texts, such as ["one", "two"]', _is_texts)
-PATHS = Key(
-    'a list of paths inside the exercise\'s folder, such as ["board.py"]',
-    lambda value: _is_texts(value) and all(map(_stays_inside, value)),
-)
-FLAG = Key("true or false", lambda value: type(value) is bool)
-NUMBER = Key("a number, 0 or more", lambda value: _is_number(value) and value >= 0)
-POSITIVE = Key("a number above 0", lambda value: _is_number(value) and value > 0)
-COUNT = Key("a whole number above 0", lambda value: type(value) is int and 0 < value < 10**9)
-FORMAT = COUNT._replace(wanted="the number 1", required=True)
+class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """The base class of a file of settings, and of each table in such a file."""
 
 
-def required(key: Key) -> Key:
-    return key._replace(required=True)
+S = TypeVar("S", bound=Settings)
 
 
-def one_of(*choices: str) -> Key:
-    return Key(" or ".join(f'"{choice}"' for choice in choices), lambda value: value in choices)
+def read_settings(path: Path, kind: type[S]) -> S:
+    """Read and validate a file. Raises CourseError."""
+    return validate(path, read_toml(path), kind)
 
 
-def read_settings(path: Path, schema: Schema, newest_format: int = 1) -> dict[str, Any]:
+def read_toml(path: Path) -> dict[str, object]:
     try:
         text = decode(path.read_bytes())
-        settings = tomllib.loads(text)
+        return tomllib.loads(text)
     except FileNotFoundError:
         raise CourseError(f"{path} is missing. Create it: see docs/authoring.md.") from None
     except OSError as error:
         raise CourseError(f"{path} cannot be read: {error.strerror}.") from None
     except (ValueError, RecursionError) as error:
         raise CourseError(f"{path} is not valid TOML: {error}.{_quote(text, error)}") from None
-    # First, because a newer format may have keys that this version does not know.
-    found = settings.get("format")
-    if "format" in schema and type(found) is int and found > newest_format:
+
+
+def validate(path: Path, table: Mapping[str, object], kind: type[S]) -> S:
+    """Turn what was read from `path` into settings. Raises CourseError."""
+    # The format comes first, because a newer one may have keys that this version does not know.
+    found = table.get("format")
+    if "format" in kind.__struct_fields__ and type(found) is int and found > FORMAT:
         raise CourseError(
-            f"{path}: `format` is {found}, but this version reads only format {newest_format}. "
+            f"{path}: `format` is {found}, but this version reads only format {FORMAT}. "
             "Upgrade kata-grader."
         )
-    _validate(path, settings, schema, "")
-    return settings
+    try:
+        return msgspec.convert(table, kind)
+    except msgspec.ValidationError as error:
+        raise CourseError(f"{path}: {_explain(table, kind) or error}") from None
 
 
-def to_toml(settings: Mapping[str, Any]) -> str:
-    """Write settings that `read_settings` could have returned."""
-    lines = []
-    for name, value in sorted(settings.items(), key=lambda item: type(item[1]) is dict):
-        if type(value) is dict:
-            lines.append(f"\n[{name}]\n{to_toml(value)}")
-        else:  # as JSON, such values are TOML too, but for one character
-            written = json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
-            lines.append(f"{name} = {written}\n")
-    return "".join(lines)
+def to_toml(settings: Mapping[str, object]) -> str:
+    import tomlkit
+
+    # tomlkit may write the escape character as \e. That is TOML 1.1, which tomllib cannot read.
+    return re.sub(r"\\.", lambda m: r"\u001b" if m[0] == r"\e" else m[0], tomlkit.dumps(settings))
 
 
 def _quote(text: str, error: Exception) -> str:
-    """Show the line that the TOML reader stopped at, since its message names no key."""
+    """Show the line that the TOML reader stopped at, because its own message names no key."""
     lines = text.rstrip().split("\n")
     found = re.search(r"at line (\d+)", str(error))
     line = lines[min(int(found[1]), len(lines)) - 1 if found else -1].strip(" \t")
@@ -104,26 +101,61 @@ def _quote(text: str, error: Exception) -> str:
     return f"\n  {shorten(line, 200)}\n{advice}"
 
 
-def _validate(path: Path, table: dict[str, Any], schema: Schema, prefix: str) -> None:
+def _explain(table: Mapping[str, object], kind: type[Settings], prefix: str = "") -> str | None:
+    """Find the first key that msgspec refuses, and say what is wrong with it."""
+    types = {field.encode_name: field.type for field in fields(kind)}
     for name, value in table.items():
-        key = schema.get(name)
-        if key is None:
-            raise CourseError(f"{path}: unknown key `{prefix}{name}`. {_suggest(name, schema)}")
-        if not isinstance(key, Key):
-            if type(value) is not dict:
-                raise CourseError(f"{path}: `{name}` must be a table, written [{name}].")
-            _validate(path, value, key, f"{name}.")
-        elif not key.accepts(value):
-            raise CourseError(f"{path}: `{prefix}{name}` must be {key.wanted}, not {value!r}.")
-    for name, key in schema.items():
-        if isinstance(key, Key) and key.required and name not in table:
-            raise CourseError(f"{path}: `{name}` is missing. It must be {key.wanted}.")
+        if name not in types:
+            return f"unknown key `{prefix}{name}`. {_suggest(name, types)}"
+        try:
+            msgspec.convert(value, types[name])
+        except msgspec.ValidationError:
+            return _explain_value(prefix + name, value, types[name])
+    for field in fields(kind):
+        if field.required and field.encode_name not in table:
+            key = prefix + field.encode_name
+            return f"`{key}` is missing. It must be {_describe(field.type, key)}."
+    return None
 
 
-def _suggest(name: str, schema: Schema) -> str:
-    for table, keys in schema.items():
-        if not isinstance(keys, Key) and (near := nearest(name, keys, 0.8)):
-            return f"Did you mean `{near}`, under [{table}]?"
-    if near := nearest(name, schema, 0.5):
+def _explain_value(key: str, value: object, wanted: object) -> str:
+    if kind := _table_in(wanted):
+        items = enumerate(value, 1) if isinstance(value, list) else [(0, value)]
+        for number, item in items:
+            if isinstance(item, dict) and (problem := _explain(item, kind, f"{key}.")):
+                return f"in [[{key}]] number {number}, {problem}" if number else problem
+    return f"`{key}` must be {_describe(wanted, key)}, not {value!r}."
+
+
+def _describe(wanted: object, key: str) -> str:
+    """Put a field's type into words that complete the sentence "`key` must be ..."."""
+    origin, parts = get_origin(wanted), get_args(wanted)
+    if origin is Annotated:
+        return parts[-1].description or _describe(parts[0], key)
+    if origin is Literal:
+        return " or ".join(f'"{choice}"' for choice in parts)
+    if origin in (Union, UnionType):
+        return " or ".join(_describe(part, key) for part in parts if part is not NoneType)
+    if _table_in(wanted):
+        return f"a list of tables, written [[{key}]]" if parts else f"a table, written [{key}]"
+    return "true or false" if wanted is bool else f"of the type {getattr(wanted, '__name__', '')}"
+
+
+def _table_in(wanted: object) -> type[Settings] | None:
+    """Return the class of the table, if the type is a table or a list of tables."""
+    if isinstance(wanted, type) and issubclass(wanted, Settings):
+        return wanted
+    return next(filter(None, map(_table_in, get_args(wanted))), None)
+
+
+def _suggest(name: str, types: Mapping[str, object]) -> str:
+    if near := nearest(name, types, 0.9):
         return f"Did you mean `{near}`?"
-    return f"The keys here are {', '.join(schema)}. Others go above the first [table]."
+    for key, wanted in types.items():
+        kind = _table_in(wanted)
+        if kind and (near := nearest(name, kind.__struct_encode_fields__, 0.8)):
+            heading = f"[[{key}]]" if get_origin(wanted) in (list, tuple) else f"[{key}]"
+            return f"Did you mean `{near}`, under {heading}?"
+    if near := nearest(name, types, 0.5):
+        return f"Did you mean `{near}`?"
+    return f"The keys here are {', '.join(types)}. Other keys go above the first [table]."

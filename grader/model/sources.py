@@ -1,4 +1,4 @@
-"""A student's files for one exercise, ready to run: what intake gives to the engine."""
+"""A student's files for one exercise, ready to run. The engine grades these."""
 
 from __future__ import annotations
 
@@ -13,6 +13,8 @@ Trace = list[tuple[str, int, str]]  # file, line and function; the innermost is 
 
 
 class Sources(Struct, frozen=True):
+    """The files that were found for one exercise, and where each of them came from."""
+
     # By the path that the exercise expects. Python files are UTF-8 with "\n" line ends.
     files: dict[str, bytes] = {}
     # Where each of the exercise's own files was found, relative to the submission.
@@ -25,7 +27,7 @@ class Sources(Struct, frozen=True):
     in_place: bool = False  # are they the course's own stub files, perhaps edited?
 
     def are_the_stubs(self, stubs: Mapping[str, bytes]) -> bool:
-        """Tell whether the student has yet to change anything but white space."""
+        """Tell whether the files are still the stubs, apart from white space."""
         if self.in_place and any(_has_logic(self.files.get(file, b"")) for file in stubs):
             return False  # there is no untouched copy to compare with
         return bool(stubs) and all(
@@ -47,7 +49,7 @@ class Sources(Struct, frozen=True):
         return lines[number - 1].decode(errors="replace") if 0 < number <= len(lines) else ""
 
     def path_in_submission(self, file: str) -> str:
-        """Say where a file came from. A helper lies as far from the first file as it does here."""
+        """Say where a file came from. A helper is assumed to keep its place by the first file."""
         if file in self.origins or not self.origins:
             return self.origins.get(file, file)
         expected, found = next(iter(self.origins.items()))
@@ -55,7 +57,7 @@ class Sources(Struct, frozen=True):
 
 
 def _has_logic(code: bytes) -> bool:
-    """Tell whether code decides or repeats anything outside its `__main__` block, or is broken."""
+    """Tell whether the code is broken, or has a condition or loop outside `__main__`."""
     import ast
 
     try:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 
 class StandInType(type):
     """The type of every class that stands for a class of another process.
@@ -12,13 +10,13 @@ class StandInType(type):
     """
 
     @staticmethod
-    def plain_value(stand_in: Any) -> Any:
-        """Return the list, number or other plain value that it holds, or else the stand-in."""
+    def plain_value(stand_in: object) -> object:
+        """Return the list, number or other plain value behind a stand-in, or else the stand-in."""
         raise NotImplementedError
 
     @staticmethod
-    def is_alive(stand_in: Any) -> bool:
-        """Tell whether its process is still there."""
+    def is_alive(stand_in: object) -> bool:
+        """Tell whether the stand-in's process is still there."""
         raise NotImplementedError
 
 

@@ -11,9 +11,9 @@ from msgspec import msgpack
 
 _HEADER = Struct("<HI")
 _HEADER_SIZE = _HEADER.size
-_MAGIC = 0xC1F5  # tells a message from noise at once, instead of waiting for its "length"
+_MAGIC = 0xC1F5  # starts every header, so that noise is never mistaken for a length
 _BIG_INT, _ODD_TEXT = 1, 2
-_SHORT_BYTES, _MOST_SEEN = 32, 256
+_SHORT_BYTES, _MOST_CACHED = 32, 256
 BARE_BYTES = 512  # any pipe carries this much in one piece
 
 
@@ -26,19 +26,25 @@ class TooLarge(Exception):
 
 
 class Channel:
+    """One end of a connection between two processes.
+
+    `reading` and `writing` are file descriptors. A message may have at most `limit` bytes, and one
+    that arrives must have the type `expect`. A *bare* message is a few bytes with no header.
+    """
+
     def __init__(
-        self, reading: int, writing: int, *, limit: int = 2**32 - 1, expect: Any = Any
+        self, reading: int, writing: int, *, limit: int = 2**32 - 1, expect: object = Any
     ) -> None:
         self.reading = reading
         self.writing = writing
-        self.is_waiting = False  # from a send, or a receive, until the next message is whole
+        self.is_waiting = False  # true from a send or receive until a whole message has arrived
         self._limit = limit
         self._unread = b""
-        self._seen: dict[bytes, Any] = {}
+        self._cache: dict[bytes, Any] = {}
         self._encode = msgpack.Encoder().encode
         self._decode = msgpack.Decoder(expect, ext_hook=_unescape).decode
 
-    def send(self, message: Any) -> None:
+    def send(self, message: object) -> None:
         try:
             body = self._encode(message)
         except (OverflowError, UnicodeEncodeError):
@@ -74,15 +80,15 @@ class Channel:
         self.is_waiting = True
         write(self.writing, bare)
         data = self._unread or read(self.reading, 16384)
-        message = self._seen.get(data)
+        message = self._cache.get(data)
         if message is not None:
             self._unread, self.is_waiting = b"", False
             return message
         self._unread = data
         message = self.receive()
-        is_short = _HEADER_SIZE < len(data) < _SHORT_BYTES and len(self._seen) < _MOST_SEEN
+        is_short = _HEADER_SIZE < len(data) < _SHORT_BYTES and len(self._cache) < _MOST_CACHED
         if is_short and len(data) == _HEADER_SIZE + _HEADER.unpack_from(data)[1]:
-            self._seen[data] = message  # most replies are one of a few, such as True
+            self._cache[data] = message  # most replies are one of a few, such as True
         return message
 
     def receive_bare(self) -> bytes | None:
@@ -106,8 +112,8 @@ class Channel:
         return bytes(data)
 
 
-def _escape(value: Any) -> Any:
-    """Rewrite what MessagePack lacks: integers past 64 bits, and lone surrogates."""
+def _escape(value: Any) -> object:
+    """Encode what MessagePack cannot hold: integers past 64 bits, and lone surrogates."""
     kind = type(value)
     if kind is int and not -(2**63) <= value < 2**64:
         return msgpack.Ext(_BIG_INT, value.to_bytes(value.bit_length() // 8 + 1, signed=True))

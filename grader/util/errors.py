@@ -4,11 +4,13 @@ from collections.abc import Iterable
 
 
 class GraderError(Exception):
+    """The base class of errors that are shown to the user as a message, with no traceback."""
+
     exit_status = 3
 
 
 class UsageError(GraderError):
-    """Wrong usage, or a path that is absent or cannot be opened."""
+    """The command was used wrongly, or a path is missing or cannot be opened."""
 
     exit_status = 2
 

@@ -21,7 +21,7 @@ def after_import(name: str, action: Action) -> None:
 
 
 class _Hook(Loader):
-    """Finds one module once, and stands in front of its real loader."""
+    """Finds one module once, lets its real loader run, and then calls the action."""
 
     _loader: Loader
 

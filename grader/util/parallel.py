@@ -13,7 +13,7 @@ R = TypeVar("R")
 
 
 def as_finished(function: Callable[[T], R], items: Iterable[T], threads: int) -> Iterator[R]:
-    """Yield each result when it is ready. Only a few items are started ahead of their turn."""
+    """Yield each result when it is ready. Only a few items wait in the queue at a time."""
     if threads <= 1:
         yield from map(function, items)
         return

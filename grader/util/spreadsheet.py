@@ -25,10 +25,12 @@ _LONGEST_CELL = 2**30  # a Moodle worksheet holds all that a student typed
 
 
 class Verbatim(str):
-    """Text that another program reads back, such as an id or "-", and so is never guarded."""
+    """Text that another program reads back, such as an id or "-". `to_csv` never changes it."""
 
 
 class Table(NamedTuple):
+    """The header and the rows of a CSV file."""
+
     header: list[str]
     rows: list[tuple[int, list[str]]]  # each with its line; none is blank or shorter than `header`
     delimiter: str
@@ -44,7 +46,7 @@ class Table(NamedTuple):
 
 
 def to_csv(rows: Iterable[Sequence[Cell]], delimiter: str = ",", *, bom: bool = True) -> bytes:
-    """Quote all text, and guard what could run as a formula. Excel needs the BOM to see UTF-8."""
+    """Quote all text, and put ' before any formula. Excel needs the BOM to recognise UTF-8."""
     lines = (delimiter.join(map(_cell, row)) + "\r\n" for row in rows)
     return "".join(lines).encode("utf-8-sig" if bom else "utf-8")
 
@@ -100,7 +102,7 @@ def read_table(path: Path, is_header: Callable[[Table], bool]) -> Table | None:
 
 
 def _plausibility(table: Table) -> tuple[int, float, bool]:
-    """Rank one delimiter's reading. With one column, a comma in a name is no delimiter."""
+    """Rate how well a delimiter fits. In a single column, a comma in a name is only text."""
     first_line = table.rows[0][0] if table.rows else math.inf
     return sum(map(bool, table.header)), -first_line, not table.overlong()
 
@@ -115,8 +117,8 @@ def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
 
 def too_many_cells(path: Path, line: int, delimiter: str) -> UsageError:
     return UsageError(
-        f"{path} line {line} has more cells than the header. Put quotes round any name, number or "
-        f"text that holds {delimiter!r}."
+        f"{path} line {line} has more cells than the header. Put quotes around any name, number "
+        f"or text that holds {delimiter!r}."
     )
 
 
@@ -125,7 +127,7 @@ def plain_title(title: str) -> str:
 
 
 def plain_id(text: str) -> str:
-    """A spreadsheet drops an id's leading zeros, and may add ".0"."""
+    """Make ids comparable. A spreadsheet drops an id's leading zeros, and may add ".0"."""
     found = re.fullmatch(r"0*(\d+)(?:[.,]0+)?", text)
     return found[1] if found else text.casefold().replace("_", "-")
 

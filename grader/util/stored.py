@@ -28,7 +28,7 @@ class Damaged(Exception):
 
 
 class NewerFormat(Exception):
-    """A later release wrote the file. The text says so."""
+    """A later release wrote the file. The text of this error is ready to show."""
 
 
 S = TypeVar("S", bound=Stored)
@@ -45,7 +45,7 @@ def load(path: str | Path, kind: type[S]) -> S | None:
         found = msgspec.json.decode(text, type=Stored).format
         if found <= FORMAT:
             return msgspec.json.decode(text, type=kind)
-    except (ValueError, RecursionError) as error:
+    except (msgspec.DecodeError, ValueError, RecursionError) as error:
         raise Damaged(path) from error
     raise NewerFormat(
         f"{path} is from a newer kata-grader: it has format {found}, but this version reads only "

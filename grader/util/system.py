@@ -31,7 +31,7 @@ CAN_FORK = (
 
 
 def detached() -> dict[str, Any]:
-    """Return the `Popen` options that keep Ctrl-C from a child, so that it ends in good order."""
+    """Return the `Popen` options that keep Ctrl-C from a child, so that it can clean up first."""
     if os.name == "nt":
         return {"creationflags": 0x200}  # CREATE_NEW_PROCESS_GROUP
     return {"start_new_session": True}

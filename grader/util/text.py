@@ -6,21 +6,21 @@ import codecs
 import re
 from collections.abc import Callable
 
-_MARKS = (
+_BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
     (codecs.BOM_UTF8, "utf-8-sig"),
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
-# Controls (but not tab or newline), marks that reorder a line, and what XML forbids.
+# Control characters (except tab and newline), characters that reorder a line, and what XML forbids.
 _UNSAFE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 _CI_COMMAND = r"(?m)(##(?:vso)?(?=\[)|^[^\S\n]*(?=::))(.)"
 
 
 def decode(data: bytes) -> str:
     """Decode UTF-8, UTF-16 or Windows-1252, with or without a BOM; lines end in "\\n"."""
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), None)
+    encoding = next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), None)
     start = data[:200]
     if encoding is None and start.count(0) > len(start) // 3:
         encoding = "utf-16-le" if start[1::2].count(0) > start[::2].count(0) else "utf-16-be"
@@ -49,7 +49,7 @@ def defuse(text: str, spell: Callable[[str], str] = {"[": " [", ":": "| :"}.__ge
 
 
 def shorten(text: str, most: int) -> str:
-    """Keep the start and the end."""
+    """Cut the middle out of a text that has more than `most` characters."""
     if len(text) <= most:
         return text
     half = most // 2

@@ -75,5 +75,5 @@ def _write_or_remove(path: Path, content: bytes | None) -> None:
 
 
 def _digest(content: bytes | None) -> str:
-    """Git may change line ends, and that is not an edit."""
+    """Ignore the kind of line end, because Git may change it, and that is not an edit."""
     return "" if content is None else digest(content.replace(b"\r\n", b"\n"))

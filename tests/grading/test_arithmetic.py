@@ -9,6 +9,7 @@ from grader.model.course import Exercise
 from grader.model.jobs import Check, Outcome
 from grader.model.results import show_score, total
 from grader.model.sources import Sources
+from grader.model.statuses import Status
 
 amounts = st.integers(1, 1000) | st.integers(1, 1000).map(lambda n: n / 10)
 tests = st.lists(st.tuples(amounts, st.integers(1, 7), st.booleans()), min_size=1, max_size=8)
@@ -20,25 +21,25 @@ def scored(points, tests, feedback, failing=None):
         for t, (weight, cases, hidden) in enumerate(tests)
         for case in range(cases)
     ]
-    outcomes = {check.id: Outcome("passed", 1.0) for check in checks}
+    outcomes = {check.id: Outcome(Status.PASSED, 1.0) for check in checks}
     if failing is not None:
-        outcomes[checks[failing % len(checks)].id] = Outcome("failed", 0.99)
+        outcomes[checks[failing % len(checks)].id] = Outcome(Status.FAILED, 0.99)
     exercise = Exercise("task", "", "A task", points=points, feedback=feedback)
     return score(Grading(exercise, Sources(origins={"a.py": "a.py"}), checks, outcomes))
 
 
 @given(amounts, tests, st.sampled_from(["full", "verdict"]))
-def test_full_marks_are_exactly_the_points(points, tests, feedback):
+def test_a_full_score_is_exactly_the_points(points, tests, feedback):
     result = scored(points, tests, feedback)
     assert (result.status, result.score, result.max_score) == ("passed", points, points)
     assert abs(sum(check.max_score for check in result.checks) - points) < 1e-9
 
 
 @given(amounts, tests, st.integers(0, 99))
-def test_one_failure_never_looks_like_full_marks(points, tests, failing):
-    result, hushed = (scored(points, tests, feedback, failing) for feedback in ("full", "verdict"))
-    assert result.status == hushed.status == "failed"
-    assert result.score == hushed.score < points
+def test_one_failure_never_looks_like_a_full_score(points, tests, failing):
+    result, verdict = (scored(points, tests, feedback, failing) for feedback in ("full", "verdict"))
+    assert result.status == verdict.status == "failed"
+    assert result.score == verdict.score < points
     shown, most = show_score(result.score, result.max_score).split("/")
     assert float(shown) < float(most)
 

@@ -64,7 +64,7 @@ def course(tmp_path, monkeypatch):
     return root
 
 
-def mark(root, *programs, secret="", jobs=1):
+def advice_for(root, *programs, secret="", jobs=1):
     """Return each program's advice, and how far each wrong answer was graded to find it."""
     course = load_course(root)
     (exercise,) = course.exercises
@@ -104,63 +104,66 @@ def test_a_near_miss_gets_no_advice(course):
     another_result = "def sign(n):\n    return (n > 0) - (n < 0) or 7\n"
     fails_one_more = "def sign(n):\n    return 1\n"
     raises_instead = "def sign(n):\n    return n // abs(n)\n"
-    found, _ = mark(course, another_result, fails_one_more, raises_instead, "def sign(:\n")
+    found, _ = advice_for(course, another_result, fails_one_more, raises_instead, "def sign(:\n")
     assert found == [[], [], [], []]
 
 
 @pytest.mark.parametrize("header", ["", "# advice: Something else.\n"])
 def test_two_wrong_answers_that_fit_mean_silence(course, header):
     write_files(course, {"solutions/task/wrong/twin.py": f"{header}{ZERO_IS_POSITIVE}# twin\n"})
-    assert mark(course, ZERO_IS_POSITIVE)[0] == [[]]
+    assert advice_for(course, ZERO_IS_POSITIVE)[0] == [[]]
 
 
 def test_verdict_feedback_gives_no_advice(course):
     with (course / "exercises/task/exercise.toml").open("a") as settings:
         settings.write('feedback = "verdict"\n')
-    assert mark(course, ZERO_IS_POSITIVE) == ([[]], [])
+    assert advice_for(course, ZERO_IS_POSITIVE) == ([[]], [])
 
 
 def test_a_pass_and_an_untouched_stub_grade_no_wrong_answer(course, tmp_path):
     write_files(course, {"solutions/task/wrong/any.py": "# advice: Any.\nsign = abs\n"})
-    assert mark(course, REFERENCE, CHECKS["work.py"]) == ([[], []], [])
+    assert advice_for(course, REFERENCE, CHECKS["work.py"]) == ([[], []], [])
     assert not (tmp_path / "cache").exists()
 
 
 def test_only_suspects_are_graded_and_only_once_for_a_whole_class(course):
-    found, graded = mark(course, *[ZERO_IS_POSITIVE] * 6, jobs=3)
+    found, graded = advice_for(course, *[ZERO_IS_POSITIVE] * 6, jobs=3)
     assert found == [[ADVICE]] * 6
     assert graded == [
         "zero_is_negative.py quick",
         "zero_is_positive.py quick",
         "zero_is_positive.py whole",
     ]
-    assert mark(course, ZERO_IS_POSITIVE) == ([[ADVICE]], [])
+    assert advice_for(course, ZERO_IS_POSITIVE) == ([[ADVICE]], [])
 
 
 def test_verify_fills_the_cache(course):
     assert grade("verify", cwd=course).returncode == 0
-    assert mark(course, ZERO_IS_POSITIVE) == ([[ADVICE]], [])
+    assert advice_for(course, ZERO_IS_POSITIVE) == ([[ADVICE]], [])
 
 
 def test_the_cache_follows_the_checks_the_wrong_answers_and_the_secret(course):
-    mark(course, ZERO_IS_POSITIVE, secret="one")
-    assert mark(course, ZERO_IS_POSITIVE, secret="two")[1]
+    advice_for(course, ZERO_IS_POSITIVE, secret="one")
+    assert advice_for(course, ZERO_IS_POSITIVE, secret="two")[1]
     extra = "from work import sign\n\ndef test_zero_again():\n    assert sign(0.0) == 0\n"
     write_files(course, {"exercises/task/hidden/test_other.py": extra})
-    assert mark(course, ZERO_IS_POSITIVE, secret="two")[0] == [[ADVICE]]
+    assert advice_for(course, ZERO_IS_POSITIVE, secret="two")[0] == [[ADVICE]]
     changed = WRONG["zero_is_positive.py"].replace("return 1", "return 2")
     write_files(course, {"solutions/task/wrong/zero_is_positive.py": changed})
-    assert mark(course, ZERO_IS_POSITIVE, secret="two") == ([[]], ["zero_is_positive.py quick"])
+    assert advice_for(course, ZERO_IS_POSITIVE, secret="two") == (
+        [[]],
+        ["zero_is_positive.py quick"],
+    )
 
 
 def test_a_damaged_cache_is_rebuilt(course, tmp_path):
-    mark(course, ZERO_IS_POSITIVE)
+    advice_for(course, ZERO_IS_POSITIVE)
     first, second = (tmp_path / "cache").rglob("*.json")
     first.write_bytes(b"\xff\x00{")
     second.write_text(second.read_text().replace('"format":1', '"format":2'))
-    found, graded = mark(course, ZERO_IS_POSITIVE)
+    found, graded = advice_for(course, ZERO_IS_POSITIVE)
     assert (found, len(graded)) == ([[ADVICE]], 3)
-    assert mark(course, ZERO_IS_POSITIVE) == ([[ADVICE]], [])
+    assert advice_for(course, ZERO_IS_POSITIVE) == ([[ADVICE]], [])
 
 
 def test_a_cache_that_cannot_be_written_is_harmless(course, tmp_path):

@@ -94,7 +94,15 @@ def test_a_hidden_test_is_one_entry_with_a_title_and_a_status(report):
         "It echoes",
         "failed",
     )
-    assert "'seen'" in checks.pop("test_shown")["message"]
+
+
+def test_a_visible_check_keeps_its_message(report):
+    assert "'seen'" in checks_of(report)["test_shown"]["message"]
+
+
+def test_a_hidden_check_shows_no_other_field(report):
+    checks = checks_of(report)
+    del checks["test_shown"]
     shown = {key for check in checks.values() for key, value in check.items() if value}
     assert shown == {"id", "title", "hidden", "status", "score", "max_score"}
 

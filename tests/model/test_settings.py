@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from support import grade, make_course
 
 from grader.model.course import load_course
-from grader.model.settings import to_toml
+from grader.model.settings import Number, Settings, Text, Texts, to_toml, validate
 from grader.util.errors import CourseError
 
 COURSE = 'format = 1\ntitle = "Café"\n'
@@ -84,3 +84,49 @@ def test_how_it_was_saved_changes_nothing(tmp_path, encoding):
 def test_written_settings_read_back(title, names, seconds):
     settings = {"limits": {"cpu_seconds": seconds}, "title": title, "order": names, "mutate": True}
     assert tomllib.loads(to_toml(settings)) == settings
+
+
+@pytest.mark.parametrize("title", ["\x1b", "\\e", "\\\x1b", "\x7f"])
+def test_control_characters_read_back(title):
+    assert tomllib.loads(to_toml({"title": title})) == {"title": title}
+
+
+@pytest.mark.parametrize("path", ["/etc", "\\\\x", "C:x", ".", "a/../..", "a\\\\..\\\\.."])
+def test_a_path_must_stay_inside_the_exercise(tmp_path, path):
+    fault = fault_with(tmp_path, "exercise", f'{EXERCISE}given = ["{path}"]')
+    assert "`given` must be a list of paths inside" in fault
+
+
+def test_an_exercise_takes_from_its_course_only_what_it_does_not_set(tmp_path):
+    make_course(tmp_path, {}, "[limits]\ncpu_seconds = 3")
+    inherited = 'feedback = "verdict"\n[limits]\ncpu_seconds = 9\nmemory_mb = 64'
+    (tmp_path / PATHS["course"]).write_text(COURSE + inherited, "utf-8")
+    [task] = load_course(tmp_path).exercises
+    assert (task.feedback, repr(task.cpu_seconds), task.memory_mb) == ("verdict", "3", 64)
+
+
+class Item(Settings, frozen=True):
+    label: Text
+    points: Number = 1
+
+
+class Rubric(Settings, frozen=True):
+    item: tuple[Item, ...] = ()
+    strict: bool | Texts = False
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("item = 3", "`item` must be a list of tables, written [[item]]"),
+        ('[item]\nlabel = "a"', "`item` must be a list of tables"),
+        ('[[item]]\nlabel = "a"\n[[item]]', "[[item]] number 2, `item.label` is missing"),
+        ('[[item]]\nlable = "a"', "`item.lable`. Did you mean `label`?"),
+        ('label = "a"', "Did you mean `label`, under [[item]]?"),
+        ("strict = 1", "`strict` must be true or false or a list of texts"),
+    ],
+)
+def test_a_new_field_needs_no_code_for_its_messages(text, said):
+    with pytest.raises(CourseError) as raised:
+        validate("rubric.toml", tomllib.loads(text), Rubric)
+    assert said in str(raised.value)
