@@ -70,11 +70,14 @@ runs:
         if [ -n "$COURSE" ] || [ "$SECRET_GIVEN" != true ]; then
           # If the course is broken or a library is missing, the next step reports it as a fault.
           "$python" -I -c 'if True:
-            import os, pathlib, grader.model.locate
+            import contextlib, os, pathlib
+            from grader.model.locate import locate
+            from grader.util.errors import GraderError
             named = os.environ["COURSE"]
-            course = grader.model.locate.locate(pathlib.Path(named) if named else None).course
-            print(*course.requirements, sep="\n", end="")
-          ' > "$venv/requirements.txt" 2> /dev/null || true
+            with contextlib.suppress(GraderError, OSError):
+              course = locate(pathlib.Path(named) if named else None).course
+              print(*course.requirements, sep="\n", end="")
+          ' > "$venv/requirements.txt"
         fi
         if [ -s "$venv/requirements.txt" ]; then
           "$python" -I -m pip install --quiet --disable-pip-version-check -r "$venv/requirements.txt" || true

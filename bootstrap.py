@@ -1,7 +1,8 @@
 """Set up .venv in this folder if need be, then grade or test with it. It needs only Python 3.11+.
 
 python3 bootstrap.py grade [ARGUMENTS]   run `grade` (by default: --submission solutions)
-python3 bootstrap.py test [ARGUMENTS]    run the project's tests
+python3 bootstrap.py test [ARGUMENTS]    run all the project's tests
+python3 bootstrap.py quick [ARGUMENTS]   run the quick tests, in under a minute
 """
 
 import os
@@ -14,10 +15,12 @@ ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
+ON_ALL_CORES = ["-q", "-n", "auto", "--dist", "worksteal"]
 # For each job: what to install, what to run, and its arguments when none are given.
 JOBS = {
     "grade": (".", ["-m", "grader"], ["--submission", "solutions"]),
-    "test": (".[test]", ["-m", "pytest"], ["-q", "-n", "auto", "--dist", "worksteal"]),
+    "test": (".[test]", ["-m", "pytest"], ON_ALL_CORES),
+    "quick": (".[test]", ["-m", "pytest", "-m", "not slow"], ON_ALL_CORES),
 }
 
 

@@ -1,4 +1,4 @@
-"""Run action.yml, a release's workflow and the recipes of docs/ci.md."""
+"""Run action.yml, a handout's workflow and the recipes of docs/ci.md."""
 
 import json
 import re
@@ -18,7 +18,7 @@ from support.instructor import CONSTANT, bash, blocks, doubling_course, program,
 from grader.authoring.wheel import WHEEL_NAME
 
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
-MARK_WORKFLOW, GITLAB_STUDENT, GITLAB_INSTRUCTOR, AUTOGRADER = (
+INSTRUCTOR_WORKFLOW, GITLAB_STUDENT, GITLAB_INSTRUCTOR, AUTOGRADER = (
     text for file, _, text in blocks("ci.md") if file
 )
 # Python would run these in place of its own, if a recipe let it.
@@ -35,7 +35,7 @@ def released(tmp_path_factory):
 
 @pytest.fixture
 def top(released, tmp_path):
-    """Holds course/ and submission/, a release in which the visible check passes."""
+    """Holds course/ and submission/, a handout in which the visible check passes."""
     return shutil.copytree(released, tmp_path / "top")
 
 
@@ -71,7 +71,7 @@ def test_the_instructors_gitlab_job(top, tmp_path):
     for name in (WHEEL_NAME, "requirements.txt"):
         shutil.copy(top / "submission/.course" / name, top / "course/ci")
     variables = {"STUDENT_REPOSITORY": (top / "submission").as_uri(), "GRADER_SECRET": "s"}
-    script = "\n".join(yaml.safe_load(GITLAB_INSTRUCTOR)["mark"]["script"])
+    script = "\n".join(yaml.safe_load(GITLAB_INSTRUCTOR)["grade-student"]["script"])
     done = bash(script, top / "course", **variables, **quick_environment(tmp_path / "venv"))
     assert done.returncode == 0, done
     report = json.loads((top / "course/report.json").read_text())
@@ -94,7 +94,7 @@ def test_the_action_in_the_instructors_workflow(top, tmp_path):
     with (top / "course/exercises/course.toml").open("a") as file:
         file.write('requirements = ["six"]\n')  # nothing else installs it
     write_files(top, DECOYS)
-    *_, uses, shows = yaml.safe_load(MARK_WORKFLOW)["jobs"]["mark"]["steps"]
+    *_, uses, shows = yaml.safe_load(INSTRUCTOR_WORKFLOW)["jobs"]["grade-student"]["steps"]
     _, install, grading = ACTION["runs"]["steps"]
     context = {"steps.python.outputs.python-path": sys.executable}
     context |= {f"inputs.{name}": rules["default"] for name, rules in ACTION["inputs"].items()}
@@ -132,7 +132,7 @@ def test_actionlint_accepts_the_workflows_and_the_action(top):
     files = {
         ".git/HEAD": "",
         "action/action.yml": (ROOT / "action.yml").read_text(),
-        ".github/workflows/mark.yml": MARK_WORKFLOW.replace(
+        ".github/workflows/grade-student.yml": INSTRUCTOR_WORKFLOW.replace(
             "your-org/kata-grader@main", "./action"
         ),
         ".github/workflows/steps.yml": yaml.safe_dump(as_a_job),
