@@ -23,7 +23,7 @@ from unittest import mock
 
 import pytest
 
-from grader import api
+from grader.model import backends
 
 ROOT = Path(__file__).resolve().parent.parent
 EXERCISES = ["connect-four", "mcts", "q-learning"]
@@ -32,7 +32,7 @@ Check = Callable[..., None]
 Metrics = defaultdict[str, list[float]]
 
 
-class Secret(api.Backend):
+class Secret(backends.Backend):
     """Supplies one secret, notes whether it was asked for, and drops pictures."""
 
     def __init__(self, value: str) -> None:
