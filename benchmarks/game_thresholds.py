@@ -98,7 +98,7 @@ def failed_checks(
             marks = getattr(checks[name], "pytestmark", [])
             if not all(verdict(n) for mark in marks if mark.name == "requires" for n in mark.args):
                 return None
-            with mock.patch.object(api, "backend", Secret(secret)) as backend:
+            with mock.patch.object(backends, "current", Secret(secret)) as backend:
                 verdicts[name] = passed = passes(checks[name], metrics)
             if not backend.used:
                 settled[name] = passed
