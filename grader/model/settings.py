@@ -83,8 +83,7 @@ def validate(path: Path, table: Mapping[str, object], kind: type[S]) -> S:
 def to_toml(settings: Mapping[str, object]) -> str:
     import tomlkit
 
-    # tomlkit may write the escape character as \e. That is TOML 1.1, which tomllib cannot read.
-    return re.sub(r"\\.", lambda m: r"\u001b" if m[0] == r"\e" else m[0], tomlkit.dumps(settings))
+    return tomlkit.dumps(settings)
 
 
 def _quote(text: str, error: Exception) -> str:
