@@ -1,4 +1,4 @@
-"""Draw watch.svg from a real `grade watch`: a typical mistake, then the mended file.
+"""Draw watch.svg from a real `grade watch`: a typical mistake, then the fixed file.
 
 python docs/images/make_watch_picture.py    # on Linux or macOS, with the `test` extra installed
 """
@@ -18,8 +18,8 @@ from rich.text import Text
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT / "tests"))
 
-from pseudo_terminal import CLEAR, in_terminal  # noqa: E402
 from support import grade  # noqa: E402
+from support.pseudo_terminal import CLEAR, in_terminal  # noqa: E402
 
 COLUMNS, CELL, ROW, MARGIN, BAR = 88, 8.4, 19, 16, 30
 PALETTE = ("16181d", "ff7b72", "7ee787", "e3b341", "79c0ff", "d2a8ff", "76e3ea", "e6edf3")

@@ -1,4 +1,4 @@
-"""`grade doctor`: say what this machine can confine, and why not."""
+"""`grade doctor`: say how this machine confines students' code."""
 
 from __future__ import annotations
 
@@ -22,23 +22,26 @@ if TYPE_CHECKING:
 @click.command("doctor")
 @options.course
 def command(course: Path | None) -> int:
-    """Say how students' code is confined on this machine. Exit 3 if the sandbox leaks."""
+    """Say how students' code is confined on this machine.
+
+    The exit status is 3 if the sandbox fails its self-test.
+    """
     from grader.grading.engine import Engine
     from grader.model.locate import locate
-    from grader.util.text import plural, printable
+    from grader.util.text import plural
 
-    place = locate(course)
-    with Engine(place.course) as engine:
+    location = locate(course)
+    with Engine(location.course) as engine:
         found = engine.confinement
     lines = [
         f"kata-grader {grader.__version__}, Python {platform.python_version()}, "
         f"{platform.system()} {platform.release()}",
-        f"Course: {place.course.root} ({plural(len(place.course.exercises), 'exercise')})",
+        f"Course: {location.course.root} ({plural(len(location.course.exercises), 'exercise')})",
         f"Secret: {'private' if engine.secret else 'practice (GRADER_SECRET is not set)'}",
         "",
         *_isolation(found),
     ]
-    terminal.write(printable("\n".join(lines)) + "\n")
+    terminal.say(*lines)
     return 3 if found.leak else 0
 
 
@@ -51,7 +54,7 @@ def _isolation(found: Confinement) -> Iterator[str]:
     yield f"Isolation: {isolation}"
     if found.measures:
         yield from (f"  - {measure}" for measure in found.measures)
-        yield "  - self-test passed: hidden checks, sockets and signals are out of reach"
+        yield "  - self-test passed: hidden checks, sockets and signals cannot be reached"
     else:
         yield f"  - no sandbox: {found.unavailable}"
         if user := os.environ.get("GRADER_STUDENT_USER"):

@@ -1,11 +1,12 @@
-"""The `grade` command. Each subcommand is a module of `grader.commands`, imported when run."""
+"""The `grade` command. It imports a subcommand's module only when that subcommand runs."""
 
 from __future__ import annotations
 
 import importlib
+import io
 import os
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -15,43 +16,45 @@ from grader.util.errors import GraderError
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
-# Each with its line in `grade --help`, which so imports none of them.
+# For each command: where it is in `grader.cli`, and its line in `grade --help`. The lines are kept
+# here so that `grade --help` does not have to import the commands.
 COMMANDS = {
-    "run": "Grade exercises and report the scores (the default).",
-    "start": "Make a workspace to solve the exercises in.",
-    "list": "List the exercises, with your progress.",
-    "show": "Show an exercise's lesson.",
-    "hint": "Show one more hint.",
-    "watch": "Grade again whenever you save.",
-    "play": "Try your code in the exercise's game or demo.",
-    "reset": "Put the stub back, keeping a copy of your file.",
-    "solution": "Show the reference answer.",
-    "new": "Add an exercise, or start a course.",
-    "verify": "Prove that a course's checks are sound.",
-    "release": "Make the students' copy of a course, or a Gradescope zip.",
-    "class": "Grade a whole class, from the download to a gradebook.",
-    "arena": "Play a class's bots against each other.",
-    "doctor": "Say what this machine can confine, and why not.",
+    "run": ("run.command", "Grade exercises and report the scores (the default)."),
+    "start": ("student.start", "Make a workspace to solve the exercises in."),
+    "list": ("student.list_", "List the exercises, with your progress."),
+    "show": ("student.show", "Show an exercise's lesson."),
+    "hint": ("student.hint", "Show one more hint."),
+    "watch": ("student.watch", "Grade your code each time you save."),
+    "play": ("student.play", "Try your code in the exercise's game or demo."),
+    "reset": ("student.reset", "Start an exercise again, and keep a copy of your work."),
+    "solution": ("student.solution", "Show the author's answer."),
+    "new": ("new.command", "Add an exercise, or start a course."),
+    "verify": ("verify.command", "Test that a course's checks grade correctly."),
+    "release": ("release.command", "Make a handout for students, or a Gradescope zip."),
+    "class": ("class_.command", "Grade a whole class, from the download to a gradebook."),
+    "arena": ("arena.command", "Play a class's bots against each other."),
+    "doctor": ("doctor.command", "Say how this machine confines students' code."),
 }
 _OWN_OPTIONS = ("--help", "-h", "--version")
 _INTERRUPTED = 130
 
 
 class _Grade(click.Group):
+    """A group that finds its commands in `COMMANDS`, and uses `run` if none is named."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        name = "class_" if cmd_name == "class" else cmd_name
-        module = importlib.import_module(f"grader.cli.{name}")
-        command: click.Command = module.command
+        module, _, function = COMMANDS[cmd_name][0].partition(".")
+        command: click.Command = getattr(importlib.import_module(f"grader.cli.{module}"), function)
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
-            formatter.write_dl(list(COMMANDS.items()))
+            formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
         from click.shell_completion import CompletionItem
@@ -60,7 +63,7 @@ class _Grade(click.Group):
 
         commands = [
             CompletionItem(name, help=summary)
-            for name, summary in COMMANDS.items()
+            for name, (_, summary) in COMMANDS.items()
             if name.startswith(incomplete)
         ]
         exercises = complete_exercise(ctx, None, incomplete) if incomplete else []
@@ -80,9 +83,8 @@ def grade() -> None:
 
 
 def main() -> None:
-    stream: Any
     for stream in (sys.stdout, sys.stderr):
-        if stream is not None:  # a console that lacks a character shows its code instead
+        if isinstance(stream, io.TextIOWrapper):  # show the code of a character that is missing
             stream.reconfigure(errors="backslashreplace")
     if os.name == "nt" and sys.stdout.isatty():
         os.system("")  # turns escape codes on in an older console
@@ -99,14 +101,14 @@ def main() -> None:
         if os.environ.get("GRADER_DEBUG"):
             raise
         _fail(
-            f"Error: the grader itself failed: {error!r}. This is no verdict on the submission. "
-            "Set GRADER_DEBUG=1 to see where.",
+            f"Error: the grader itself failed: {error!r}. "
+            "This says nothing about the submission. Set GRADER_DEBUG=1 to see where it failed.",
             GraderError.exit_status,
         )
 
 
 def _fail(message: str, status: int) -> None:
-    from grader.util.text import printable
+    from grader.util import terminal
 
-    click.echo(printable(message), sys.stderr)
+    terminal.say(message, err=True)
     sys.exit(status)

@@ -23,7 +23,7 @@ def complete_exercise(
     try:
         found = locate(ctx.params.get("course")).course.exercises
     except (GraderError, OSError):
-        return []  # an error would land in the middle of the line being typed
+        return []  # an error would appear in the middle of the line that the user is typing
     return [
         CompletionItem(printable(each.name), help=printable(" ".join(each.title.split())))
         for each in found
@@ -35,8 +35,8 @@ course = click.option(
     "--course",
     type=click.Path(path_type=Path),
     metavar="DIR",
-    help="The folder that holds exercises/. Default: the workspace or course around here, else "
-    "the bundled course.",
+    help="The folder that holds exercises/. Default: the workspace or course that you are in, "
+    "or else the course that comes with kata-grader.",
 )
 isolation = click.option(
     "--isolation",
@@ -49,7 +49,7 @@ jobs = click.option(
     "--jobs",
     type=click.IntRange(min=1),
     metavar="N",
-    help="How many to grade side by side. Default: all cores.",
+    help="How many grading jobs to run at the same time. Default: all cores.",
 )
 yes = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 exercise = click.argument(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from grader.util.terminal import ProgressBar
 @click.option(
     "--submission",
     type=click.Path(path_type=Path, readable=False),
-    help="A folder, zip, notebook or single file. Default: this workspace, else the stubs.",
+    help="The folder, zip, notebook or file to grade. Default: this workspace, or else the stubs.",
 )
 @options.course
 @click.option(
@@ -27,13 +28,14 @@ from grader.util.terminal import ProgressBar
     default=100,
     show_default=True,
     metavar="PERCENT",
-    help="Exit 1 if the score is below this.",
+    help="Exit with status 1 if the score is below this.",
 )
 @options.isolation
 @click.option(
     "--require-secret",
     is_flag=True,
-    help="Exit 2 unless GRADER_SECRET is set and --course is given. For an instructor's CI.",
+    help="Exit with status 2 unless GRADER_SECRET is set and --course is given. Use this in an "
+    "instructor's CI.",
 )
 @options.jobs
 @click.option(
@@ -41,7 +43,8 @@ from grader.util.terminal import ProgressBar
     "wanted",
     multiple=True,
     metavar="FORMAT[:PATH]",
-    help=f"One of {', '.join(reports.FORMATS)}; to standard output without :PATH. May be repeated.",
+    help=f"One of {', '.join(reports.FORMATS)}. Without :PATH, the report goes to standard "
+    "output. You can repeat this option.",
 )
 @click.option("--json", "as_json", is_flag=True, help="The same as --report json.")
 def command(
@@ -57,8 +60,8 @@ def command(
 ) -> int:
     """Grade the named exercises, or all of them.
 
-    Exit status: 0 the score reaches --fail-under; 1 it does not; 2 wrong usage; 3 the course or
-    the grader is at fault.
+    The exit status is 0 if the score reaches --fail-under, and 1 if it does not. It is 2 if the
+    command was used wrongly, and 3 if the course or the grader is at fault.
     """
     from grader.grading.engine import Engine
     from grader.grading.submission import grade_submission
@@ -69,16 +72,19 @@ def command(
 
     destinations = parse_destinations([*wanted, *(["json"] if as_json else [])])
     with reporting_a_stop(destinations):
-        if fail_under != fail_under:
+        if math.isnan(fail_under):
             raise UsageError("--fail-under must be a number from 0 to 100.")
         if require_secret:
             _require_instructors_run(course)
-        place = locate(course)
-        current = None if names else place.current_exercise()
-        exercises = [current] if current else place.course.select(names)
-        path = submission or place.submission
-        record_progress = progress_recorder(place, path, exercises)
-        with Engine(place.course, isolation=isolation, jobs=jobs) as engine, ProgressBar() as bar:
+        location = locate(course)
+        current = None if names else location.current_exercise()
+        exercises = [current] if current else location.course.select(names)
+        path = submission or location.submission
+        record_progress = progress_recorder(location, path, exercises)
+        with (
+            Engine(location.course, isolation=isolation, jobs=jobs) as engine,
+            ProgressBar() as bar,
+        ):
             report = grade_submission(engine, exercises, open_submission(path), bar.show)
     record_progress(report)
     has_passed = report.reaches(fail_under)

@@ -1,4 +1,4 @@
-"""Classroom 50's result.json: a test for each check, with whole numbers for marks."""
+"""Classroom 50's result.json: a test for each check, with whole numbers for scores."""
 
 from __future__ import annotations
 
@@ -6,11 +6,11 @@ import os
 import time
 from collections.abc import Iterator
 from itertools import accumulate, pairwise
-from typing import Any
 
 from grader.model.results import CheckResult, Report, exact
 from grader.model.statuses import Status
-from grader.reports.services import as_json, explanation
+from grader.reports.json import as_json
+from grader.reports.remarks import explanation
 
 # Each key, and the variables that the runner may give it in.
 _FROM_ENVIRONMENT = {
@@ -26,18 +26,19 @@ _FROM_ENVIRONMENT = {
 
 
 def render(report: Report) -> str:
-    """Return "" after a fault: the format would make a zero or a pass of any result."""
+    """Return "" after a fault: this format can only show a score, and there is none."""
     if report.has_fault:
         return ""
-    tests = list(_tests(report))
+    named = [(f"{e.name}: {check.title}", check) for e in report.exercises for check in e.checks]
+    scores = whole_scores([check for _, check in named])
     return as_json(
         {
             "schema": "classroom50/result/v1",
             **{key: _value(variables) for key, variables in _FROM_ENVIRONMENT.items()},
             "datetime": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
-            "score": sum(test["score"] for test in tests),
-            "max-score": sum(test["max-score"] for test in tests),
-            "tests": tests,
+            "score": sum(score for score, _ in scores),
+            "max-score": sum(most for _, most in scores),
+            "tests": list(_tests(named, scores)),
         }
     )
 
@@ -46,29 +47,29 @@ def unset_variables() -> list[str]:
     return [variables[0] for variables in _FROM_ENVIRONMENT.values() if not _value(variables)]
 
 
-def whole_marks(checks: list[CheckResult]) -> list[tuple[int, int]]:
+def whole_scores(checks: list[CheckResult]) -> list[tuple[int, int]]:
     """Return each check's score and maximum: in points if all maxima are whole, else hundredths.
 
-    Running totals are rounded, not single maxima, so that they still add up.
+    This rounds the running total, not each maximum, so that the maxima still add up.
     """
     scale = 1 if all(check.max_score == int(check.max_score) for check in checks) else 100
     totals = [round(total * scale) for total in accumulate(exact(c.max_score) for c in checks)]
-    marks = []
+    scores = []
     for check, (before, after) in zip(checks, pairwise([0, *totals]), strict=True):
         most = after - before
         short_of_full = min(round(exact(check.score) * scale), max(most - 1, 0))
-        marks.append((most if check.status == Status.PASSED else short_of_full, most))
-    return marks
+        scores.append((most if check.status == Status.PASSED else short_of_full, most))
+    return scores
 
 
 def _value(variables: tuple[str, ...]) -> str:
     return next(filter(None, map(os.environ.get, variables)), "")
 
 
-def _tests(report: Report) -> Iterator[dict[str, Any]]:
-    named = [(f"{e.name}: {check.title}", check) for e in report.exercises for check in e.checks]
-    marks = whole_marks([check for _, check in named])
-    for (name, check), (score, most) in zip(named, marks, strict=True):
+def _tests(
+    named: list[tuple[str, CheckResult]], scores: list[tuple[int, int]]
+) -> Iterator[dict[str, object]]:
+    for (name, check), (score, most) in zip(named, scores, strict=True):
         yield {
             "test-name": name,
             "passed": check.status == Status.PASSED,

@@ -10,25 +10,25 @@ from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
 
-import click
-
 from grader import reports
 from grader.model.results import Report
 from grader.util import terminal
 from grader.util.errors import GraderError, UsageError, nearest
 
-# These can say "not graded". In the others, only the lack of a report can.
+# These formats can say "not graded". For the others, a stopped run writes no report.
 _CAN_SAY_STOPPED = ("junit", "github", "gradescope")
 _NEVER_REPORTS = (".py", ".ipynb", ".zip", ".toml")
 
 
 class Destination(NamedTuple):
+    """A report format, and where that report goes."""
+
     format: str
     path: Path | None  # None is standard output
 
 
 def parse_destinations(wanted: Sequence[str]) -> list[Destination]:
-    """The text report takes standard output unless another does."""
+    """Read the `--report` options. Add the text report if nothing else uses standard output."""
     destinations = list(dict.fromkeys(map(_parse, wanted)))
     places = [path and os.path.abspath(path) for _, path in destinations]
     for index, place in enumerate(places):
@@ -44,7 +44,10 @@ def parse_destinations(wanted: Sequence[str]) -> list[Destination]:
 
 @contextmanager
 def reporting_a_stop(destinations: Sequence[Destination]) -> Iterator[None]:
-    """Grade inside this. However that ends, no earlier run's report is left to pass for its own."""
+    """Remove old reports, and write "not graded" ones if the code inside this block raises.
+
+    So nobody can mistake the report of an earlier run for the report of this one.
+    """
     for _, path in destinations:
         if path:
             _discard(path)
@@ -68,7 +71,7 @@ def reporting_a_stop(destinations: Sequence[Destination]) -> Iterator[None]:
 def deliver(
     report: Report, destinations: Sequence[Destination], submission: Path, has_passed: bool
 ) -> None:
-    """Write every report that can be written; then raise for the first that could not."""
+    """Write every report that can be written. Then raise an error if any could not be."""
 
     def render(format: str, path: Path | None) -> str:
         module = _module(format)
@@ -125,11 +128,11 @@ def _discard(path: Path) -> None:
 
 def _warn_for_classroom50(report: Report, unset: list[str]) -> None:
     if report.has_fault:
-        click.echo("Warning: no classroom50 result is written after a course fault.", err=True)
+        terminal.say("Warning: no classroom50 result is written after a course fault.", err=True)
     elif unset:
-        click.echo(
-            f"Warning: the classroom50 report has an empty string for each of {', '.join(unset)}, "
-            "which Classroom 50's runner sets and this environment lacks.",
+        terminal.say(
+            "Warning: the classroom50 report has empty fields, because these variables are not "
+            f"set: {', '.join(unset)}. Classroom 50's runner normally sets them.",
             err=True,
         )
 

@@ -1,4 +1,4 @@
-"""A GitHub Actions log: annotations, then the text report, during which no command is obeyed."""
+"""A GitHub Actions log: annotations, then the text report with workflow commands turned off."""
 
 from __future__ import annotations
 
@@ -11,8 +11,7 @@ from pathlib import Path
 from grader.model.results import CheckResult, ExerciseResult, Report
 from grader.model.statuses import Status
 from grader.reports import text
-from grader.reports.remarks import is_waiting
-from grader.reports.services import NO_VERDICT, explanation, fault_of
+from grader.reports.remarks import NO_SCORE, explanation, fault_of, is_not_started
 from grader.util.text import decode, defuse, printable, shorten
 
 _MOST_ERRORS = 9  # a step shows ten, and the runner adds one of its own when the step fails
@@ -22,7 +21,7 @@ _LONGEST_MESSAGE = 3_500  # the runner cuts at 4,096
 def render(report: Report, submission: Path = Path()) -> str:
     """`submission` is where the files are, which the annotations must name."""
     faults = [
-        _command("error", f"{NO_VERDICT}\n{fault_of(each)}", title=f"Course fault in {each.name}")
+        _command("error", f"{NO_SCORE}\n{fault_of(each)}", title=f"Course fault in {each.name}")
         for each in report.exercises
         if each.status == Status.FAULT
     ]
@@ -40,11 +39,11 @@ def render(report: Report, submission: Path = Path()) -> str:
 
 
 def render_stopped(cause: str) -> str:
-    return _command("error", f"{NO_VERDICT}\n{cause}", title="Not graded") + "\n"
+    return _command("error", f"{NO_SCORE}\n{cause}", title="Not graded") + "\n"
 
 
 def _failures(exercise: ExerciseResult, submission: Path) -> Iterator[str]:
-    if exercise.status == Status.FAULT or is_waiting(exercise):
+    if exercise.status == Status.FAULT or is_not_started(exercise):
         return
     seen = set()
     for check in exercise.checks:
@@ -53,14 +52,17 @@ def _failures(exercise: ExerciseResult, submission: Path) -> Iterator[str]:
             seen.add(cause)
             yield _command(
                 "error",
-                explanation(check, _LONGEST_MESSAGE) or f"This hidden check says: {check.status}.",
-                **_place(check, exercise, submission),
+                explanation(check, _LONGEST_MESSAGE)
+                or f"The status of this hidden check is: {check.status}.",
+                **_file_and_line(check, exercise, submission),
                 title=shorten(f"{exercise.name}: {check.title}", 200),
             )
 
 
-def _place(check: CheckResult, exercise: ExerciseResult, submission: Path) -> dict[str, str]:
-    """Choose the line that raised, else the definition of what was called, else the file."""
+def _file_and_line(
+    check: CheckResult, exercise: ExerciseResult, submission: Path
+) -> dict[str, str]:
+    """Choose the line that raised, or else the called function's first line, or else the file."""
     folder = submission if os.path.isdir(submission) else submission.parent
     files = [folder / file for file in ([check.file] if check.file else exercise.files)]
     files = [file for file in files if os.path.isfile(file)]  # none, if they were in a zip

@@ -1,4 +1,4 @@
-"""What the `github` report leaves for its step: a summary in Markdown, and outputs."""
+"""Write the Markdown summary and the outputs of a GitHub Actions step, for the `github` report."""
 
 from __future__ import annotations
 
@@ -10,9 +10,7 @@ from grader.model.limits import KIB, MIB
 from grader.model.results import Report, show_score
 from grader.model.statuses import Status
 from grader.reports import text
-from grader.reports.remarks import caveats, is_waiting
-from grader.reports.services import NO_VERDICT
-from grader.util.terminal import unstyle
+from grader.reports.remarks import NO_SCORE, caveats, is_not_started
 from grader.util.text import printable, shorten
 
 _SUMMARY_BYTES = MIB - KIB  # past 1 MiB, GitHub drops the whole summary
@@ -30,25 +28,25 @@ def publish(report: Report, has_passed: bool) -> None:
 
 def publish_stopped(cause: str) -> None:
     _set_outputs("fault")
-    _append_summary(["## Not graded", NO_VERDICT, _code_block(cause)])
+    _append_summary(["## Not graded", NO_SCORE, _code_block(cause)])
 
 
 def _summary(report: Report) -> Iterator[str]:
     if report.has_fault:
         yield "## Not graded: the course is at fault"
-        yield NO_VERDICT
+        yield NO_SCORE
     else:
         yield f"## Score: {show_score(report.score, report.max_score)}"
     yield from map(_plain, caveats(report))
     rows = ["| Exercise | Score | Status |", "|---|---:|---|"]
     for each in report.exercises:
         score = "" if each.status == Status.FAULT else show_score(each.score, each.max_score)
-        status = "not started" if is_waiting(each) else each.status
+        status = "not started" if is_not_started(each) else each.status
         rows.append(f"| {_plain(f'{each.name}: {each.title}')} | {score} | {status} |")
     yield "\n".join(rows)
     for each in report.exercises:
-        if each.status != Status.PASSED and not is_waiting(each):
-            yield _code_block(unstyle(text.render_exercise(each)))
+        if each.status != Status.PASSED and not is_not_started(each):
+            yield _code_block(text.as_plain_text(text.render_exercise(each)))
 
 
 def _plain(words: str) -> str:

@@ -7,12 +7,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from typing import Any
 
 from grader.model.results import ExerciseResult, Report
 from grader.model.statuses import Status
-from grader.reports.remarks import caveats
-from grader.reports.services import NO_VERDICT, as_json, explanation
+from grader.reports.json import as_json
+from grader.reports.remarks import NO_SCORE, caveats, explanation
 from grader.util.errors import UsageError
 from grader.util.text import plural, printable, shorten
 
@@ -24,7 +23,7 @@ VISIBILITIES = {
     "after_published": "are shown when the grades are published",
     "hidden": "are not shown",
 }
-# Left to itself, Gradescope reads the top-level `output` as HTML.
+# By default, Gradescope reads the top-level `output` as HTML.
 _SETTINGS = {
     "output_format": "text",
     "test_output_format": "text",
@@ -64,13 +63,13 @@ def render(report: Report) -> str:
 
 
 def render_stopped(cause: str) -> str:
-    """With no score and no tests, Gradescope has an autograder error to show, and no mark.
+    """Leave out the score and the tests, so that Gradescope shows an autograder error.
 
     The cause may quote a hidden check, so it goes where students do not see it.
     """
     output = (
-        f"The autograder or the course is at fault. {NO_VERDICT} Tell the course's staff, who "
-        "can see the cause and grade it again."
+        f"The autograder or the course is at fault. {NO_SCORE} Tell your instructor, who "
+        "can see the cause and grade your work again."
     )
     return as_json({"output": output, **_SETTINGS, "extra_data": {"fault": printable(cause)}})
 
@@ -94,7 +93,7 @@ def _notes_are_hidden(exercise: ExerciseResult, visibility: str) -> bool:
     return has_run_hidden and visibility != "visible"
 
 
-def _tests(exercise: ExerciseResult, visibility: str) -> Iterator[dict[str, Any]]:
+def _tests(exercise: ExerciseResult, visibility: str) -> Iterator[dict[str, object]]:
     notes = exercise.notes if _notes_are_hidden(exercise, visibility) else []
     for check in exercise.checks:
         lines = [] if check.status in (Status.PASSED, Status.FAILED) else [check.status.upper()]

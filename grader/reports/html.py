@@ -9,19 +9,23 @@ from grader.model.results import ExerciseResult, Report
 from grader.model.sources import Sources
 from grader.model.statuses import Status
 from grader.reports import pages
-from grader.reports.remarks import caveats, is_waiting
+from grader.reports.remarks import caveats, is_not_started
 
 _FAILURES_UNFOLDED = 3
 _LONGEST_LISTING = 100_000
 
 
 class _Listing(NamedTuple):
+    """One of the student's files, as the page shows it."""
+
     path: str
     line_numbers: str
     code: str
 
 
 class _Section(NamedTuple):
+    """The part of the page that is about one exercise."""
+
     exercise: ExerciseResult
     status: str
     unfolded: set[str]  # the ids of the checks whose details show without a click
@@ -40,7 +44,7 @@ def render(
     sections = [
         _Section(
             exercise,
-            "waiting" if is_waiting(exercise) else exercise.status,
+            "waiting" if is_not_started(exercise) else exercise.status,
             _unfolded(exercise),
             list(_listings((sources or {}).get(exercise.name, Sources()))),
         )

@@ -1,6 +1,6 @@
 """JUnit XML, for GitLab and Jenkins: a suite for each exercise, and a case for each check.
 
-A `failure` is the student's, whatever its kind. An `error` is the course's or the grader's.
+Any problem in the student's code is a `failure`. A fault in the course or grader is an `error`.
 """
 
 from __future__ import annotations
@@ -10,11 +10,10 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from grader.model.results import CheckResult, ExerciseResult, Report
 from grader.model.statuses import Status
-from grader.reports.remarks import caveats
-from grader.reports.services import NO_VERDICT, explanation, fault_of
+from grader.reports.remarks import NO_SCORE, caveats, explanation, fault_of
 from grader.util.text import defuse, printable, shorten
 
-_ELEMENTS = {"blocked": "skipped", "fault": "error"}
+_ELEMENTS = {Status.BLOCKED: "skipped", Status.FAULT: "error"}
 _COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
 
 
@@ -45,7 +44,7 @@ def _suite(exercise: ExerciseResult, report: Report) -> Element:
         if file := check.file or next(iter(exercise.files), None):
             case.set("file", file)
         if check.status != Status.PASSED:
-            _add_verdict(case, check)
+            _add_status(case, check)
     if remarks := [*exercise.notes, *caveats(report)]:
         # GitLab takes "[[ATTACHMENT|path]]" here for a file to link to.
         SubElement(suite, "system-out").text = "\n".join(remarks).replace("[[", "[ [")
@@ -57,16 +56,16 @@ def _add_case(suite: Element, name: str) -> Element:
     return SubElement(suite, "testcase", classname=classname, name=name, time="0")
 
 
-def _add_verdict(case: Element, check: CheckResult) -> None:
+def _add_status(case: Element, check: CheckResult) -> None:
     summary = shorten(" ".join(check.message.split()), 300) or check.status
     tag = _ELEMENTS.get(check.status, "failure")
-    verdict = SubElement(case, tag, type=check.status, message=summary)
-    verdict.text = explanation(check) or check.status  # GitLab shows only this
+    element = SubElement(case, tag, type=check.status, message=summary)
+    element.text = explanation(check) or check.status  # GitLab shows only this
 
 
 def _add_fault(suite: Element, cause: str) -> None:
     case = _add_case(suite, "Not graded")
-    SubElement(case, "error", type="fault", message=NO_VERDICT).text = f"{NO_VERDICT}\n{cause}"
+    SubElement(case, "error", type="fault", message=NO_SCORE).text = f"{NO_SCORE}\n{cause}"
 
 
 def _document(suites: list[Element]) -> str:

@@ -1,15 +1,17 @@
-"""What every report for people says in the same way."""
+"""The sentences and explanations that several reports share."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
-from grader.model.results import ExerciseResult, Report
+from grader.model.results import CheckResult, ExerciseResult, Report
 from grader.model.statuses import Status
+from grader.util.text import printable, shorten
 
 PRACTICE_SEEDS = (
-    "Held-out seeds came from the public practice secret, since GRADER_SECRET is not set."
+    "GRADER_SECRET is not set, so the random seeds came from the public practice secret."
 )
+NO_SCORE = "There is no score. This does not mean that the submission is wrong."
 NO_SANDBOX = "The code ran in its own process but with no sandbox, so files were not protected."
 
 
@@ -23,6 +25,23 @@ def caveats(report: Report) -> Iterator[str]:
         yield NO_SANDBOX
 
 
-def is_waiting(exercise: ExerciseResult) -> bool:
-    """Tell an exercise that has not been started from one that has gone wrong."""
+def is_not_started(exercise: ExerciseResult) -> bool:
+    """Say whether the exercise earned nothing only because it has not been started."""
     return not exercise.started and exercise.status == Status.FAILED and not exercise.score
+
+
+def explanation(check: CheckResult, most: int = 8_000) -> str:
+    """Return everything about a check as plain text, cut to about `most` characters."""
+    parts = [shorten(printable(check.message), most // 2)]
+    if check.advice:
+        parts.append(f"Advice: {check.advice}")
+    parts += [f"{picture.caption}\n{picture.text.rstrip()}" for picture in check.pictures]
+    if check.output and check.status != Status.PASSED:
+        parts.append(f"It printed:\n{shorten(printable(check.output), most // 3)}")
+    return shorten(printable("\n\n".join(filter(None, parts))), most)
+
+
+def fault_of(exercise: ExerciseResult) -> str:
+    """Say why an exercise whose status is "fault" has no score."""
+    messages = [check.message for check in exercise.checks if check.status == Status.FAULT]
+    return "\n".join(dict.fromkeys(messages or exercise.notes))

@@ -7,11 +7,11 @@ from itertools import groupby
 
 from grader.model.results import CheckResult, ExerciseResult, Report, show_score
 from grader.model.statuses import Status
-from grader.reports.remarks import caveats, is_waiting
+from grader.reports.remarks import caveats, is_not_started
 from grader.util.terminal import style, unstyle
 from grader.util.text import defuse, plural
 
-_COLOURS = {"passed": "green", "blocked": "yellow", "fault": "magenta"}
+_COLOURS = {Status.PASSED: "green", Status.BLOCKED: "yellow", Status.FAULT: "magenta"}
 _FAILURES_EXPLAINED = 3
 _CASES_LISTED = 4  # more cases of one test, with nothing to say about them, share a line
 _OUTPUT_LINES = 10
@@ -19,27 +19,33 @@ _WIDEST_OUTPUT = 200
 
 
 def render(report: Report) -> str:
-    return unstyle(render_in_colour(report))
+    return as_plain_text(render_in_colour(report))
+
+
+def as_plain_text(coloured: str) -> str:
+    """Prepare text for a file, which may later be printed in a CI log."""
+    return defuse(unstyle(coloured))
 
 
 def render_in_colour(report: Report) -> str:
+    """Return the report for `terminal.write`."""
     alone = len(report.exercises) == 1
-    waiting = [each for each in report.exercises if is_waiting(each) and not alone]
+    not_started = [each for each in report.exercises if is_not_started(each) and not alone]
     missing = [each for each in report.exercises if each.status == Status.MISSING and not alone]
-    listed = {each.name for each in (*waiting, *missing)}
+    listed = {each.name for each in (*not_started, *missing)}
     blocks = [render_exercise(each) for each in report.exercises if each.name not in listed]
     if missing:
         blocks.append("\n".join(_missing_lines(missing)))
-    if waiting:
-        lines = [f"{row}  not started yet" for row in _table(waiting)]
-        blocks.append("\n".join([*lines, "", _where_to_begin(waiting[0])]))
-    return defuse("\n\n".join([*blocks, "\n".join(_summary(report))])) + "\n"
+    if not_started:
+        lines = [f"{row}  not started yet" for row in _table(not_started)]
+        blocks.append("\n".join([*lines, "", _where_to_begin(not_started[0])]))
+    return "\n\n".join([*blocks, "\n".join(_summary(report))]) + "\n"
 
 
 def render_exercise(exercise: ExerciseResult, failures: int = _FAILURES_EXPLAINED) -> str:
-    """Show one exercise in colour, explaining this many different failures."""
+    """Show one exercise in colour, and explain up to `failures` different failures."""
     lines = [_heading(exercise)]
-    if is_waiting(exercise):
+    if is_not_started(exercise):
         lines += [
             f"  Not started yet. {_count(exercise.checks)} will count.",
             f"  {_where_to_begin(exercise)}",
@@ -49,7 +55,7 @@ def render_exercise(exercise: ExerciseResult, failures: int = _FAILURES_EXPLAINE
     else:
         lines += _check_lines(exercise, failures)
     lines += [_indent(f"{name}: {value:.10g}", 2) for name, value in exercise.metrics.items()]
-    return defuse("\n".join(lines))
+    return "\n".join(lines)
 
 
 def _table(exercises: list[ExerciseResult]) -> list[str]:
@@ -58,7 +64,7 @@ def _table(exercises: list[ExerciseResult]) -> list[str]:
 
 
 def _missing_lines(exercises: list[ExerciseResult]) -> Iterator[str]:
-    """Give a cause that they share, such as a broken zip, once."""
+    """List the missing exercises. Give a shared cause, such as a broken zip, only once."""
     for notes, alike in groupby(exercises, lambda exercise: exercise.notes):
         yield from (_heading(exercise) for exercise in alike)
         yield from (_indent(f"MISSING: {note}", 2) for note in notes)
@@ -93,7 +99,7 @@ def _check_lines(exercise: ExerciseResult, failures: int) -> Iterator[str]:
         if blocker:
             yield _indent(style(blocker, dim=True), 11)
     if unexplained := {check.message for check in _with_a_message(exercise.checks)} - messages:
-        yield f"  Mend the first failures, and the next {len(unexplained)} will be explained."
+        yield f"  Fix the failures above. Then the next {len(unexplained)} will be explained."
     for note in exercise.notes:
         if not any(message.startswith(note) for message in messages):
             yield _indent(f"{style('Note:', 'yellow')} {note}", 2)
@@ -152,7 +158,7 @@ def _summary(report: Report) -> Iterator[str]:
     if report.has_fault:
         broken = ", ".join(each.name for each in report.exercises if each.status == Status.FAULT)
         yield style(f"No total: the course is at fault in {broken}.", "magenta", bold=True)
-        yield "That is not your code's doing. Tell whoever runs the course."
+        yield "Your code did not cause this. Tell your instructor."
     elif failing:
         passed = f"passed {len(checks) - len(failing):,} of {_count(checks)}"
         yield f"{style(total, 'red', bold=True)}  Not there yet: {passed}."
@@ -171,7 +177,7 @@ def _where_to_begin(exercise: ExerciseResult) -> str:
     return f"To begin, read the lesson with `grade show {exercise.name}`, then fill in {files}."
 
 
-def _colour(status: str) -> str:
+def _colour(status: Status) -> str:
     return _COLOURS.get(status, "red")
 
 

@@ -1,33 +1,34 @@
-"""What the student's commands share: which exercise is meant, where its files are, and asking."""
+"""Work out which exercise the student means, name its files, and ask before a risky step."""
 
 from __future__ import annotations
 
 import os
 from pathlib import Path
 
-import click
-
 from grader.model.course import Exercise
 from grader.model.locate import Location
+from grader.util import terminal
 from grader.util.errors import CourseError, UsageError
-from grader.util.text import printable
 
 
-def choose(place: Location, name: str | None) -> Exercise:
-    """Take the named exercise, else this folder's, else the first unsolved, else the last."""
-    exercise = _named_or_here(place, name)
+def choose(location: Location, name: str | None) -> Exercise:
+    """Return the named exercise, or else the one whose folder we are in.
+
+    Failing both, return the first unsolved exercise, or the last one if all are solved.
+    """
+    exercise = _named_or_here(location, name)
     if exercise is None:
-        from grader.workspace.progress import Progress, next_up
+        from grader.workspace.progress import ProgressStore, next_up
 
-        exercise = next_up(Progress(place).standings()) or place.course.exercises[-1]
+        exercise = next_up(ProgressStore(location).load()) or location.course.exercises[-1]
     return _usable(exercise)
 
 
-def choose_exactly(place: Location, name: str | None, command: str) -> Exercise:
-    """Like `choose`, for commands where a guess could do harm."""
-    exercise = _named_or_here(place, name)
+def choose_exactly(location: Location, name: str | None, command: str) -> Exercise:
+    """Work like `choose`, but never guess. This is for commands where a guess could do harm."""
+    exercise = _named_or_here(location, name)
     if exercise is None:
-        example = place.course.exercises[0].name
+        example = location.course.exercises[0].name
         raise UsageError(f"Name the exercise, for example: grade {command} {example}")
     return _usable(exercise)
 
@@ -40,33 +41,33 @@ def from_here(path: Path) -> str:
         return str(path)
 
 
-def files_from_here(place: Location, exercise: Exercise) -> str:
-    folder = place.submission / exercise.name
+def files_from_here(location: Location, exercise: Exercise) -> str:
+    folder = location.submission / exercise.name
     return " and ".join(from_here(folder / file) for file in exercise.files)
 
 
 def agrees(question: str) -> bool:
-    """Ask for a yes or a no. The end of input is a no."""
+    """Ask for a yes or a no. If the input ends, the answer is no."""
     while True:
-        click.echo(printable(f"{question} [y/N] "), nl=False, err=True)
+        terminal.write(f"{question} [y/N] ", err=True)
         try:
-            # PowerShell starts what it pipes with a byte order mark.
+            # PowerShell starts what it pipes with a byte order saved.
             answer = input().strip("\ufeff \t\r").lower()
-        except (EOFError, RuntimeError):  # the latter: standard input is closed
-            click.echo("\nThere was no answer. Add --yes to go ahead without one.", err=True)
+        except (EOFError, RuntimeError):  # RuntimeError means that standard input is closed
+            terminal.say("\nThere was no answer. Add --yes to skip this question.", err=True)
             return False
         except UnicodeDecodeError:
             answer = "?"
         if answer in ("y", "yes", "n", "no", ""):
             return answer.startswith("y")
-        click.echo("Please type y or n.", err=True)
+        terminal.say("Please type y or n.", err=True)
 
 
-def _named_or_here(place: Location, name: str | None) -> Exercise | None:
+def _named_or_here(location: Location, name: str | None) -> Exercise | None:
     if name is None:
-        return place.current_exercise()
+        return location.current_exercise()
     # PowerShell completes a folder's name as .\name\
-    return place.course.exercise(name.removeprefix("./").removeprefix(".\\"))
+    return location.course.exercise(name.removeprefix("./").removeprefix(".\\"))
 
 
 def _usable(exercise: Exercise) -> Exercise:

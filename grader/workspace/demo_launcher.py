@@ -1,27 +1,27 @@
-"""The script that runs a demo: `demo_launcher.py STAGE [ARGS]`, with STAGE laid out by `playing`.
+"""The script that runs a demo: `demo_launcher.py COPIES [ARGS]`. `playing` fills the folder COPIES.
 
-It imports little, so that a student's module may have almost any name. Whatever ends the demo early
-is written to STAGE/error.json instead of being shown as a traceback.
+This script imports very little, so that a student's module can have almost any name. An exception
+that ends the demo is written to COPIES/error.json, and is not shown as a traceback.
 """
 
 import builtins
+import io
 import os
 import sys
-from typing import Any
+from collections.abc import Callable
 
 _LIBRARY_PATH = sys.path[:]
 
 
 def main() -> None:
-    stage = sys.argv[1]
-    code = os.path.join(stage, "code") + os.sep
+    copies = sys.argv[1]
+    code = os.path.join(copies, "code") + os.sep
     sys.argv[:2] = [code + "demo.py"]
-    sys.path[:0] = [code, os.path.join(stage, "_shared")]
-    stream: Any
+    sys.path[:0] = [code, os.path.join(copies, "_shared")]
     for stream in (sys.stdin, sys.stdout):
-        if stream is not None:
+        if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    builtins.input = _ending_with_its_input(input, stage, code)
+    builtins.input = _input_that_can_end(input, copies, code)
     try:
         with open(sys.argv[0], "rb") as file:
             demo = compile(file.read(), sys.argv[0], "exec")
@@ -34,20 +34,23 @@ def main() -> None:
     except BaseException as error:
         if isinstance(error, SystemExit) and error.code in (None, 0):
             raise
-        _report(error, stage, code)
+        _report(error, copies, code)
 
 
-def _ending_with_its_input(ask: Any, stage: str, code: str) -> Any:
-    """A bare `except:` around `input()` would swallow Ctrl-C, and loop at the end of the input."""
+def _input_that_can_end(ask: Callable[..., str], copies: str, code: str) -> Callable[..., str]:
+    """Wrap `input`, so that the demo ends the second time it meets Ctrl-C or the end of the input.
+
+    Otherwise a loop with a bare `except:` around `input()` would never end.
+    """
     endings = []
 
-    def ask_or_end(*prompt: object) -> Any:
+    def ask_or_end(*prompt: object) -> str:
         try:
             return ask(*prompt)
         except (EOFError, KeyboardInterrupt) as error:
             endings.append(error)
             if len(endings) > 1:
-                _report(error, stage, code)
+                _report(error, copies, code)
                 sys.stdout.flush()
                 os._exit(0)
             raise
@@ -55,12 +58,12 @@ def _ending_with_its_input(ask: Any, stage: str, code: str) -> Any:
     return ask_or_end
 
 
-def _report(error: BaseException, stage: str, code: str) -> None:
+def _report(error: BaseException, copies: str, code: str) -> None:
     sys.path[:] = _LIBRARY_PATH
     sys.modules.pop("json", None)  # it may be the student's
     import json
 
-    with open(os.path.join(stage, "error.json"), "w") as report:
+    with open(os.path.join(copies, "error.json"), "w") as report:
         json.dump(_describe(error, code), report)
 
 
@@ -76,7 +79,7 @@ def _describe(error: BaseException, code: str) -> dict[str, object]:
         frames = [(str(error.filename), error.lineno or 1, "")]
         text, column = error.msg, error.offset or 0
     if isinstance(error, SystemExit) and isinstance(error.code, int):
-        text = ""  # the script has said all that it wanted to
+        text = ""  # an exit status is not a message
     return {
         "kind": type(error).__name__,
         "text": text.replace(code, "")[:2000],

@@ -8,28 +8,29 @@ from grader.model.course import Exercise
 from grader.model.results import show_score
 from grader.util.terminal import style
 from grader.util.text import printable
-from grader.workspace.progress import Standing
+from grader.workspace.progress import ExerciseProgress, Stage
 from grader.workspace.wrapping import clip
 
 _LOOKS = {
-    "new": ("not started", None),
-    "missing": ("missing", "red"),
-    "edited": ("not graded", "yellow"),
-    "passed": ("solved", "green"),
+    Stage.NOT_STARTED: ("not started", None),
+    Stage.MISSING: ("missing", "red"),
+    Stage.NOT_GRADED: ("not graded", "yellow"),
+    Stage.SOLVED: ("solved", "green"),
 }
 _STAGE_WIDTH = 11
 
 
 def titles(exercises: Sequence[Exercise]) -> list[str]:
     width = max(len(exercise.name) for exercise in exercises)
-    return [printable(f"  {each.name:<{width}}  {_title(each)}") for each in exercises]
+    return [f"  {each.name:<{width}}  {_title(each)}" for each in exercises]
 
 
-def rows(standings: Sequence[Standing], pointed_at: Exercise | None) -> list[str]:
-    width = max(len(standing.exercise.name) for standing in standings)
+def rows(progress: Sequence[ExerciseProgress], pointed_at: Exercise | None) -> list[str]:
+    width = max(len(each.exercise.name) for each in progress)
     lines = []
-    for standing in standings:
-        exercise, (stage, colour) = standing.exercise, _look(standing)
+    for each in progress:
+        exercise, (stage, colour) = each.exercise, _look(each)
+        # The text is escaped here because escaping changes its width.
         start = printable(f"{'>' if exercise == pointed_at else ' '} {exercise.name:<{width}}")
         title = printable(_title(exercise))
         title = title if exercise.fault else clip(title, len(start) + _STAGE_WIDTH + 4)
@@ -40,29 +41,30 @@ def rows(standings: Sequence[Standing], pointed_at: Exercise | None) -> list[str
     return lines
 
 
-def tally(standings: Sequence[Standing]) -> str:
-    return f"{sum(each.stage == 'passed' for each in standings)} of {len(standings)} solved"
+def tally(progress: Sequence[ExerciseProgress]) -> str:
+    return f"{sum(each.stage is Stage.SOLVED for each in progress)} of {len(progress)} solved"
 
 
-def summary(standings: Sequence[Standing], upcoming: Exercise | None) -> list[str]:
-    stages = {standing.stage for standing in standings if not standing.exercise.fault}
-    lines = [f"{tally(standings)}.{' Well done!' if stages == {'passed'} else ''}"]
-    if "edited" in stages:
-        lines.append("To grade what is not graded, run `grade run` at the top of the workspace.")
-    if "missing" in stages:
-        lines.append("To get missing files back, run `grade start .` at the top of the workspace.")
+def summary(progress: Sequence[ExerciseProgress], upcoming: Exercise | None) -> list[str]:
+    stages = {each.stage for each in progress if not each.exercise.fault}
+    praise = " Well done!" if stages == {Stage.SOLVED} else ""
+    lines = [f"{tally(progress)}.{praise}"]
+    if Stage.NOT_GRADED in stages:
+        lines.append("To grade your changes, run `grade run` in the workspace's top folder.")
+    if Stage.MISSING in stages:
+        lines.append("To restore missing files, run `grade start .` in the workspace's top folder.")
     if upcoming:
-        name = printable(upcoming.name)
+        name = upcoming.name
         lines.append(f"Next: {name}. Read `grade show {name}`, then run `grade watch {name}`.")
     return lines
 
 
-def _look(standing: Standing) -> tuple[str, str | None]:
-    if standing.exercise.fault:
+def _look(progress: ExerciseProgress) -> tuple[str, str | None]:
+    if progress.exercise.fault:
         return "broken", "magenta"
-    if standing.stage == "failed" and standing.mark:
-        return show_score(standing.mark.score, standing.mark.max_score), "red"
-    return _LOOKS[standing.stage]
+    if progress.stage is Stage.FAILED and progress.saved:
+        return show_score(progress.saved.score, progress.saved.max_score), "red"
+    return _LOOKS[progress.stage]
 
 
 def _title(exercise: Exercise) -> str:

@@ -1,7 +1,7 @@
-"""Run an exercise's demo with the student's code, and put its ending into friendly words.
+"""Run an exercise's demo with the student's code, and explain how the demo ended.
 
-The demo runs among copies of the files that `grade run` would use. So it gets the same code,
-however that was saved, and can neither import a hidden helper nor leave anything in the course.
+The demo runs in a temporary folder, with copies of the files that `grade run` would use. So it
+gets the same code as the checks do. It cannot import a hidden helper or leave files in the course.
 """
 
 from __future__ import annotations
@@ -33,6 +33,8 @@ _SECONDS_TO_STOP = 1
 
 
 class Ending(NamedTuple):
+    """How a demo ended: the exit status for `grade play`, and what to tell the student."""
+
     exit_status: int
     message: str = ""
 
@@ -40,11 +42,13 @@ class Ending(NamedTuple):
 _INTERRUPTED = Ending(130, "\nStopped. Thanks for playing!")
 
 
-def play(place: Location, exercise: Exercise, submission: Path, args: Sequence[str]) -> Ending:
+def play_demo(
+    location: Location, exercise: Exercise, submission: Path, args: Sequence[str]
+) -> Ending:
     if _DEMO in exercise.files or not (exercise.folder / _DEMO).is_file():
         raise UsageError(f"{exercise.name} has no demo to play. Try: grade run {exercise.name}")
-    place.course.require_libraries()
-    others = place.course.exercises
+    location.course.require_libraries()
+    others = location.course.exercises
     sources = find_sources(open_submission(submission), exercise, alone=True, others=others)
     if sources.absent:
         return Ending(1, "\n".join(dict.fromkeys(sources.absent.values())))
@@ -58,32 +62,34 @@ def play(place: Location, exercise: Exercise, submission: Path, args: Sequence[s
             f"started yet. Begin with: grade show {exercise.name}",
         )
     with tempfile.TemporaryDirectory(prefix="grade-play-", ignore_cleanup_errors=True) as name:
-        stage = Path(name).resolve()
+        copies = Path(name).resolve()
         files = visibility.exercise_files(exercise, Audience.HANDOUT)
         for file, content in (files | sources.files).items():
-            write_atomically(stage / "code" / file, content)
-        for file, content in visibility.shared_files(place.course.root, Audience.HANDOUT).items():
-            write_atomically(stage / file, content)
-        # What a demo saves should stay with the student, where there is a folder for it.
-        own = place.submission / exercise.name
-        status = _run(stage, own if place.workspace and own.is_dir() else stage / "code", args)
+            write_atomically(copies / "code" / file, content)
+        for file, content in visibility.shared_files(
+            location.course.root, Audience.HANDOUT
+        ).items():
+            write_atomically(copies / file, content)
+        # Run in the student's own folder if there is one, so that files the demo saves are kept.
+        own = location.submission / exercise.name
+        status = _run(copies, own if location.workspace and own.is_dir() else copies / "code", args)
         if status is None:
             return _INTERRUPTED
         with suppress(FileNotFoundError):
-            return _explain(exercise, sources, **json.loads((stage / "error.json").read_bytes()))
+            return _explain(exercise, sources, **json.loads((copies / "error.json").read_bytes()))
     if status:
         return Ending(1, f"Your code {how_it_ended(status)}. Try: grade run {exercise.name}")
     return Ending(0)
 
 
-def _run(stage: Path, folder: Path, args: Sequence[str]) -> int | None:
+def _run(copies: Path, folder: Path, args: Sequence[str]) -> int | None:
     """Return the exit status, or None after Ctrl-C."""
-    command = [sys.executable, "-P", "-B", str(_LAUNCHER), str(stage), *args]
+    command = [sys.executable, "-P", "-B", str(_LAUNCHER), str(copies), *args]
     with subprocess.Popen(command, cwd=folder) as demo:
         try:
             return demo.wait()
         except KeyboardInterrupt:
-            # The demo got the same Ctrl-C, but a bare `except:` may have swallowed it.
+            # The demo got the same Ctrl-C, but a bare `except:` may have ignored it.
             with suppress(subprocess.TimeoutExpired, KeyboardInterrupt):
                 demo.wait(_SECONDS_TO_STOP)
             return None

@@ -24,13 +24,15 @@ from grader.util.files import write_atomically
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
-    sys.dont_write_bytecode = True  # it goes stale when a file is saved twice within a second
+    sys.dont_write_bytecode = True  # Python can miss a second save within the same second
     workspace = _Workspace(early_config.rootpath)
     early_config.pluginmanager.register(workspace)
     workspace.load_conftests(early_config)
 
 
 class _Workspace:
+    """The pytest plugin that swaps modules as pytest moves from one exercise to another."""
+
     def __init__(self, top: Path) -> None:
         self._top = top
         self._folder: Path | None = None
@@ -47,7 +49,7 @@ class _Workspace:
         here = config.invocation_params.dir
         paths = [Path(os.path.abspath(here / arg.partition("::")[0])) for arg in asked] or [here]
         folders = {self._folder_of(path) for path in paths}
-        if self._top in paths:  # pytest refuses a `pytest_plugins` that it meets any later
+        if self._top in paths:  # pytest refuses a `pytest_plugins` that it finds later
             conftests = self._top.glob("[!._]*/conftest.py")
             folders |= {file.parent for file in conftests if b"pytest_plugins" in file.read_bytes()}
         try:
@@ -101,18 +103,20 @@ class _Workspace:
         self._folder = folder
 
     def _leave(self, folder: Path) -> None:
-        # A shared helper goes too, since it may have imported this exercise's modules.
-        places = (f"{folder}{os.sep}", f"{self._top / '_shared'}{os.sep}")
+        # Shared helpers are removed too, because they may have imported this exercise's modules.
+        prefixes = (f"{folder}{os.sep}", f"{self._top / '_shared'}{os.sep}")
         names = [
             name
             for name, module in list(sys.modules.items())
-            if name not in self._common and _location(module).startswith(places)
+            if name not in self._common and _module_path(module).startswith(prefixes)
         ]
         self._set_aside[folder] = {name: sys.modules.pop(name) for name in names}
-        sys.path[:] = [entry for entry in sys.path if not f"{entry}{os.sep}".startswith(places[0])]
+        sys.path[:] = [
+            entry for entry in sys.path if not f"{entry}{os.sep}".startswith(prefixes[0])
+        ]
 
 
-def _location(module: object) -> str:
+def _module_path(module: object) -> str:
     spec = getattr(module, "__spec__", None)
     folders = getattr(spec, "submodule_search_locations", None) or ()
     return str(getattr(spec, "origin", None) or next(iter(folders), ""))

@@ -1,11 +1,12 @@
-"""How far a student has got. A result counts only while the files are those that earned it."""
+"""Track how far a student has got. A saved score counts only until the graded files change."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Sequence
+from enum import Enum, auto
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -22,44 +23,61 @@ from grader.util.stored import STATE_FOLDER, StateFile, print_note
 from grader.util.text import printable
 
 
-class Mark(Struct, frozen=True):
+class Stage(Enum):
+    """How far the student has got with one exercise."""
+
+    NOT_STARTED = auto()  # the files are still the stubs
+    MISSING = auto()
+    NOT_GRADED = auto()  # the files have changed since they were last graded
+    FAILED = auto()
+    SOLVED = auto()
+
+
+class SavedScore(Struct, frozen=True):
+    """One exercise's last result. The field names are stored in `.grade/progress.json`."""
+
     files: str  # a digest of what was graded
     passed: bool
     score: float
     max_score: float
 
 
-class Standing(NamedTuple):
+class ExerciseProgress(NamedTuple):
+    """An exercise, its stage, and its score if that score is for the current files."""
+
     exercise: Exercise
-    stage: Literal["new", "missing", "edited", "failed", "passed"]  # "edited": and not graded since
-    mark: Mark | None = None
+    stage: Stage
+    saved: SavedScore | None = None
 
 
-class Progress:
-    def __init__(self, place: Location, note: Callable[[str], None] = print_note) -> None:
-        self._place = place
+class ProgressStore:
+    """Saves a workspace's scores, and works out each exercise's stage from them."""
+
+    def __init__(self, location: Location, note: Callable[[str], None] = print_note) -> None:
+        self._location = location
         self._file = None
-        self._marks: dict[str, Mark] = {}  # still right while the file cannot be written
-        if _is_own_workspace(place):
-            mend = "Run `grade run` at the top of the workspace to rebuild your progress."
-            self._file = StateFile(place.submission / STATE_FOLDER, "progress", mend, note)
+        self._scores: dict[str, SavedScore] = {}  # used if the file cannot be written
+        if _is_own_workspace(location):
+            remedy = "Run `grade run` in the workspace's top folder to rebuild your progress."
+            self._file = StateFile(location.submission / STATE_FOLDER, "progress", remedy, note)
 
-    def standings(self) -> list[Standing]:
-        marks = self._read()
-        exercises = self._place.course.exercises
-        work = current_work(self._place, exercises)
-        return [_standing(each, work[each.name], marks.get(each.name)) for each in exercises]
+    def load(self) -> list[ExerciseProgress]:
+        """Compare each exercise's files with its saved score, in the course's order."""
+        scores = self._read()
+        exercises = self._location.course.exercises
+        work = current_work(self._location, exercises)
+        return [_progress_of(each, work[each.name], scores.get(each.name)) for each in exercises]
 
     def refreshed(
-        self, standings: list[Standing], exercise: Exercise, sources: Sources
-    ) -> list[Standing]:
+        self, progress: list[ExerciseProgress], exercise: Exercise, sources: Sources
+    ) -> list[ExerciseProgress]:
         """Bring one exercise up to date after `record`, without reading the others' files."""
-        fresh = _standing(exercise, sources, self._marks.get(exercise.name))
-        return [fresh if each.exercise == exercise else each for each in standings]
+        fresh = _progress_of(exercise, sources, self._scores.get(exercise.name))
+        return [fresh if each.exercise == exercise else each for each in progress]
 
     def record(self, graded: Iterable[tuple[Sources, ExerciseResult]]) -> None:
         fresh = {
-            result.name: Mark(
+            result.name: SavedScore(
                 digest(sources.files),
                 result.status == Status.PASSED,
                 result.score,
@@ -68,72 +86,80 @@ class Progress:
             for sources, result in graded
             if result.status != Status.FAULT
         }
-        self._marks = self._read() | fresh
+        self._scores = self._read() | fresh
         if self._file and fresh:
-            self._file.write(self._marks)
+            self._file.write(self._scores)
 
-    def _read(self) -> dict[str, Mark]:
-        return self._marks | (self._file.read(Mark) if self._file else {})
+    def _read(self) -> dict[str, SavedScore]:
+        return self._scores | (self._file.read(SavedScore) if self._file else {})
 
 
 def progress_recorder(
-    place: Location, submission: Path, exercises: Sequence[Exercise]
+    location: Location, submission: Path, exercises: Sequence[Exercise]
 ) -> Callable[[Report], None]:
-    """Call this before grading, and what it returns afterwards.
+    """Return a function that saves a report's scores. Call `progress_recorder` before grading.
 
-    It records only a workspace's own files, graded by its own course, and not saved meanwhile.
+    A score is saved only if the workspace's own course graded the workspace's own files, and
+    those files did not change during grading.
     """
-    if not _is_own_workspace(place) or not _is_same(submission, place.submission):
+    if not _is_own_workspace(location) or not _is_same(submission, location.submission):
         return lambda report: None
-    before = current_work(place, exercises)
+    before = current_work(location, exercises)
 
     def record(report: Report) -> None:
-        after = current_work(place, exercises)
-        Progress(place).record(
+        after = current_work(location, exercises)
+        ProgressStore(location).record(
             (sources, result)
             for (name, sources), result in zip(before.items(), report.exercises, strict=True)
             if sources == after[name]
+            # A result holds its file names in escaped form.
             and result.files == [printable(origin) for origin in sources.origins.values()]
         )
 
     return record
 
 
-def current_work(place: Location, exercises: Sequence[Exercise]) -> dict[str, Sources]:
+def current_work(location: Location, exercises: Sequence[Exercise]) -> dict[str, Sources]:
     """Return what `grade run NAME` would grade now, for each exercise."""
-    submission = open_submission(place.submission)
+    submission = open_submission(location.submission)
     return {
-        exercise.name: find_sources(submission, exercise, alone=True, others=place.course.exercises)
+        exercise.name: find_sources(
+            submission, exercise, alone=True, others=location.course.exercises
+        )
         for exercise in exercises
     }
 
 
-def next_up(standings: Sequence[Standing], after: Exercise | None = None) -> Exercise | None:
-    """Return the first unsolved exercise; with `after`, look onwards from there and wrap round."""
-    exercises = [standing.exercise for standing in standings]
+def next_up(progress: Sequence[ExerciseProgress], after: Exercise | None = None) -> Exercise | None:
+    """Return the first unsolved exercise. With `after`, go round from the one that follows it."""
+    exercises = [each.exercise for each in progress]
     start = exercises.index(after) + 1 if after else 0
-    for exercise, stage, _ in (*standings[start:], *standings[:start]):
-        if stage != "passed" and not exercise.fault and exercise != after:
+    for exercise, stage, _ in (*progress[start:], *progress[:start]):
+        if stage is not Stage.SOLVED and not exercise.fault and exercise != after:
             return exercise
     return None
 
 
-def _standing(exercise: Exercise, sources: Sources, mark: Mark | None) -> Standing:
-    is_current = mark is not None and mark.files == digest(sources.files)
+def _progress_of(
+    exercise: Exercise, sources: Sources, saved: SavedScore | None
+) -> ExerciseProgress:
+    is_current = saved is not None and saved.files == digest(sources.files)
     if not sources.origins:
-        return Standing(exercise, "missing")
-    if mark and is_current and mark.passed:
-        return Standing(exercise, "passed", mark)
+        return ExerciseProgress(exercise, Stage.MISSING)
+    if saved and is_current and saved.passed:
+        return ExerciseProgress(exercise, Stage.SOLVED, saved)
     if sources.are_the_stubs(exercise.read(exercise.files)):
-        return Standing(exercise, "new")
-    return Standing(exercise, "failed", mark) if is_current else Standing(exercise, "edited")
+        return ExerciseProgress(exercise, Stage.NOT_STARTED)
+    if is_current:
+        return ExerciseProgress(exercise, Stage.FAILED, saved)
+    return ExerciseProgress(exercise, Stage.NOT_GRADED)
 
 
-def _is_own_workspace(place: Location) -> bool:
+def _is_own_workspace(location: Location) -> bool:
     """With `--course`, a workspace can be graded by checks that are not its own."""
     try:
-        return bool(place.workspace) and _is_same(
-            workspace_course(place.submission), place.course.root
+        return bool(location.workspace) and _is_same(
+            workspace_course(location.submission), location.course.root
         )
     except GraderError:
         return False

@@ -6,6 +6,7 @@ import io
 import shutil
 import sys
 
+import click
 from markdown_it import MarkdownIt
 from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.markdown import CodeBlock, Markdown
@@ -13,14 +14,14 @@ from rich.syntax import Syntax
 from rich.theme import Theme
 
 from grader.model.course import Exercise
-from grader.util.terminal import keep_colours, style
+from grader.util.terminal import keep_colours
 from grader.util.text import decode, printable
 
 _WIDEST = 100
-# The terminal's own colours on its own background, so that both light and dark ones are readable.
+# This theme uses the terminal's own colours, so it suits both light and dark backgrounds.
 _CODE_THEME = "ansi_light"
 _THEME = Theme({"markdown.code": "cyan", "markdown.code_block": "none"})
-_PLAIN_MARKS = str.maketrans("•▌─│", "*|-|")
+_ASCII_SYMBOLS = str.maketrans("•▌─│", "*|-|")
 
 
 class _IndentedCode(CodeBlock):
@@ -37,21 +38,26 @@ def render_lesson(exercise: Exercise) -> str:
     try:
         text = decode((exercise.folder / "README.md").read_bytes())
     except OSError:
-        return printable(f"{exercise.title}\n\nThere is no lesson. The stub says what to write.")
+        return f"{exercise.title}\n\nThere is no lesson. The stub says what to write."
     lesson = _Lesson("", hyperlinks=False)
-    # Left to itself, rich would drop whatever looks like HTML, such as <name>.
+    # By default, rich drops anything that looks like HTML, such as <name>.
     parser = MarkdownIt("commonmark", {"html": False}).enable(["strikethrough", "table"])
     lesson.parsed = parser.parse(printable(text))
-    shown = _render(lesson)
-    return shown if sys.stdout.encoding.lower().startswith("utf") else shown.translate(_PLAIN_MARKS)
+    shown = keep_colours(_render(lesson))
+    return (
+        shown if sys.stdout.encoding.lower().startswith("utf") else shown.translate(_ASCII_SYMBOLS)
+    )
 
 
 def render_code(file: str, code: str) -> str:
-    """Colour the code but never wrap it, so that it can be copied."""
+    """Colour the code but never wrap it, so that it can be copied.
+
+    The result is already escaped, and is meant for `terminal.write_verbatim`.
+    """
     code = printable(code.rstrip())
     highlighter = Syntax(code, Syntax.guess_lexer(file, code), theme=_CODE_THEME)
     shown = _render(highlighter.highlight(code), wrap=False)
-    return f"{style(printable(f'# {file}'), bold=True)}\n{shown}"
+    return f"{click.style(printable(f'# {file}'), bold=True)}\n{shown}"
 
 
 def _render(content: RenderableType, wrap: bool = True) -> str:
@@ -65,4 +71,4 @@ def _render(content: RenderableType, wrap: bool = True) -> str:
     )
     console.print(content, soft_wrap=not wrap)
     lines = (line.rstrip() for line in output.getvalue().split("\n"))
-    return keep_colours("\n".join(lines).strip("\n"))
+    return "\n".join(lines).strip("\n")

@@ -1,4 +1,4 @@
-"""Put an exercise's stubs and given files back, but only once the student's are safely copied."""
+"""Restore an exercise's stubs and given files, after making a copy of the student's work."""
 
 from __future__ import annotations
 
@@ -26,8 +26,8 @@ def changed_files(exercise: Exercise, workspace: Path) -> dict[Path, bytes]:
     }
 
 
-def reset(changed: dict[Path, bytes], exercise: Exercise, workspace: Path) -> list[Path]:
-    """Return where the copies are."""
+def reset_files(changed: dict[Path, bytes], exercise: Exercise, workspace: Path) -> list[Path]:
+    """Copy the student's files, then overwrite them. Return the paths of the copies."""
     work = {path: content for path in changed if (content := _read(path)) is not None}
     copies = []
     try:
@@ -39,7 +39,8 @@ def reset(changed: dict[Path, bytes], exercise: Exercise, workspace: Path) -> li
     except OSError as error:
         raise UsageError(
             f"No copy of your work can be kept in {workspace / STATE_FOLDER} ({error.strerror}), "
-            "so nothing was reset. Rename that, or make room on the disk, and try again."
+            "so nothing was reset. If that is a file, rename it. If the disk is full, make room. "
+            "Then try again."
         ) from None
     for path, content in changed.items():
         try:

@@ -1,4 +1,4 @@
-"""Decide whether a folder may be a workspace, and of which course; then fill it."""
+"""Check that a folder can be a workspace, choose its course, and fill it with files."""
 
 from __future__ import annotations
 
@@ -26,13 +26,16 @@ from grader.util.updating import IfEdited, Updater
 
 
 class Started(NamedTuple):
+    """What `make_workspace` did. `written` names the files that it added or updated."""
+
     course: Course
     exercises: list[Exercise]
     written: list[str]
     is_new: bool
 
 
-def start(folder: Path, course_option: Path | None) -> Started:
+def make_workspace(folder: Path, course_option: Path | None) -> Started:
+    """Make a new workspace, or bring an existing one up to date."""
     target = Path(os.path.realpath(folder))
     is_new = not os.path.isfile(target / WORKSPACE_FILE)
     if is_new or course_option:
@@ -44,7 +47,7 @@ def start(folder: Path, course_option: Path | None) -> Started:
         raise CourseError(course.exercises[0].fault)
     reference = _reference(course, target)
     if is_new:
-        _refuse_a_bad_place(target, course)
+        _refuse_a_bad_folder(target, course)
     has_moved = not is_new and _course_has_moved(target, course)
     written = _fill(target, course, exercises, reference)
     if has_moved:
@@ -61,7 +64,7 @@ def cd_command(folder: Path) -> str:
 
 
 def _reference(course: Course, target: Path) -> str:
-    """Name the course so that the name outlasts the likeliest move."""
+    """Return the course's name for workspace.toml, in the form most likely to survive a move."""
     if course.root == bundled_course():
         return BUNDLED
     if target.is_relative_to(course.root) or course.root.is_relative_to(target):
@@ -69,14 +72,14 @@ def _reference(course: Course, target: Path) -> str:
     return course.root.as_posix()
 
 
-def _refuse_a_bad_place(target: Path, course: Course) -> None:
+def _refuse_a_bad_folder(target: Path, course: Course) -> None:
     workspace, other_course = surroundings(target)
     if os.path.lexists(target) and not os.path.isdir(target):
         raise UsageError(f"{target} is a file. Choose another name for the workspace.")
     if workspace:
         raise UsageError(
-            f"{target} is inside the workspace {workspace}. To add what is new to that one, run "
-            "`grade start .` there. For a second one, choose a folder outside it."
+            f"{target} is inside the workspace {workspace}. To update that workspace, run "
+            "`grade start .` there. To make a second one, choose a folder outside it."
         )
     roots = [root for root in (course.root, other_course) if root]
     reserved = [root / name for root in roots for name in ("exercises", "solutions")]
@@ -102,7 +105,7 @@ def _course_has_moved(workspace: Path, course: Course) -> bool:
 
 
 def _fill(target: Path, course: Course, exercises: list[Exercise], reference: str) -> list[str]:
-    """Write the absent files, and update the unedited ones. Return those that were written."""
+    """Write the missing files, and update the unedited ones. Return those that were written."""
     never_replaced = {f"{each.name}/{file}" for each in exercises for file in each.files}
     never_replaced.add(WORKSPACE_FILE)
     record = StateFile(target / STATE_FOLDER, "copies")

@@ -10,7 +10,7 @@ _NARROWEST = 40
 
 
 def wrap(text: str) -> str:
-    """Break only the lines that are too long, keeping their indent. A pipe has no width."""
+    """Break only the lines that are too long, and keep their indent. Do nothing in a pipe."""
     if not sys.stdout.isatty():
         return text
     width = max(shutil.get_terminal_size().columns, _NARROWEST)

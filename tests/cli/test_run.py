@@ -18,7 +18,7 @@ def half_right(tmp_path):
     return write_files(tmp_path, {"ttt-board/board.py": code})
 
 
-def test_reference_answers_get_full_marks():
+def test_reference_answers_get_the_full_score():
     report = grade_json(*CORE, "--submission", "solutions")
     assert (report["exit"], report["score"], report["max_score"]) == (0, 30, 30)
     assert (report["format"], report["secret"], report["scope"]) == (1, "practice", "all")

@@ -16,7 +16,7 @@ from support.instructor import CONSTANT, RIGHT, doubling_course
 
 from grader.model.results import CheckResult, ExerciseResult, Report
 from grader.reports import classroom50, github, github_step, junit
-from grader.reports.services import as_json
+from grader.reports.json import as_json
 
 FILES = {
     "junit": "junit.xml",
@@ -80,14 +80,22 @@ def run_with_every_report(folder, *args, env=schemas.CLASSROOM50_ENVIRONMENT):
     )
 
 
-def test_noise_stays_text_in_every_report(tmp_path):
+@pytest.fixture(scope="module")
+def noisy(tmp_path_factory):
+    """One run, with every report, of code that prints markup, commands and control characters."""
+    tmp_path = tmp_path_factory.mktemp("noisy")
     hidden = "from work import quiet\ndef test_hidden():\n    assert quiet() == 7777\n"
     make_course(tmp_path, {"test_a.py": CHECKS, "hidden/test_b.py": hidden}, name="v1.task")
     write_files(tmp_path, {"a, b/v1.task/work.py": NOISY})
-    run = run_with_every_report(tmp_path, "--submission", "a, b")
-    assert (run.exit, run.stderr) == (1, "")
+    return run_with_every_report(tmp_path, "--submission", "a, b")
 
-    [suite] = run.junit
+
+def test_noise_is_an_ordinary_failure(noisy):
+    assert (noisy.exit, noisy.stderr) == (1, "")
+
+
+def test_junit_has_a_case_for_each_check(noisy):
+    [suite] = noisy.junit
     cases = list(suite)
     assert [[type(result) for result in case.result] for case in cases] == [
         [], [Failure], [Failure], [Skipped], [Failure]
@@ -96,35 +104,58 @@ def test_noise_stays_text_in_every_report(tmp_path):
     assert len({case.name for case in cases}) == 5
     assert {case.classname for case in cases} == {"v1_task"}
     assert {each.name: each.value for each in suite.properties()}["score"] == "2"
-    assert "\\x00\\x1b[31m\\ufffe é😀" in cases[1].result[0].text
-    assert obeyed((tmp_path / "junit.xml").read_text()) == []
 
-    assert [(c.name, c.properties["file"], c.properties["line"]) for c in run.commands] == [
+
+def test_noise_stays_text_in_junit(noisy):
+    cases = [case for suite in noisy.junit for case in suite]
+    assert "\\x00\\x1b[31m\\ufffe é😀" in cases[1].result[0].text
+    assert obeyed((noisy.folder / "junit.xml").read_text()) == []
+
+
+def test_github_annotates_each_failure_and_obeys_no_noise(noisy):
+    assert [(c.name, c.properties["file"], c.properties["line"]) for c in noisy.commands] == [
         ("error", "a, b/v1.task/work.py", line) for line in ("10", "15", "7")
     ]
-    assert run.commands[1].properties["title"] == "v1.task: 100%, a colon: and <b>|tags|</b>"
-    assert "x]] %0A " in run.commands[0].message
-    assert all(len(command.message) <= 4096 for command in run.commands)
-    assert run.outputs == {"score": "2", "max-score": "10", "result": "failed"}
-    page = MarkdownIt().enable("table").render(run.summary)
+    assert noisy.commands[1].properties["title"] == "v1.task: 100%, a colon: and <b>|tags|</b>"
+    assert "x]] %0A " in noisy.commands[0].message
+    assert all(len(command.message) <= 4096 for command in noisy.commands)
+
+
+def test_the_github_step_gets_its_outputs(noisy):
+    assert noisy.outputs == {"score": "2", "max-score": "10", "result": "failed"}
+
+
+def test_noise_stays_text_in_the_github_summary(noisy):
+    page = MarkdownIt().enable("table").render(noisy.summary)
     assert "Score: 2/10" in page and "&lt;script&gt;" in page
     assert "<script>" not in page and "<b>" not in page
 
-    results = run.load("gradescope")
+
+def test_gradescope_gets_valid_results(noisy):
+    results = noisy.load("gradescope")
     jsonschema.validate(results, schemas.GRADESCOPE)
     assert (results["score"], results["output_format"]) == (2, "text")
+
+
+def test_gradescope_keeps_a_hidden_check_hidden(noisy):
+    results = noisy.load("gradescope")
     assert [test["visibility"] for test in results["tests"]] == ["visible"] * 4 + [
         "after_published"
     ]
     assert "7777" in results["tests"][4]["output"]
     assert "7777" not in json.dumps(results | {"tests": results["tests"][:4]})
 
-    result = run.load("classroom50")
+
+def test_classroom50_gets_valid_whole_scores(noisy):
+    result = noisy.load("classroom50")
     jsonschema.validate(result, schemas.CLASSROOM50)
     assert (repr(result["score"]), repr(result["max-score"])) == ("2", "10")
     assert [test["passed"] for test in result["tests"]] == [True, False, False, False, False]
-    for format in ("junit", "gradescope", "classroom50"):
-        assert (tmp_path / FILES[format]).stat().st_size < 50_000
+
+
+@pytest.mark.parametrize("format", ["junit", "gradescope", "classroom50"])
+def test_long_output_leaves_a_report_small(noisy, format):
+    assert (noisy.folder / FILES[format]).stat().st_size < 50_000
 
 
 def test_a_missing_file_fails_and_an_unset_variable_is_empty(tmp_path):
@@ -207,13 +238,13 @@ def check(status="failed", score=0, max_score=1, text="x"):
 
 
 def report_of(*lists_of_checks):
-    marks = {"score": 0, "max_score": 1}
+    scores = {"score": 0, "max_score": 1}
     exercises = [
-        ExerciseResult(name=f"e{number}", title="T", status="failed", checks=checks, **marks)
+        ExerciseResult(name=f"e{number}", title="T", status="failed", checks=checks, **scores)
         for number, checks in enumerate(lists_of_checks)
     ]
     facts = {"grader_version": "1", "isolation": "sandbox", "secret": "private", "scope": "all"}
-    return Report(exercises=exercises, **facts, **marks)
+    return Report(exercises=exercises, **facts, **scores)
 
 
 @given(st.lists(st.sampled_from(["::", "##[", "]", "error", "\n", "\r", " ", "%"]) | st.text()))
@@ -250,16 +281,16 @@ def test_github_limits_are_kept(tmp_path, monkeypatch):
     st.integers(1, 100),
     st.lists(st.tuples(st.integers(1, 9), st.sampled_from([0, 0.5, 0.99, 1])), min_size=1),
 )
-def test_whole_marks_add_up_and_stay_close(points, weights_and_credits):
+def test_whole_scores_add_up_and_stay_close(points, weights_and_credits):
     weights = sum(weight for weight, _ in weights_and_credits)
     checks = [
         check("passed" if credit == 1 else "failed", credit * (most := points * w / weights), most)
         for w, credit in weights_and_credits
     ]
-    marks = classroom50.whole_marks(checks)
-    scale, rest = divmod(sum(most for _, most in marks), points)
+    scores = classroom50.whole_scores(checks)
+    scale, rest = divmod(sum(most for _, most in scores), points)
     assert (scale, rest) in ((1, 0), (100, 0))
-    for each, (score, most) in zip(checks, marks, strict=True):
+    for each, (score, most) in zip(checks, scores, strict=True):
         assert type(score) is type(most) is int and 0 <= score <= most
         assert (score == most) == (each.status == "passed") or not most
         assert abs(score - each.score * scale) <= 2

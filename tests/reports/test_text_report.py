@@ -31,7 +31,7 @@ def test_many_cases_share_a_line_and_a_fault_is_not_graded(tmp_path):
         "FAILED   It doubles [20]",
         "FAILED   It doubles  (37 cases)",
         "blocked  It goes on  (9 cases)",
-        "Mend the first failures, and the next 37 will be explained.",
+        "Fix the failures above. Then the next 37 will be explained.",
     ):
         assert line in lines, "\n".join(lines)
     assert sum("Waits for" in line for line in lines) == 1

@@ -52,7 +52,7 @@ def test_a_pass_from_elsewhere_is_no_progress(course, workspace, tmp_path):
     assert stage_of(workspace) == "not graded"
 
 
-def test_a_file_saved_during_grading_is_not_marked(course, workspace):
+def test_a_file_saved_during_grading_gets_no_saved_score(course, workspace):
     file = workspace / "double/double.py"
     file.write_text(RIGHT)
     save = f"def test_saves(): open({str(file)!r}, 'w').write({WRONG!r})"
@@ -64,14 +64,14 @@ def test_a_file_saved_during_grading_is_not_marked(course, workspace):
 @pytest.mark.parametrize(
     "damage", [b"\xff\x00{", b'{"format": 1, "entries": {"double": []}}', b"[" * 10_000]
 )
-def test_damaged_progress_says_how_to_mend_it(workspace, damage):
+def test_damaged_progress_says_how_to_fix_it(workspace, damage):
     write_files(workspace, {"double/double.py": RIGHT, ".grade/progress.json": damage})
     done = grade("list", cwd=workspace)
     assert (done.returncode, "not graded" in done.stdout) == (0, True)
     assert "is damaged. Your work is safe. Run `grade run`" in done.stderr
 
 
-def test_grading_mends_progress_and_a_missing_folder_comes_back(workspace):
+def test_grading_repairs_progress_and_a_missing_folder_comes_back(workspace):
     write_files(workspace, {"double/double.py": RIGHT, ".grade/progress.json": "?"})
     grade("run", "double", cwd=workspace)
     assert stage_of(workspace) == "solved"
@@ -93,7 +93,7 @@ def test_with_a_file_in_place_of_the_state_folder_only_reset_refuses(workspace):
     shutil.rmtree(workspace / ".grade")
     write_files(workspace, {".grade": "in the way", "double/double.py": RIGHT})
     graded = grade("run", "double", cwd=workspace)
-    assert (graded.returncode, graded.stderr.count("To mend it, rename")) == (0, 1)
+    assert (graded.returncode, graded.stderr.count("To fix it, rename")) == (0, 1)
     assert "Think of adding" in grade("hint", "double", cwd=workspace).stdout
     refused = grade("reset", "double", "--yes", cwd=workspace)
     assert (refused.returncode, "nothing was reset" in refused.stderr) == (2, True)
@@ -105,6 +105,9 @@ def test_hints_come_one_at_a_time(workspace):
     assert "Think of adding" in first and "Add n to itself" not in first
     assert "Add n to itself" in second and "the last hint" in second
     assert third == second
+
+
+def test_an_exercise_without_hints_says_so(workspace):
     assert "has no hints" in grade("hint", cwd=workspace / "halve").stdout
 
 
@@ -122,12 +125,24 @@ def test_reset_asks_and_keeps_every_copy(course, workspace):
     assert [(workspace / copy).read_bytes() for copy in copies] == work
     assert file.read_bytes() == stub.read_bytes()
     assert "already" in grade("reset", cwd=file.parent).stdout
+
+
+def test_reset_never_guesses_the_exercise(workspace):
     assert "Name the exercise" in grade("reset", "--yes", cwd=workspace).stderr
 
 
 def test_an_unsolved_exercise_shows_its_answer_only_after_asking(workspace):
     assert "2 * n" not in grade("solution", "double", cwd=workspace).stdout
     assert "    return 2 * n" in grade("solution", "double", cwd=workspace, input="y\n").stdout
+
+
+def test_an_answer_is_printed_exactly_as_it_was_written(course, workspace):
+    code = f"##[note]\nEVEN = list(range(9))[\n    ::2\n]\nLONG = '{'x' * 200}'\n"
+    write_files(course, {"solutions/double/double.py": code.encode()})
+    assert grade("solution", "double", "--yes", cwd=workspace).stdout == f"# double.py\n{code}"
+
+
+def test_a_course_without_the_answer_says_so(workspace):
     absent = grade("solution", "halve", "--yes", cwd=workspace)
     assert (absent.returncode, "comes without an answer" in absent.stderr) == (2, True)
 

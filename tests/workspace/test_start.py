@@ -77,7 +77,7 @@ def test_a_moved_course_is_named_and_can_be_found_again(course, tmp_path):
     assert "Twice as much" in grade("list", cwd=work).stdout
 
 
-def test_a_damaged_workspace_file_is_mended_as_the_message_says(course, workspace):
+def test_a_damaged_workspace_file_is_fixed_as_the_message_says(course, workspace):
     write_files(workspace, {"workspace.toml": "course = C:\\x", "double/double.py": "mine"})
     assert "delete that file, and run `grade start .`" in grade("list", cwd=workspace).stderr
     (workspace / "workspace.toml").unlink()

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from support import grade, write_files
 from support.pseudo_terminal import in_terminal, wait_until
 
-from grader.workspace.watch.keys import split_keys
+from grader.workspace.watch.events import split_keys
 
 KEYS = "q quit"  # the end of every screen
 
@@ -92,7 +92,7 @@ def test_every_way_of_saving(workspace, tmp_path, can_fork):
 
 
 def test_a_save_ends_an_endless_loop_and_so_does_quitting(workspace, tmp_path):
-    """The course allows ten minutes, so only stopping the run can give the verdict in time."""
+    """The course allows ten minutes, so only stopping the run can give the result in time."""
     file, running = workspace / "double/double.py", tmp_path / "running"
     loop = f"def double(n):\n    open({str(running)!r}, 'w').close()\n    while True: pass\n"
     file.write_text(loop)
@@ -112,7 +112,7 @@ def test_a_save_ends_an_endless_loop_and_so_does_quitting(workspace, tmp_path):
     wait_until(lambda: all(map(is_gone, started)))
 
 
-def test_slow_advice_delays_no_verdict(course, workspace):
+def test_slow_advice_delays_no_result(course, workspace):
     endless = "# advice: Never ready.\ndef double(n):\n    while True: pass\n"
     write_files(course, {"solutions/double/wrong/endless.py": endless})
     file = workspace / "double/double.py"
@@ -153,7 +153,7 @@ def test_keys_typed_together_are_told_apart(typed):
     assert split_keys("".join(typed)) == [NAMED[key] for key in typed]
 
 
-def test_a_release_is_watched_played_and_listed_without_its_course(course, tmp_path):
+def test_a_handout_is_watched_played_and_listed_without_its_course(course, tmp_path):
     release = tmp_path / "release"
     assert grade("release", release, "--course", course).returncode == 0
     shutil.rmtree(course)

@@ -10,7 +10,6 @@ import base64
 import hashlib
 import re
 from functools import cache
-from typing import Any
 
 import jinja2
 from markupsafe import Markup
@@ -19,7 +18,7 @@ from grader.model.results import show_score
 from grader.util.text import plural, printable
 
 
-def render(template: str, **values: Any) -> str:
+def render(template: str, **values: object) -> str:
     return _environment().get_template(template).render(values)
 
 
@@ -44,8 +43,8 @@ def _environment() -> jinja2.Environment:
     return environment
 
 
-def _harmless(value: Any) -> Any:
-    """Escaping leaves control characters, and marks that reorder the text around them."""
+def _harmless(value: object) -> object:
+    """Spell out control characters and text direction characters, which HTML escaping leaves in."""
     return printable(value) if type(value) is str else value
 
 

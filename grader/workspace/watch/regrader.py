@@ -1,4 +1,4 @@
-"""Grade the newest attempt in the background, and drop those that it has overtaken."""
+"""Grade the newest attempt in the background, and drop older attempts."""
 
 from __future__ import annotations
 
@@ -23,20 +23,22 @@ from grader.workspace.watch.events import Attempt, Crashed, Graded, Post
 
 T = TypeVar("T")
 
-# Stopping a run loses the warm checks, so one that is younger than this may finish.
+# After a run is stopped, the checks must be loaded again. So a run gets this long to finish.
 _PATIENCE_SECONDS = 0.25
 
 
 class Regrader:
+    """Grades the attempts that it is given, and posts each result as a `Graded` event."""
+
     def __init__(self, course: Course, isolation: str, post: Post) -> None:
         self._post = post
         self._open_engine = partial(Engine, course, isolation=isolation, jobs=1)
         self._engine = self._open_engine()
-        # Advice may mean grading known wrong answers, which the next verdict must not wait for.
+        # Advice may mean grading known wrong answers, which the next result must not wait for.
         self._advice_engine: Engine | None = None
-        self._verdicts = _Newest(self._grade, post)
+        self._attempts = _Newest(self._grade, post)
         self._advice = _Newest(self._advise, post)
-        self._guard = threading.Lock()
+        self._lock = threading.Lock()
         self._checking_since: float | None = None
         self._is_closed = False
 
@@ -44,19 +46,22 @@ class Regrader:
         return self
 
     def __exit__(self, *error: object) -> None:
-        with self._guard:
+        with self._lock:
             self._is_closed = True
         for engine in filter(None, (self._engine, self._advice_engine)):
             engine.close()
 
     def submit(self, attempt: Attempt) -> None:
-        self._verdicts.put(attempt)
+        self._attempts.put(attempt)
 
     def stop_if_overtaken(self) -> None:
-        """Call this often: it is what ends an endless loop once the file is saved again."""
-        with self._guard:
+        """Stop the run if a newer attempt is waiting.
+
+        Call this often, because it stops an endless loop when the file is saved again.
+        """
+        with self._lock:
             since = self._checking_since
-            if since and self._verdicts.has_more and time.monotonic() - since > _PATIENCE_SECONDS:
+            if since and self._attempts.has_more and time.monotonic() - since > _PATIENCE_SECONDS:
                 self._engine.cancel()
 
     def _grade(self, attempt: Attempt) -> None:
@@ -66,25 +71,25 @@ class Regrader:
         try:
             grading = self._engine.grade(*attempt, show=note_the_start)
         finally:
-            with self._guard:
+            with self._lock:
                 self._checking_since = None
-        verdict = Graded(attempt, score(grading))
-        self._post(verdict)
+        graded = Graded(attempt, score(grading))
+        self._post(graded)
         has_known_mistakes = (attempt.exercise.solution / "wrong").is_dir()
-        if verdict.result.status == Status.FAILED and verdict.result.started and has_known_mistakes:
-            self._advice.put((verdict, grading))
-        if not CAN_FORK and not self._verdicts.has_more:  # there, a process serves only one run
+        if graded.result.status == Status.FAILED and graded.result.started and has_known_mistakes:
+            self._advice.put((graded, grading))
+        if not CAN_FORK and not self._attempts.has_more:  # start the next run's process early
             self._engine.grade(attempt.exercise, Sources())
 
     def _advise(self, job: tuple[Graded, Grading]) -> None:
-        verdict, grading = job
-        with self._guard:
+        graded, grading = job
+        with self._lock:
             if self._is_closed:
                 return
             engine = self._advice_engine = self._advice_engine or self._open_engine()
-        advised = advise(engine, grading, verdict.result)
-        if advised != verdict.result:
-            self._post(Graded(verdict.attempt, advised))
+        advised = advise(engine, grading, graded.result)
+        if advised != graded.result:
+            self._post(Graded(graded.attempt, advised))
 
 
 class _Newest(Generic[T]):

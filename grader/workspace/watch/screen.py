@@ -1,4 +1,4 @@
-"""What `grade watch` shows: a `View` is plain data, and the screen is a function of it."""
+"""Draw the screen of `grade watch` from a `ScreenState`."""
 
 from __future__ import annotations
 
@@ -17,69 +17,69 @@ from grader.model.statuses import Status
 from grader.reports.text import render_exercise
 from grader.util import terminal
 from grader.util.terminal import style
-from grader.util.text import plural, printable
+from grader.util.text import plural
 from grader.workspace import listing
 from grader.workspace.hints import render_hints
-from grader.workspace.progress import Standing, next_up
+from grader.workspace.progress import ExerciseProgress, next_up
 from grader.workspace.wrapping import wrap
 
 _ROWS_AROUND_THE_LIST = 5
 
 
 @dataclass
-class View:
+class ScreenState:
+    """Everything that `grade watch` shows, as plain data."""
+
     exercise: Exercise
-    files: str  # the student's, as they would be typed
-    standings: list[Standing]
+    files: str  # the student's files, as paths from the current folder
+    progress: list[ExerciseProgress]
     scope: str
-    result: ExerciseResult | None = None  # None while there is no verdict on the newest save
+    result: ExerciseResult | None = None  # None while the newest save is being graded
     graded_at: str = ""
-    lesson: str = ""  # shown instead of the verdict, until the next save
+    lesson: str = ""  # shown instead of the result, until the next save
     hints: int | None = None  # how many to show
     cursor: int | None = None  # the chosen row, while the list is open
     notes: list[str] = field(default_factory=list)
 
 
-def draw(view: View) -> None:
-    text = "\n\n".join(_exercise_page(view) if view.cursor is None else _list_page(view))
+def draw(screen: ScreenState) -> None:
+    text = "\n\n".join(_exercise_page(screen) if screen.cursor is None else _list_page(screen))
     if sys.stdout.isatty() and os.environ.get("TERM") != "dumb":
         click.clear()
     else:
         text = f"\n{text}"
-    terminal.write(wrap(text) + "\n")
+    terminal.say(wrap(text))
 
 
-def _exercise_page(view: View) -> Iterator[str]:
-    result = view.result
-    if view.lesson:
-        yield view.lesson
+def _exercise_page(screen: ScreenState) -> Iterator[str]:
+    result = screen.result
+    if screen.lesson:
+        yield screen.lesson
     elif result is None:
-        yield f"{style(printable(view.exercise.name), bold=True)}: {printable(view.exercise.title)}"
+        yield f"{style(screen.exercise.name, bold=True)}: {screen.exercise.title}"
         yield "Grading..."
     else:
-        yield from _verdict(view, result)
-    if view.hints is not None:
-        yield render_hints(view.exercise, view.hints)
-    yield from (f"{style('Note:', 'yellow')} {printable(note)}" for note in view.notes)
-    graded = f", graded at {view.graded_at}" if result else ""
+        yield from _result_blocks(screen, result)
+    if screen.hints is not None:
+        yield render_hints(screen.exercise, screen.hints)
+    yield from (f"{style('Note:', 'yellow')} {note}" for note in screen.notes)
+    graded = f", graded at {screen.graded_at}" if result else ""
     yield (
-        style(
-            printable(f"Watching {view.files}{graded}. {listing.tally(view.standings)}."), dim=True
-        )
+        style(f"Watching {screen.files}{graded}. {listing.tally(screen.progress)}.", dim=True)
         + f"\n{_keys(h='hint', s='show the lesson', n='next', l='list', q='quit')}"
     )
 
 
-def _verdict(view: View, result: ExerciseResult) -> Iterator[str]:
+def _result_blocks(screen: ScreenState, result: ExerciseResult) -> Iterator[str]:
     failing = [check for check in result.checks if check.status != Status.PASSED]
     checks = plural(len(result.checks), "check")
     if result.status == Status.PASSED:
         yield render_exercise(result)
         solved = style(f"Solved! All {checks} passed.", "green", bold=True)
-        if view.scope == "visible":
+        if screen.scope == "visible":
             solved += "\nHidden checks will count too when you hand in."
-        if upcoming := next_up(view.standings, view.exercise):
-            yield f"{solved}\n" + printable(f"Press n for {upcoming.name}: {upcoming.title}")
+        if upcoming := next_up(screen.progress, screen.exercise):
+            yield f"{solved}\nPress n for {upcoming.name}: {upcoming.title}"
         else:
             yield f"{solved}\nThat was the last one. Well done!"
     elif result.status == Status.FAILED and (result.started or result.score):
@@ -89,16 +89,16 @@ def _verdict(view: View, result: ExerciseResult) -> Iterator[str]:
     else:
         yield render_exercise(result, failures=1).rstrip()
         if result.status == Status.FAULT:
-            yield "The course is at fault here, not your code. Tell whoever runs it."
+            yield "The course is at fault here, not your code. Tell your instructor."
 
 
-def _list_page(view: View) -> Iterator[str]:
-    cursor = view.cursor or 0
-    rows = listing.rows(view.standings, view.standings[cursor].exercise)
+def _list_page(screen: ScreenState) -> Iterator[str]:
+    cursor = screen.cursor or 0
+    rows = listing.rows(screen.progress, screen.progress[cursor].exercise)
     size = shutil.get_terminal_size()
     room = max(size.lines - _ROWS_AROUND_THE_LIST, 3) if sys.stdout.isatty() else len(rows)
     top = max(min(cursor - room // 2, len(rows) - room), 0)
-    yield style(listing.tally(view.standings), bold=True)
+    yield style(listing.tally(screen.progress), bold=True)
     yield "\n".join(rows[top : top + room])
     yield _keys(**{"up/down": "move", "Enter": "choose", "l": "back", "q": "quit"})
 
