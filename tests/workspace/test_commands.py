@@ -93,7 +93,7 @@ def test_with_a_file_in_place_of_the_state_folder_only_reset_refuses(workspace):
     shutil.rmtree(workspace / ".grade")
     write_files(workspace, {".grade": "in the way", "double/double.py": RIGHT})
     graded = grade("run", "double", cwd=workspace)
-    assert (graded.returncode, graded.stderr.count("To fix it, rename")) == (0, 1)
+    assert (graded.returncode, graded.stderr.count("To fix this, rename")) == (0, 1)
     assert "Think of adding" in grade("hint", "double", cwd=workspace).stdout
     refused = grade("reset", "double", "--yes", cwd=workspace)
     assert (refused.returncode, "nothing was reset" in refused.stderr) == (2, True)
