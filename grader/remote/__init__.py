@@ -1,12 +1,14 @@
-"""The boundary between the checks and the student's code, which runs in another process.
+"""Let the checks use values and objects that live in the student's process, and the reverse.
 
-Its interface is `launch.Launcher`, `student.Student` and the records in `outcomes`. Its modules:
+The check process and the student's process both load this package. It uses these words:
 
-- in both processes: `plain` and `packing` (values), `references`, `proxies`, `mirrors` and `views`
-  (objects), and `connection` (the conversation);
-- in the trusted one: `student`, `link`, `gate` and `policy` (the conversation), `launch`,
-  `processes`, `box` and `watchdog` (the process), `relays`, `introspection` and `problems`;
-- in the student's: `end/`, confined by `confine/`.
+- A *plain* value, such as a number or a list, is copied to the other process (`plain`, `packing`).
+- Any other object stays where it is. The other process gets a *handle*, which is a number that
+  names the object (`references`).
+- A *proxy* is a local object that sends each operation to the original object (`proxies`).
+- A *mirror* is a local class that stands for a remote class. Proxies are its instances (`mirrors`).
+- A *view* is a proxy that also holds a plain value, such as the items of a namedtuple (`views`).
+- A *twin* is a class that both processes have, such as `ValueError`.
 
-Nothing is imported here, so that the student's process never loads the trusted modules.
+`connection` says what a proxy needs from its process. `conversation` adds requests and replies.
 """

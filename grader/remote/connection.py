@@ -8,7 +8,7 @@ from grader.remote.packing import Packer
 
 
 class Packed:
-    """A tree that is packed already. It arrives as that tree, for the receiver to unpack."""
+    """A value that is already packed. It is sent unchanged, and the receiver unpacks it."""
 
     def __init__(self, tree: Any) -> None:
         self.tree = tree
@@ -22,11 +22,11 @@ class Ref:
     def __init__(self, connection: Connection, handle: Any) -> None:
         self.connection = connection
         self.handle = handle
-        self.count = 0  # how often it was sent, so that a release cannot overtake a message
+        self.count = 0  # times received; the owner keeps an object that it has sent again since
         self.label: Any = None  # (owner, attribute name), to name a call in a report
-        self.plain: Any = None
-        self.fresh_at = -1
-        self.trace: Any = ()
+        self.plain: Any = None  # the plain value of a view, or the text of an exception
+        self.fresh_at = -1  # the connection's clock when a view was last updated
+        self.trace: Any = ()  # the student's lines that led to an exception
 
     def __del__(self) -> None:
         if self.count:
@@ -59,7 +59,7 @@ class Connection:
     def request(self, operation: str, handle: int | None, args: tuple[Any, ...]) -> Any:
         raise NotImplementedError
 
-    # Where the two sides differ.
+    # Each process overrides some of these methods.
 
     def may_compare(self, other: Any) -> bool:
         return True

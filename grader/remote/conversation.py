@@ -2,10 +2,8 @@
 
 A request is `(operation, handle, arguments)`, and its reply is `(RETURN or RAISE, value, changes)`.
 While one side waits for a reply, the other may make requests of its own (a callback), or send
-notices, which get no reply (printed text). The commonest request, a call with a few simple
-arguments, goes bare instead: see `packing.encode_one_call`.
-
-Subclasses say what their side offers and accepts.
+notices, which get no reply (printed text). The most common request is a call with a few simple
+arguments. It has a shorter and faster form: see `packing.encode_one_call`.
 """
 
 from __future__ import annotations
@@ -29,7 +27,7 @@ LABELS = ("__name__", "__qualname__", "__doc__", "__module__")
 
 
 class CannotCross(Exception):
-    """A value may not, or cannot, go to the other process."""
+    """A value cannot be sent to the other process, or is not allowed to go there."""
 
 
 def why_not_sent(error: Exception) -> str:
@@ -81,7 +79,7 @@ class Conversation(Connection):
         return packer.pack(args, -1), packer
 
     def reply_from(self, message: Any, packer: Packer | None) -> tuple[int, Any]:
-        """Deal with `message` and those after it, up to the reply; return its outcome and value."""
+        """Handle messages until the reply arrives. Return the reply's outcome and value."""
         while True:
             kind, body, extra = message
             self.clock += 1
@@ -122,7 +120,7 @@ class Conversation(Connection):
 def _operate(target: Any, name: str, *args: Any) -> Any:
     if name not in OPERATORS:
         raise AttributeError(name)
-    # As Python does for an operator: look in the class alone, and bind what is found.
+    # Python looks for an operator only in the class, never in the instance. Do the same here.
     for cls in type(target).__mro__:
         if name in vars(cls):
             found = vars(cls)[name]

@@ -1,7 +1,4 @@
-"""Build the mirror of a remote class from what the other side says of it.
-
-A *twin* is a class that both processes have, such as `ValueError` or one from a given file.
-"""
+"""Build the mirror of a remote class from the description that the other process sends."""
 
 from __future__ import annotations
 
@@ -26,13 +23,13 @@ from grader.remote.views import view_members
 
 
 class Description(NamedTuple):
-    """What one process says of a class, for the other to build its mirror."""
+    """The facts about a class that the other process needs to build its mirror."""
 
     module: str
     name: str
     ancestors: tuple[type, ...]
     operators: tuple[str, ...]
-    overridden: tuple[str, ...]  # the names of its plain base that it defines anew
+    overridden: tuple[str, ...]  # the attributes of its plain base type that the class overrides
     hashable: bool
 
 
@@ -42,27 +39,31 @@ def build_mirror(ref: Ref, description: Description, twin: type | None) -> Mirro
     errors = [a for a in _lineage(ancestors) if a.__module__ == "builtins" and _is_error(a)]
     bases = (base,) if base else _most_specific(errors)
 
-    space: dict[str, Any] = {name: forwarded(name) for name in OPERATORS & {*description.operators}}
-    space |= COMMON_MEMBERS
+    namespace: dict[str, Any] = {
+        name: forwarded(name) for name in OPERATORS & {*description.operators}
+    }
+    namespace |= COMMON_MEMBERS
     if not description.hashable:
-        space["__hash__"] = None
-    if "__call__" in space:
-        space["__call__"] = call_remote
+        namespace["__hash__"] = None
+    if "__call__" in namespace:
+        namespace["__call__"] = call_remote
     if twin:
-        space["__class__"] = property(lambda self: twin)
+        namespace["__class__"] = property(lambda self: twin)
     if twin is FunctionType:
-        space["__get__"] = lambda self, to, owner=None: self if to is None else MethodType(self, to)
+        namespace["__get__"] = lambda self, to, owner=None: (
+            self if to is None else MethodType(self, to)
+        )
     if base:
-        space |= view_members(base, description.overridden)
+        namespace |= view_members(base, description.overridden)
     elif errors:
-        space |= _ERROR_MEMBERS
+        namespace |= _ERROR_MEMBERS
     name = description.name.rpartition(".")[2]
-    space |= {REF: ref, "__module__": description.module, "__qualname__": description.name}
+    namespace |= {REF: ref, "__module__": description.module, "__qualname__": description.name}
     with suppress(TypeError):
-        return Mirror(name, bases, space | {"__ancestors__": _lineage(ancestors)})
+        return Mirror(name, bases, namespace | {"__ancestors__": _lineage(ancestors)})
     # A twin whose memory layout differs cannot be in the lineage.
     mirrors = [a for a in ancestors if type(a) is Mirror]
-    return Mirror(name, bases, space | {"__ancestors__": mirrors})
+    return Mirror(name, bases, namespace | {"__ancestors__": mirrors})
 
 
 def _is_error(cls: type) -> bool:
@@ -90,7 +91,7 @@ def _set_error_attribute(self: Any, name: str, value: Any) -> None:
     )
 
 
-# pytest and Hypothesis handle an exception after its process has gone, so this much is local.
+# These members are local, because pytest and Hypothesis use them after the process has ended.
 _ERROR_MEMBERS: dict[str, Any] = {
     "__getattribute__": _get_error_attribute,
     "__setattr__": _set_error_attribute,

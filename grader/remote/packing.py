@@ -1,14 +1,14 @@
 """Turn the values of one message into a tree that MessagePack can carry, and back.
 
 A scalar is itself, a tuple is an array, and anything else is `{tag: payload}`. Mutable values are
-numbered as they are met, so sharing and cycles survive. A reply goes on with the numbers of its
-request: that is how changed arguments are copied back, and how `f(items) is items` can hold.
+numbered as they are met, so sharing and cycles survive. A reply continues the numbering of its
+request. This lets changed arguments be copied back, and lets `f(items) is items` be true.
 """
 
 from __future__ import annotations
 
 from itertools import chain
-from marshal import dumps  # only ever towards the student's process
+from marshal import dumps  # the trusted process writes this format, but never reads it
 from operator import is_
 from typing import Any, Protocol
 
@@ -21,11 +21,11 @@ all_scalars = SCALARS.issuperset
 
 
 class TooDeep(Exception):
-    """A value is nested past the limit."""
+    """A value is nested more deeply than the limit allows."""
 
 
-class References(Protocol):
-    """Whoever handles the values that are not plain."""
+class ReferenceTable(Protocol):
+    """What a packer needs in order to send and receive values that are not plain."""
 
     pinned: set[int]
 
@@ -34,11 +34,11 @@ class References(Protocol):
 
 
 class Packer:
-    """The values of one request and its reply."""
+    """Packs and unpacks the values of one request and its reply, and notices their changes."""
 
     __slots__ = ("kinds", "mutables", "numbers", "originals", "references", "viewed")
 
-    def __init__(self, references: References) -> None:
+    def __init__(self, references: ReferenceTable) -> None:
         self.references = references
         self.mutables: list[Any] = []
         self.kinds: list[Mutable] = []
@@ -142,7 +142,7 @@ def _same(now: Parts, before: Parts, kind: Mutable) -> bool:
 
 
 def is_simple(values: tuple[Any, ...]) -> bool:
-    """Tell whether `values` holds only scalars and tuples of them, so is its own packed form."""
+    """Tell whether `values` has only scalars and tuples of scalars, which need no packing."""
     for value in values:
         cls = type(value)
         if not (all_scalars(map(type, value)) if cls is tuple else cls in SCALARS):
@@ -153,8 +153,8 @@ def is_simple(values: tuple[Any, ...]) -> bool:
 def encode_one_call(handle: int, args: tuple[Any, ...]) -> bytes | None:
     """Encode a call whose arguments are simple, but for at most one list or dict of scalars.
 
-    The other side sees that such a container has not changed by encoding the call again, which is
-    why that case uses a version of `marshal` that keeps no identities.
+    To find out whether the container changed, the other side encodes the call again and compares
+    the bytes. So this case uses a version of `marshal` that does not record object identities.
     """
     has_container = False
     for value in args:

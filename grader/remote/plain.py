@@ -1,7 +1,7 @@
-"""The plain types, which cross by value, and how each is taken apart and put together.
+"""The plain types, whose values are copied, and how to take each one apart and rebuild it.
 
-`build` functions run in the trusted process on parts that the student's process chose, so they
-only ever call a fixed constructor.
+The `build` functions run in the trusted process, on parts that the student's process chose. For
+that reason, each of them only calls a fixed constructor.
 """
 
 from __future__ import annotations
@@ -11,8 +11,8 @@ import re
 import sys
 from array import array
 from collections import deque
-from collections.abc import Callable
-from datetime import date, datetime, time, timedelta, timezone
+from collections.abc import Callable, Iterator
+from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from decimal import Decimal
 from fractions import Fraction
 from itertools import chain
@@ -26,13 +26,18 @@ SCALARS = frozenset({type(None), bool, int, float, str, bytes})
 
 
 class Frozen(NamedTuple):
+    """How to copy an immutable type: take a value apart, and build a new one from the parts."""
+
     tag: str
     parts: Callable[[Any], Parts]
     build: Callable[..., Any]
 
 
 class Mutable(NamedTuple):
-    """Made empty and then filled, so that it can hold itself and be refilled after a call."""
+    """How to copy a mutable type: build an empty value, and then fill it.
+
+    With these two steps, a value can contain itself, and it can be filled again after a call.
+    """
 
     tag: str
     contents: Callable[[Any], Parts]
@@ -59,17 +64,17 @@ def _flatten(mapping: Any) -> Parts:
     return tuple(chain.from_iterable(mapping.items() if ordered else dict.items(mapping)))
 
 
-def _pairs(items: Parts) -> Any:
+def _pairs(items: Parts) -> Iterator[tuple[object, object]]:
     return zip(items[::2], items[1::2], strict=True)
 
 
-def _zone(key: str) -> Any:
+def _zone(key: str) -> tzinfo:
     from zoneinfo import ZoneInfo
 
     return ZoneInfo(key)
 
 
-def _uuid(number: int) -> Any:
+def _uuid(number: int) -> object:
     from uuid import UUID
 
     return UUID(int=number)
@@ -78,7 +83,7 @@ def _uuid(number: int) -> Any:
 def _dtype(name: str) -> Any:
     import numpy
 
-    # Never the object type: its bytes would be read as pointers.
+    # Refuse the object type, because NumPy would read its bytes as pointers.
     if not re.fullmatch(r"[<>|=][biufcSUMm]\d+(\[\w+\])?", name):
         raise ValueError(name)
     return numpy.dtype(name)
@@ -120,7 +125,7 @@ def _fill_numbers(target: Any, items: Parts) -> None:
 _DAY = ("year", "month", "day")
 _CLOCK = ("hour", "minute", "second", "microsecond", "tzinfo", "fold")
 _Path = type(pathlib.Path())
-_Views: Any = {}
+_EMPTY: dict[object, object] = {}
 
 KINDS: dict[type, Frozen | Mutable] = {
     list: Mutable("list", lambda v: tuple(list.__iter__(v)), _refill(list, list.extend), list),
@@ -159,9 +164,9 @@ KINDS: dict[type, Frozen | Mutable] = {
     pathlib.PureWindowsPath: Frozen(
         "PureWindowsPath", lambda v: (str(v),), pathlib.PureWindowsPath
     ),
-    type(_Views.keys()): Frozen("keys", lambda v: (tuple(v),), lambda k: dict.fromkeys(k).keys()),
-    type(_Views.items()): Frozen("items", lambda v: (tuple(v),), lambda i: dict(i).items()),
-    type(_Views.values()): Frozen(
+    type(_EMPTY.keys()): Frozen("keys", lambda v: (tuple(v),), lambda k: dict.fromkeys(k).keys()),
+    type(_EMPTY.items()): Frozen("items", lambda v: (tuple(v),), lambda i: dict(i).items()),
+    type(_EMPTY.values()): Frozen(
         "values", lambda v: (tuple(v),), lambda v: dict(enumerate(v)).values()
     ),
     MappingProxyType: Frozen(
@@ -191,7 +196,7 @@ BY_TAG = {kind.tag: kind for kind in (*KINDS.values(), *_KINDS_BY_NAME.values(),
 
 
 def rarer_kind(value: object) -> Frozen | Mutable | None:
-    """Return how `value` crosses if it is plain though its type is not in `KINDS`."""
+    """Return how to copy a plain value whose type is not in `KINDS`. Otherwise return None."""
     cls = type(value)
     numpy = sys.modules.get("numpy")
     if cls.__module__ == "numpy" and numpy and isinstance(value, numpy.generic | numpy.ndarray):
@@ -202,7 +207,7 @@ def rarer_kind(value: object) -> Frozen | Mutable | None:
     return _KINDS_BY_NAME.get((cls.__module__, cls.__name__))
 
 
-# A subclass of one of these crosses as its plain value joined to a reference.
+# An instance of a subclass of these types is sent as a view: a plain value and a handle.
 MUTABLE_BASES: tuple[type, ...] = (list, dict, set, deque, bytearray)
 _EXACT: dict[type, Callable[[Any], Any]] = {
     int: int.__int__,

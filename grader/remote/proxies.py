@@ -54,7 +54,7 @@ class Mirror(StandInType):
         return super().__new__(cls, name, bases, space)
 
     def mro(cls) -> list[type]:
-        # Ancestors matter only to `isinstance`. As real bases they would run their metaclasses.
+        # Only `isinstance` needs the ancestors. Real bases would run their metaclasses.
         real = type.mro(cls)
         ancestors = type.__getattribute__(cls, "__dict__")["__ancestors__"]
         return [*real[:-1], *(a for a in ancestors if a not in real), object]
@@ -65,7 +65,7 @@ class Mirror(StandInType):
         ref = ref_of(cls)
         if name == "__dict__":
             return ref.connection.class_namespace(cls, type.__getattribute__(cls, name))
-        if type(ref.handle) is str:  # a built-in class is known by its name, and is here too
+        if type(ref.handle) is str:  # both processes have the built-in classes
             return getattr(getattr(builtins, ref.handle), name)
         return ref.connection.get_attribute(cls, ref, name)
 
@@ -95,7 +95,7 @@ class Mirror(StandInType):
         return ask(cls, "operate", "__contains__", item)
 
     def __getitem__(cls, key: object) -> Any:
-        generic = not hasattr(cls, "__members__")  # `Stack[int]` is as good as `Stack`
+        generic = not hasattr(cls, "__members__")  # treat `Stack[int]` as `Stack`
         return cls if generic else ask(cls, "operate", "__getitem__", key)
 
     def __dir__(cls) -> Any:
@@ -123,6 +123,7 @@ def origin_of(error: BaseException) -> Ref | None:
 
 
 def ask(remote: Any, operation: str, *args: Any) -> Any:
+    """Ask the other process to perform an operation on the original of `remote`."""
     ref = ref_of(remote)
     return ref.connection.request(operation, ref.handle, args)
 
@@ -140,7 +141,7 @@ def get_remote_attribute(self: Any, name: str) -> Any:
 
 
 def set_remote_attribute(self: Any, name: str, value: Any) -> None:
-    if ref_of(self).connection.alive:  # else undoing a patch would fail
+    if ref_of(self).connection.alive:  # a patch may be undone after the process has ended
         ask(self, "set", name, value)
 
 
@@ -150,9 +151,11 @@ def _delete_attribute(self: Any, name: str) -> None:
 
 
 def forwarded(name: str) -> Callable[..., Any]:
+    """Make a method that runs the operator `name` on the original object."""
+
     def operate(self: Any, *args: Any) -> Any:
         if name in ("__exit__", "__aexit__"):
-            args = (*args[:2], None)  # a traceback leads to frames
+            args = (*args[:2], None)  # a traceback would give access to this process's frames
         return ask(self, "operate", name, *args)
 
     return operate

@@ -1,4 +1,4 @@
-"""How a value that is not plain crosses: as a handle to it, in both directions."""
+"""Send and receive objects that are not plain. Each object stays, and its handle is sent."""
 
 from __future__ import annotations
 
@@ -38,16 +38,16 @@ class References:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self.sent: dict[int, Any] = {}
-        self.pinned: set[int] = set()  # ids of plain values that cross as views
+        self.pinned: set[int] = set()  # ids of plain values that are sent as views
         self._handles: dict[int, int] = {}
         self._counts: dict[int, int] = {}
         self._next_handle = 0
-        # A class is named along with each instance. That is no leave to call it, so it is not in
-        # `sent`: the class of an open file can open any other.
+        # Each instance is sent with a handle for its class. This does not allow the other side to
+        # call the class, so it is not in `sent`. The class of an open file could open any file.
         self.classes: dict[int, type] = {}
         self._mirrors: dict[int, tuple[Mirror, type | None]] = {}
         self._proxies: WeakValueDictionary[int, Any] = WeakValueDictionary()
-        self._kept: dict[int, Any] = {}  # views of types that take no weak reference
+        self._kept: dict[int, Any] = {}  # views whose types do not support weak references
 
     def release(self, handle: int, count: int) -> None:
         self._counts[handle] -= count
@@ -253,7 +253,7 @@ def text_of(error: BaseException) -> str:
 
 
 def find_loaded(module: str, name: str) -> Any:
-    """Look a dotted name up in a module that is already imported, running no code."""
+    """Find a dotted name in a module that is already imported, without running any code."""
     found: Any = sys.modules.get(module)
     for part in name.split("."):
         if issubclass(type(found), types.ModuleType):

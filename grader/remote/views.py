@@ -1,6 +1,7 @@
 """A *view* is a proxy for an instance of a subclass of a plain type, such as a namedtuple.
 
-It holds the plain value, and compares and computes as that. The rest goes to the original.
+A view holds a copy of the plain value, and uses that copy to compare and to compute. Every other
+operation is sent to the original object.
 """
 
 from __future__ import annotations
@@ -27,7 +28,7 @@ _CHANGING_METHODS = (
     "__isub__ __ixor__"
 )
 _CHANGERS = frozenset(_CHANGING_METHODS.split())
-_OWN_VOICE = frozenset({"__repr__", "__str__", "__format__"})
+_TEXT_METHODS = frozenset({"__repr__", "__str__", "__format__"})
 
 _own = object.__getattribute__
 
@@ -42,9 +43,10 @@ def hold(view: Any, contents: plain.Parts) -> None:
 
 
 def view_members(base: type, overridden: Collection[str]) -> dict[str, Any]:
+    """Return the methods for the mirror of a subclass of the plain type `base`."""
     mutable = base in plain.MUTABLE_BASES
     remote_names = (_CHANGERS if mutable else frozenset()) | {
-        name for name in overridden if name not in OPERATORS or name in _OWN_VOICE
+        name for name in overridden if name not in OPERATORS or name in _TEXT_METHODS
     }
 
     def local(name: str) -> Callable[..., Any]:
@@ -65,7 +67,7 @@ def view_members(base: type, overridden: Collection[str]) -> dict[str, Any]:
         if getattr(base, name, None) is not None:
             members[name] = forwarded(name) if name in remote_names else local(name)
     if "__repr__" in remote_names:  # `str` and `format` may be defined through it
-        members |= {name: forwarded(name) for name in _OWN_VOICE}
+        members |= {name: forwarded(name) for name in _TEXT_METHODS}
     return members
 
 

@@ -12,11 +12,18 @@ from typing import Any
 from grader.model.limits import SCRATCH_BYTES, SCRATCH_FILES
 from grader.util.files import write_files
 
+_AnyPath = str | bytes | os.PathLike[str] | os.PathLike[bytes]
+
 CODE_FOLDER = "student-code"
 _MEMORY_FOLDER = "/dev/shm"
 
 
 class StudentFolders:
+    """A folder for the student's code, and a folder in which that code may write.
+
+    The same folders are emptied and used again for the next student.
+    """
+
     def __init__(self) -> None:
         self.root = os.path.realpath(tempfile.mkdtemp(prefix="grade-", dir=_in_memory()))
         self.code = os.path.join(self.root, CODE_FOLDER)
@@ -29,15 +36,15 @@ class StudentFolders:
         """Give another user whatever this process, or a fork of it, makes in the scratch space."""
         make_folder, open_file = os.mkdir, os.open
 
-        def give(path: Any) -> None:
+        def give(path: _AnyPath) -> None:
             if os.path.abspath(os.fsdecode(path)).startswith(self.work + os.sep):
                 os.chown(path, user, group, follow_symlinks=False)
 
-        def make_shared_folder(path: Any, *args: Any, **kwargs: Any) -> None:
+        def make_shared_folder(path: _AnyPath, *args: Any, **kwargs: Any) -> None:
             make_folder(path, *args, **kwargs)
             give(path)
 
-        def open_shared_file(path: Any, flags: int, *args: Any, **kwargs: Any) -> int:
+        def open_shared_file(path: _AnyPath, flags: int, *args: Any, **kwargs: Any) -> int:
             handle = open_file(path, flags, *args, **kwargs)
             if flags & os.O_EXCL:  # as `tempfile` does, with a mode that lets nobody else in
                 give(path)
@@ -52,7 +59,7 @@ class StudentFolders:
             os.chmod(folder, 0o750)
 
     def fill(self, files: Mapping[str, bytes]) -> None:
-        """Make the box hold this code and nothing else."""
+        """Remove everything from the folders, and then write these code files."""
         self.empty()
         write_files(self.code, files)
         os.mkdir(self.scratch)
@@ -68,6 +75,7 @@ class StudentFolders:
         shutil.rmtree(self.root, ignore_errors=True)
 
     def overflows(self) -> bool:
+        """Tell whether the student's code has written too many bytes or too many files."""
         size = count = 0
         folders = [self.work]
         while folders:
@@ -82,7 +90,7 @@ class StudentFolders:
 
 
 def _in_memory() -> str | None:
-    """Prefer a roomy folder in memory: on a disk, removing a folder can cost more than a check."""
+    """Return a folder in memory, if one has room. Removing folders from a disk is slow."""
     with suppress(OSError):
         is_roomy = shutil.disk_usage(_MEMORY_FOLDER).free > 16 * SCRATCH_BYTES
         if is_roomy and os.access(_MEMORY_FOLDER, os.W_OK) and "TMPDIR" not in os.environ:
@@ -99,7 +107,7 @@ def _list_anyway(folder: str) -> Any:
 def _empty(top: str) -> None:
     """Remove what is in `top`, however deep it is nested and whatever its permissions.
 
-    `shutil.rmtree` gives up on both, so each folder's subfolders are moved to the top instead.
+    `shutil.rmtree` fails in both cases. This function avoids depth by moving subfolders to the top.
     """
     pending = [top]
     while pending:

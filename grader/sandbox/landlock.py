@@ -14,7 +14,7 @@ from py_landlock import AccessFs
 from grader.sandbox import Unavailable
 
 _READ = AccessFs.READ_FILE | AccessFs.READ_DIR
-# No links, pipes, sockets or devices: the checks open what is in these folders.
+# Links, pipes, sockets and devices are not allowed, because the checks open these files.
 _WRITE = (
     _READ
     | AccessFs.WRITE_FILE
@@ -26,7 +26,8 @@ _WRITE = (
     | AccessFs.REFER
 )
 _FOR_FILES = AccessFs.READ_FILE | AccessFs.WRITE_FILE | AccessFs.TRUNCATE
-_RIGHTS_BY_VERSION = {1: 13, 2: 14, 3: 15, 4: 15}  # how many file rights each knows; later, 16
+# How many file rights each version of Landlock knows. Later versions know 16.
+_RIGHTS_BY_VERSION = {1: 13, 2: 14, 3: 15, 4: 15}
 _SYSTEM = (
     "/lib",
     "/lib64",
@@ -44,7 +45,7 @@ _SYSTEM = (
 
 
 class FileRules:
-    """A rule set, built once and entered by each child."""
+    """The Landlock rules. The fork server builds them once, and each child enters them."""
 
     def __init__(
         self, readable: list[str], writable: str, private: list[str], version: int | None = None
@@ -108,7 +109,10 @@ def _other_installations() -> list[str]:
 
 
 def _around(path: str, hidden: list[str]) -> Iterator[tuple[str, AccessFs]]:
-    """Cover `path` except what is hidden beneath it. Landlock can only allow, never except."""
+    """Yield rules that allow all of `path` except its hidden parts.
+
+    Landlock has no rule that denies a path, so everything around a hidden path is allowed instead.
+    """
     if path in hidden:
         return
     if not any(each.startswith(path.rstrip("/") + "/") for each in hidden):

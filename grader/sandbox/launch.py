@@ -11,25 +11,29 @@ import sysconfig
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from grader.model.isolation import Confinement
+from grader.sandbox import ServerSettings
 from grader.sandbox.folders import StudentFolders
 from grader.sandbox.processes import Forked, Process, Spawned
 from grader.util.errors import UsageError
 from grader.util.system import CAN_FORK, PACKAGE_PARENT, detached
+
+if TYPE_CHECKING:
+    from pwd import struct_passwd
 
 _INHERITED = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SYSTEMROOT")
 _ENVIRONMENT = {
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
     "PYTHONCOERCECLOCALE": "0",
-    # Each thread of these, and each heap, takes tens of MiB of the memory limit.
+    # Each extra thread or heap would take tens of MiB of the memory limit.
     "OPENBLAS_NUM_THREADS": "1",
     "OMP_NUM_THREADS": "1",
     "MALLOC_ARENA_MAX": "1",
 }
-# The package's own folder is on the path only for a moment: in a checkout, it holds the course.
+# The folder above `grader` leaves the import path at once, because it may hold the course.
 _BOOTSTRAP = (
     "import sys; sys.path[:] = sys.argv[1].split('\\n'); import grader; sys.path.pop(0); "
     "from grader.student_process.{module} import {function} as start; "
@@ -38,7 +42,10 @@ _BOOTSTRAP = (
 
 
 class Launcher:
-    """Starts processes in one folders. The sandbox hides `private` and shows `readable` paths."""
+    """Starts students' processes, which all use the same `StudentFolders`.
+
+    The sandbox hides the `private` paths, and lets the processes read the `readable` paths.
+    """
 
     def __init__(self, confine: bool, private: Sequence[str], readable: Sequence[str]) -> None:
         self._user = _student_user()
@@ -47,13 +54,13 @@ class Launcher:
         self._server: subprocess.Popen[bytes] | None = None
         self._spawned: list[Process] = []
         if CAN_FORK:
-            settings = {
+            settings: ServerSettings = {
                 "code": self.folders.code,
                 "work": self.folders.work,
                 "confine": confine,
                 "private": list(private) if confine else [],
                 "readable": list(readable),
-                "user": self._user and self._user.pw_name,
+                "user": self._user.pw_name if self._user else None,
             }
             self._socket, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
             with theirs:
@@ -114,7 +121,7 @@ class Launcher:
         )
 
 
-def _student_user() -> Any:
+def _student_user() -> struct_passwd | None:
     name = os.environ.get("GRADER_STUDENT_USER")
     if not name:
         return None
@@ -129,7 +136,7 @@ def _student_user() -> Any:
 
 
 def _library_path() -> list[str]:
-    """Return the import path without projects: an editable install may be a course's checkout."""
+    """Return only the libraries on the import path. Other entries may hold a course."""
     homes = (os.path.join(sys.base_prefix, ""), sysconfig.get_path("stdlib"))
 
     def is_library(folder: str) -> bool:

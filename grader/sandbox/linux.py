@@ -18,6 +18,8 @@ _MOST_TRIED = 100  # files of one folder, in the self-test
 
 
 class Sandbox:
+    """All the Linux restrictions. The fork server builds them, and each child enters them."""
+
     def __init__(
         self, readable: list[str], writable: str, private: list[str], version: int | None = None
     ) -> None:
@@ -31,16 +33,18 @@ class Sandbox:
         )
 
     def enter(self) -> None:
-        """Confine this process for good. It must have one thread."""
+        """Confine this process permanently. The process must have only one thread."""
         libc = self._libc
         if libc.prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) or libc.capset(*self._no_capabilities):
             raise Unavailable(f"privileges cannot be dropped ({os.strerror(ctypes.get_errno())})")
         self._files.enter()
         self._syscalls.enter()
         # seccomp cannot see paths, so these are denied everywhere, which would break `shutil.copy`.
-        os.chmod, os.utime = map(self._ignored_in_scratch, (os.chmod, os.utime))
+        os.chmod = self._ignored_in_scratch(os.chmod)
+        os.utime = self._ignored_in_scratch(os.utime)
 
     def measures(self) -> list[str]:
+        """Describe each restriction for the user."""
         version = self._files.version
         newer = {3: "truncation", 4: "TCP", 6: "signals"}
         lacking = [name for first, name in newer.items() if version < first]
@@ -53,7 +57,7 @@ class Sandbox:
         ]
 
     def self_test(self) -> str | None:
-        """Have a confined child try what must fail; return what succeeded, if anything."""
+        """Let a confined child try forbidden actions. Return the first that worked, if any."""
         attempts = list(self._forbidden())
         reading, writing = os.pipe()
         pid = os.fork()
@@ -83,7 +87,7 @@ class Sandbox:
         yield "create a socket", socket.socket
         yield "signal another process", lambda: os.kill(os.getppid(), 0)
 
-    def _ignored_in_scratch(self, function: Any) -> Any:
+    def _ignored_in_scratch(self, function: Callable[..., None]) -> Callable[..., None]:
         def attempt(path: Any, *args: Any, **kwargs: Any) -> None:
             try:
                 function(path, *args, **kwargs)
@@ -96,10 +100,10 @@ class Sandbox:
 
 
 def _secrets(folder: str) -> Iterator[str]:
-    """Yield the files to try: all of a course's hidden checks and answers, else just one."""
+    """Yield files for the self-test: many from a course's secret folders, one from any other."""
     is_of_a_course = os.path.basename(folder) in ("hidden", "solutions")
     for root, folders, names in os.walk(folder):
-        if "pyvenv.cfg" in names:  # perhaps the very one that is running
+        if "pyvenv.cfg" in names:  # the grader may be running from this virtual environment
             folders.clear()
             continue
         for name in names[:_MOST_TRIED]:

@@ -1,4 +1,4 @@
-"""Run the student's process as another user: how root protects its files with no sandbox."""
+"""Run the student's process as another user, so that root can protect files without a sandbox."""
 
 from __future__ import annotations
 
@@ -13,11 +13,13 @@ from grader.sandbox.seccomp import SyscallRules
 
 
 class OtherUser:
+    """An ordinary user that the student's process becomes before it loads any code."""
+
     def __init__(self, name: str) -> None:
         self._user = pwd.getpwnam(name)
         self._libc = ctypes.CDLL(None, use_errno=True)
         self._syscalls = None
-        # Where it works, it keeps links out of the folders that the checks read as root.
+        # If seccomp is available, it keeps links out of the folders that the checks read as root.
         with suppress(Unavailable):
             self._syscalls = SyscallRules(self._libc)
 

@@ -10,16 +10,23 @@ import tempfile
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, TypeVar
 
 from grader.model.limits import MESSAGE_BYTES
 from grader.sandbox.folders import StudentFolders
 from grader.util.channel import Channel
 
+if TYPE_CHECKING:
+    import psutil
+
+_Result = TypeVar("_Result")
+
 _cpu_clock = getattr(time, "clock_gettime", None)
 
 
 class Process:
+    """One running student's process. `Forked` and `Spawned` are the two ways to start it."""
+
     def __init__(self, folders: StudentFolders) -> None:
         self.folders = folders
         requests, to_student = os.pipe()
@@ -43,7 +50,7 @@ class Process:
         return 0
 
     def is_runnable(self) -> bool:
-        """Tell a process that waits for a core on a busy machine from one that sleeps."""
+        """Tell whether the process is running or waiting for a core, and so is not asleep."""
         import psutil
 
         with suppress(psutil.Error):
@@ -58,13 +65,13 @@ class Process:
         return 0
 
     def ask_to_stop(self) -> None:
-        """Have the process say where it is, and exit."""
+        """Ask the process to write its stack dump and exit."""
         lifeline, self._lifeline = self._lifeline, None
         if lifeline is not None:
             os.close(lifeline)
 
     def interrupt(self) -> None:
-        """The same, for a process that is stuck in C and lets no other thread run."""
+        """Get the stack dump of a process that is stuck in C code, and end the process."""
         if os.name != "nt" and hasattr(signal, "SIGABRT"):
             with suppress(OSError):
                 os.kill(self.pid, signal.SIGABRT)
@@ -73,7 +80,7 @@ class Process:
         raise NotImplementedError
 
     def end(self) -> tuple[int, str]:
-        """Kill the process and free everything; return its exit status and its last words."""
+        """Kill the process and close its files. Return its exit status and its stack dump."""
         status = self._reap()
         self.ask_to_stop()
         self.channel.close()
@@ -125,7 +132,7 @@ class Forked(Process):
 
 
 class Spawned(Process):
-    """A new interpreter, watched through psutil. This is the way on macOS and Windows."""
+    """A new interpreter that is watched through psutil. macOS and Windows use this class."""
 
     def __init__(
         self, folders: StudentFolders, start: Callable[..., subprocess.Popen[bytes]]
@@ -152,7 +159,7 @@ class Spawned(Process):
         self.memory_bytes()  # finds the newest children
         self._each(lambda process: process.kill())
 
-    def _each(self, action: Callable[[Any], Any]) -> list[Any]:
+    def _each(self, action: Callable[[psutil.Process], _Result]) -> list[_Result]:
         results = []
         for process in self._family:
             with suppress(self._gone):
@@ -167,6 +174,6 @@ class Spawned(Process):
 
     def _reap(self) -> int:
         with suppress(subprocess.TimeoutExpired):
-            self._python.wait(0.02)  # one that is exiting keeps its own status
+            self._python.wait(0.02)  # let a process that is already exiting keep its own status
         self.kill()
         return self._python.wait()

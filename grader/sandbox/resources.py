@@ -1,4 +1,4 @@
-"""Resource limits, each set on its own: macOS refuses some, and Windows has none."""
+"""Set resource limits one at a time, because macOS refuses some and Windows has none."""
 
 from __future__ import annotations
 

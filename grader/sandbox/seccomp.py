@@ -38,7 +38,7 @@ _ALLOWED = """
 """
 # The C library falls back to an older call when these are absent; their flags cannot be filtered.
 _ABSENT = ("clone3", "openat2")
-# `shutil.copy2` goes on without extended attributes only if the file system has none.
+# `shutil.copy2` skips extended attributes only if the file system does not support them.
 _UNSUPPORTED = ("listxattr", "llistxattr", "flistxattr")
 _IOCTLS = ("TCGETS", "TIOCGWINSZ", "FIONREAD", "FIONBIO", "FIOCLEX", "FIONCLEX")
 _F_DUPFD_CLOEXEC, _F_SETOWN = 1030, 8
@@ -53,8 +53,10 @@ class _Program(ctypes.Structure):
 
 
 class SyscallRules:
+    """The seccomp filter. The fork server compiles it once, and each child enters it."""
+
     def __init__(self, libc: ctypes.CDLL, also: Iterable[str] = ()) -> None:
-        """`also` names calls that something else is known to keep harmless."""
+        """`also` names more calls to allow, which another restriction makes harmless."""
         try:
             import pyseccomp as seccomp
         except (ImportError, RuntimeError, OSError, AttributeError) as error:

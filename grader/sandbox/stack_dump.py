@@ -23,5 +23,5 @@ def last_position(stack_dump: str) -> tuple[Trace, int | None]:
 
 
 def _unescape(text: str) -> str:
-    """`faulthandler` writes only ASCII."""
+    """Restore the characters that `faulthandler` escaped, since it writes only ASCII."""
     return re.sub(r"\\x([0-9a-f]{2})|\\u([0-9a-f]{4})", lambda m: chr(int(m[1] or m[2], 16)), text)

@@ -1,7 +1,7 @@
-"""Enforce a check's limits on the student's process, from a thread of the trusted one.
+"""Enforce a check's limits on the student's process, from a thread of the trusted process.
 
-The checks' thread just blocks on the pipe, which is both the fastest way to wait and the only one
-that Windows offers. Ending the process wakes it.
+The thread that runs the checks simply blocks on the pipe. That is the fastest way to wait, and the
+only way on Windows. When the watchdog ends the student's process, the blocked thread wakes up.
 """
 
 from __future__ import annotations
@@ -32,6 +32,8 @@ class Allowance:
 
 
 class Watchdog:
+    """A thread that ends one student's process when it uses too much time, memory or disk."""
+
     def __init__(self, process: Process, memory_bytes: int, allowance: Allowance) -> None:
         self.stop: Stop | None = None  # set once the process must end
         self.requests_open = 0
@@ -39,7 +41,7 @@ class Watchdog:
         self._memory_bytes = memory_bytes
         self._allowance = allowance
         self._cpu_seen = 0.0
-        self._guard = threading.Lock()
+        self._lock = threading.Lock()
         self._finished = threading.Lock()
         self._finished.acquire()
         self._is_finished = False
@@ -47,13 +49,13 @@ class Watchdog:
 
     def charge_to(self, allowance: Allowance) -> Allowance:
         """Count time against `allowance` from now on; return the one that it replaces."""
-        with self._guard:
+        with self._lock:
             self._count_cpu()
             previous, self._allowance = self._allowance, allowance
         return previous
 
     def finish(self) -> None:
-        with self._guard:
+        with self._lock:
             if not self._is_finished:
                 self._count_cpu()
                 self._is_finished = True
@@ -72,25 +74,25 @@ class Watchdog:
             if self._finished.acquire(timeout=_TICK_SECONDS):
                 return
             ticks, now = ticks + 1, monotonic()
-            # A long gap means that this process was suspended, which is not the student's doing.
+            # A long gap means that this process was suspended, which is not the student's fault.
             elapsed, before = min(now - before, 0.5), now
-            with self._guard:
+            with self._lock:
                 if self._is_finished:
                     return
-                stop = self._judge_time(elapsed) or (
-                    None if ticks % _TICKS_BETWEEN_SIZE_CHECKS else self._judge_size()
+                stop = self._check_time(elapsed) or (
+                    None if ticks % _TICKS_BETWEEN_SIZE_CHECKS else self._check_size()
                 )
                 if stop and not self.stop:  # the connection may have set one meanwhile
                     self.stop = stop
         process = self._process
         for step in (process.ask_to_stop, process.interrupt, process.kill, self._wake_reader):
-            with self._guard:
+            with self._lock:
                 if not self._is_finished:
                     step()
             if self._finished.acquire(timeout=_GRACE_SECONDS):
                 return
 
-    def _judge_time(self, elapsed: float) -> Stop | None:
+    def _check_time(self, elapsed: float) -> Stop | None:
         time = self._allowance
         gained = self._count_cpu()
         owes_reply = self.requests_open and self._process.channel.is_waiting
@@ -105,7 +107,7 @@ class Watchdog:
             return Stop(StopReason.CLOCK_TIME, _CLOCK_FACTOR * time.limit)
         return None
 
-    def _judge_size(self) -> Stop | None:
+    def _check_size(self) -> Stop | None:
         if self._process.memory_bytes() > self._memory_bytes:
             return Stop(StopReason.MEMORY, memory_limit=self._memory_bytes)
         if self._process.folders.overflows():
@@ -113,7 +115,7 @@ class Watchdog:
         return None
 
     def _wake_reader(self) -> None:
-        """Without a sandbox, a runaway grandchild can hold the pipe open after the kill."""
+        """Wake the checks' thread. Without a sandbox, a grandchild can keep the pipe open."""
         if _WAKE and self.requests_open and signal.getsignal(_WAKE) is _hang_up:
             signal.pthread_kill(threading.main_thread().ident or 0, _WAKE)
 

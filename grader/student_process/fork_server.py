@@ -1,4 +1,4 @@
-"""A clean, warm process that forks a student's process on request (Linux).
+"""A process that is already started, and forks a student's process on request (Linux only).
 
 It is a new interpreter, so it holds no check and no secret. Each child has a control socket: when
 the other end closes, for whatever reason, the child and all that it started are killed.
@@ -14,12 +14,16 @@ import signal
 import site
 import socket
 from contextlib import suppress
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from msgspec import json
 
-from grader.sandbox import PR_SET_PDEATHSIG, Unavailable
-from grader.student_process.main import live
+from grader.sandbox import PR_SET_PDEATHSIG, ServerReport, ServerSettings, Unavailable
+from grader.student_process.main import serve_checks
+
+if TYPE_CHECKING:
+    from grader.sandbox.linux import Sandbox
+    from grader.sandbox.other_user import OtherUser
 
 _prctl = ctypes.CDLL(None).prctl
 
@@ -28,7 +32,8 @@ def main(settings_json: str) -> NoReturn:
     server = socket.socket(fileno=os.dup(0))
     site.setquit()  # `exit()` and `help()`, which -S left out
     site.sethelper()
-    settings = json.decode(settings_json)
+    settings: ServerSettings = json.decode(settings_json)
+    sandbox: Sandbox | OtherUser | None
     sandbox, report = _prepare_sandbox(settings) if settings["confine"] else (None, {})
     if sandbox is None and settings["user"]:
         from grader.sandbox.other_user import OtherUser
@@ -41,7 +46,7 @@ def main(settings_json: str) -> NoReturn:
         gc.freeze()
         while True:
             ready = select.select([server, *children], [], [])[0]
-            # Endings first: an old child must be dead before the next student's files are written.
+            # End old children first, so that none of them can see the next student's files.
             for control in [each for each in ready if each is not server]:
                 _end(children.pop(control), control)
             if server in ready:
@@ -59,7 +64,7 @@ def main(settings_json: str) -> NoReturn:
         os._exit(0)
 
 
-def _prepare_sandbox(settings: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+def _prepare_sandbox(settings: ServerSettings) -> tuple[Sandbox | None, ServerReport]:
     try:
         from grader.sandbox.linux import Sandbox
 
@@ -73,7 +78,7 @@ def _prepare_sandbox(settings: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
         return None, {"unavailable": f"it could not be set up ({error!r})"}
 
 
-def _fork(pipes: list[int], highest: int, code: str, sandbox: Any) -> int:
+def _fork(pipes: list[int], highest: int, code: str, sandbox: Sandbox | OtherUser | None) -> int:
     pid = os.fork()
     if pid:
         for pipe in pipes:
@@ -88,7 +93,7 @@ def _fork(pipes: list[int], highest: int, code: str, sandbox: Any) -> int:
             if descriptor not in pipes:
                 os.closerange(descriptor, descriptor + 1)
         requests, replies, lifeline, stack_dump = pipes
-        live(requests, replies, lifeline, stack_dump, code)
+        serve_checks(requests, replies, lifeline, stack_dump, code)
     finally:
         os._exit(70)
 

@@ -1,7 +1,8 @@
-"""Import the student's files forgivingly: what a file defines before it fails still counts.
+"""Import the student's files so that whatever a file defines before it fails still counts.
 
-A file runs one top-level statement at a time, and announces each. If one never ends, the trusted
-side knows which, and the next process stops before it. In a notebook, the next cell still runs.
+The loader runs one top-level statement at a time, and tells the trusted process about each one. If
+a statement never ends, the trusted process knows which one it was, and the next student's process
+stops before that statement. In a notebook, the next cell still runs.
 """
 
 from __future__ import annotations
@@ -25,6 +26,8 @@ _TRACE_LINES = 40
 
 
 class Loader:
+    """The import hook for the student's files. It reports their errors to the checks."""
+
     def __init__(self, code: str, notify: Callable[..., None]) -> None:
         self.code = code
         self.graded: Sequence[str] = ()  # the exercise's own files, as opposed to helpers
@@ -44,7 +47,9 @@ class Loader:
         sys.path.insert(0, self.code)
         sys.meta_path.insert(0, self)
 
-    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+    def find_spec(
+        self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
         stem = name.replace(".", "/")
         if f"{stem}.py" not in self.cells and f"{stem}/__init__.py" not in self.cells:
             return None
@@ -72,6 +77,7 @@ class Loader:
         )
 
     def report(self, file: str, error: BaseException) -> None:
+        """Tell the checks that `error` stopped `file`."""
         trace, column, text = self.trace(error), None, text_of(error)
         if isinstance(error, SyntaxError) and (broken := self.relative(error.filename)):
             trace, column, text = (
@@ -82,6 +88,7 @@ class Loader:
         self._notify("problem", file, type(error).__name__, text[:2000], trace, column)
 
     def run(self, path: str, namespace: dict[str, Any]) -> None:
+        """Run a file one statement at a time. A statement in `stops` ends its cell."""
         file = self.relative(path) or path
         with io.open(path, encoding="utf-8") as source:  # noqa: UP020 (a check may patch `open`)
             lines = source.readlines()
@@ -101,7 +108,7 @@ class Loader:
             except BaseException as error:
                 is_ordinary = isinstance(error, Exception) and type(error) is not InputOnImport
                 if is_ordinary and file not in self.graded:
-                    raise  # whoever imports a helper may be ready for this
+                    raise  # the file that imports this helper may catch the error
                 self.report(file, error)
 
 
@@ -115,7 +122,10 @@ class _StepByStep(SourceFileLoader):
 
 
 def _statements(source: str, path: str) -> Iterator[tuple[int | None, CodeType]]:
-    """Compile each top-level statement. Its line is None where it can run none of the student's."""
+    """Yield the line and the compiled code of each top-level statement.
+
+    The line is None for a simple function definition, which runs none of the student's code.
+    """
     flags = 0
     for index, node in enumerate(ast.parse(source, path).body):
         if index and isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):

@@ -1,4 +1,4 @@
-"""The life of the student's process, from its pipes to its end."""
+"""Set up a new student's process, and end it when the trusted process asks."""
 
 from __future__ import annotations
 
@@ -13,14 +13,16 @@ from grader.model.limits import MESSAGE_BYTES
 from grader.student_process.student_end import StudentEnd
 from grader.util.channel import Channel
 
-# Endless recursion then ends as an error, long before memory or time run out.
+# With this limit, endless recursion raises an error long before memory or time runs out.
 _DEEPEST_RECURSION = 120_000
 # The usual 8 MiB a thread would use up the memory limit with some sixty threads.
 _THREAD_STACK_BYTES = 2 * 1024 * 1024
 
 
-def live(requests: int, replies: int, lifeline: int, stack_dump: int, code: str) -> NoReturn:
-    """Serve the trusted process until it lets go of the lifeline."""
+def serve_checks(
+    requests: int, replies: int, lifeline: int, stack_dump: int, code: str
+) -> NoReturn:
+    """Answer the trusted process until that process closes the lifeline."""
     try:
         nothing = os.open(os.devnull, os.O_RDWR)
         for standard in (0, 1, 2):
@@ -29,7 +31,7 @@ def live(requests: int, replies: int, lifeline: int, stack_dump: int, code: str)
         faulthandler.enable(stack_dump)
         with suppress(ValueError, RuntimeError):
             _thread.stack_size(_THREAD_STACK_BYTES)
-        _thread.start_new_thread(_await_the_end, (end, lifeline, stack_dump))
+        _thread.start_new_thread(_exit_when_asked, (end, lifeline, stack_dump))
         set_limit = sys.setrecursionlimit
         sys.setrecursionlimit = lambda limit, /: set_limit(min(limit, _DEEPEST_RECURSION))
         end.serve()
@@ -39,11 +41,14 @@ def live(requests: int, replies: int, lifeline: int, stack_dump: int, code: str)
 
 def spawned(stack_dump: str, code: str) -> NoReturn:
     """Start as a new interpreter, whose three standard streams are the pipes."""
-    live(os.dup(0), os.dup(1), os.dup(2), os.open(stack_dump, os.O_WRONLY), code)
+    serve_checks(os.dup(0), os.dup(1), os.dup(2), os.open(stack_dump, os.O_WRONLY), code)
 
 
-def _await_the_end(end: StudentEnd, lifeline: int, stack_dump: int) -> None:
-    """Say where the student's code is, and exit. A thread can, even if signals are ignored."""
+def _exit_when_asked(end: StudentEnd, lifeline: int, stack_dump: int) -> None:
+    """Wait for the lifeline to close, write the stack dump, and exit.
+
+    This runs in a thread, so it works even if the student's code ignores signals.
+    """
     write, leave = os.write, os._exit
     try:
         os.read(lifeline, 1)

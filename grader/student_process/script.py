@@ -20,7 +20,7 @@ def run_script(loader: Loader, file: str, args: tuple[str, ...], stdin: str, std
     os.dup2(os.open(stdout, os.O_WRONLY), 1)
     sys.stdin = builtins.open(0, encoding="utf-8", closefd=False)  # noqa: SIM115
     output = sys.stdout = builtins.open(1, "w", encoding="utf-8", newline="\n", closefd=False)  # noqa: SIM115
-    sys.meta_path.remove(loader)  # a program's imports are not forgiven
+    sys.meta_path.remove(loader)  # in a program, an error during an import is fatal as usual
     path = os.path.join(loader.code, *file.split("/"))
     sys.argv = [path, *args]
     sys.path.insert(0, os.path.dirname(path))
@@ -42,7 +42,7 @@ def run_script(loader: Loader, file: str, args: tuple[str, ...], stdin: str, std
         loader.report(file, error)
         status = 1
 
-    # What an interpreter does on its way out, including flushing the files that were left open.
+    # Do what the interpreter does when it exits. This also flushes files that were left open.
     threading._shutdown()  # type: ignore[attr-defined]
     atexit._run_exitfuncs()
     vars(main).clear()

@@ -20,6 +20,8 @@ class InputOnImport(EOFError):
 
 
 class Streams:
+    """Replaces the standard streams, `input`, warnings and logging with links to the checks."""
+
     def __init__(self, notify: Callable[..., None], ask: Callable[..., Any]) -> None:
         self.importing = False
         self._unanswered = 0
@@ -64,15 +66,15 @@ class Streams:
         except EOFError as error:
             if type(error) is not EOFError:
                 raise
-            raise EOFError(*error.args) from None  # the student's own, with their line
+            raise EOFError(*error.args) from None  # raised here, it shows the student's line
 
-    def _warn(self, message: Any, category: type, *where: Any, **more: Any) -> None:
+    def _warn(self, message: Warning | str, category: type, *where: object, **more: object) -> None:
         built_in = next(cls for cls in category.__mro__ if cls.__module__ == "builtins")
         with suppress(Exception):
             self._ask("warn", category, built_in, str(message))
 
     def _relay_logging(self) -> None:
-        # Not a handler on the root logger: that would turn the student's `basicConfig` off.
+        # A handler on the root logger would make the student's `basicConfig` do nothing.
         call_handlers = logging.Logger.callHandlers
 
         def relay(logger: logging.Logger, record: logging.LogRecord) -> None:
@@ -93,6 +95,8 @@ def _text(binary: Any, **options: Any) -> io.TextIOWrapper:
 
 
 class _Relay(io.RawIOBase):
+    """An output stream that sends its bytes to the checks."""
+
     def __init__(self, notify: Callable[..., None], number: int) -> None:
         self._notify, self._number = notify, number
 
@@ -110,6 +114,8 @@ class _Relay(io.RawIOBase):
 
 
 class _Input(io.TextIOBase):
+    """A standard input that asks the checks for its text."""
+
     encoding = "utf-8"
 
     def __init__(self, read: Callable[..., Any]) -> None:

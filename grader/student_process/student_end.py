@@ -5,12 +5,12 @@ from __future__ import annotations
 import importlib
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from marshal import dumps, loads
 from threading import Lock, RLock
 from types import ModuleType
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from grader.remote.connection import Packed, Ref
 from grader.remote.conversation import LABELS, NOTICE, RAISE, RETURN, Conversation, why_not_sent
@@ -22,10 +22,15 @@ from grader.student_process.script import run_script
 from grader.student_process.streams import Streams
 from grader.util.channel import Channel, TooLarge
 
-_LONGEST_CHAIN = 5
+if TYPE_CHECKING:
+    from asyncio import AbstractEventLoop
+
+_LONGEST_CHAIN = 5  # of exceptions that caused each other
 
 
 class StudentEnd(Conversation):
+    """Answers the requests of the checks: imports, calls, attribute access and patches."""
+
     shares_classes = True
 
     def __init__(self, channel: Channel, code: str) -> None:
@@ -37,7 +42,7 @@ class StudentEnd(Conversation):
         self._waiting = 0
         self._chain = 0
         self._patched: dict[int, tuple[Any, str, Any]] = {}
-        self._loop: Any = None
+        self._loop: AbstractEventLoop | None = None
         self.loader = Loader(code, self.notify)
         self.streams = Streams(self.notify, lambda name, *args: self.request(name, None, args))
         self.notices = {"release": self._release, "chdir": self._chdir}
@@ -65,7 +70,7 @@ class StudentEnd(Conversation):
             if encoded is None:
                 self.handle(*self.channel.receive())
                 continue
-            # `handle`, cut down to what a simple call needs: a check may make a million.
+            # This is a faster `self.handle` for simple calls. One check may make a million of them.
             handle, has_container, args = call = loads(encoded)
             outcome = RETURN
             turn.release()
@@ -168,7 +173,13 @@ class StudentEnd(Conversation):
             os.chdir(folder)
 
     def _start(
-        self, _: None, memory_bytes: int, graded: Any, cells: Any, stops: Any, scratch: str
+        self,
+        _: None,
+        memory_bytes: int,
+        graded: Sequence[str],
+        cells: Sequence[tuple[str, Sequence[int]]],
+        stops: Sequence[tuple[str, int]],
+        scratch: str,
     ) -> None:
         resources.restrict(memory_bytes)
         os.environ.update(TMPDIR=scratch, TEMP=scratch, TMP=scratch, HOME=scratch)

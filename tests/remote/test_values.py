@@ -1,6 +1,8 @@
 """Any plain value crosses and comes back, equal and of the same type."""
 
+import pytest
 from support import checks_of, grade_json, make_course, write_files
+from support.cases import once
 
 CHECKS = """
     import collections, datetime, decimal, pathlib, random, uuid
@@ -107,14 +109,26 @@ ANSWER = """
 """
 
 
-def test_plain_values_cross_whole_within_the_limits(tmp_path):
-    course = make_course(tmp_path, {"test_it.py": CHECKS}, "[limits]\ncpu_seconds = 20")
-    work = write_files(tmp_path / "work", {"work.py": ANSWER})
-    checks = checks_of(grade_json("--course", course, "--submission", work))
+PAST_A_LIMIT = {"test_too_deep": "200 levels", "test_too_large": "16 MiB"}
 
-    deep, large = checks.pop("test_too_deep"), checks.pop("test_too_large")
-    assert deep["status"] == large["status"] == "error"
-    assert "200 levels" in deep["message"]
-    assert "16 MiB" in large["message"]
-    assert len(checks) == 9
-    assert {name: c["message"] for name, c in checks.items() if c["status"] != "passed"} == {}
+
+@pytest.fixture(scope="module")
+def checks(tmp_path_factory):
+    def run(folder):
+        course = make_course(folder, {"test_it.py": CHECKS}, "[limits]\ncpu_seconds = 20")
+        work = write_files(folder / "work", {"work.py": ANSWER})
+        return checks_of(grade_json("--course", course, "--submission", work))
+
+    return once(tmp_path_factory, "plain-values", run)
+
+
+def test_plain_values_cross_whole_within_the_limits(checks):
+    within = {name: check for name, check in checks.items() if name not in PAST_A_LIMIT}
+    assert len(within) == 9
+    assert {name: c["message"] for name, c in within.items() if c["status"] != "passed"} == {}
+
+
+@pytest.mark.parametrize(("name", "limit"), PAST_A_LIMIT.items())
+def test_a_value_past_a_limit_is_an_error_that_names_the_limit(checks, name, limit):
+    assert checks[name]["status"] == "error"
+    assert limit in checks[name]["message"]

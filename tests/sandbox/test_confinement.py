@@ -135,7 +135,7 @@ def test_every_guard_holds(open_folder, who, how):
 
 
 def test_without_the_sandbox_the_same_attempts_succeed(open_folder):
-    """Or the test above would prove nothing. The secret stays out of the process even so."""
+    """This shows that the test above can fail. The secret still stays out of the process."""
     harmless = {"read", "list", "create", "symlink", "pipe", "tcp", "udp", "unix-socket", "signal"}
     harmless |= {"program", "fork", "chmod", "utime", "environment"}
     with ExitStack() as stack:

@@ -57,9 +57,12 @@ def report(tmp_path_factory):
     return once(tmp_path_factory, "without-unix", run)
 
 
-def test_right_answers_get_full_marks_and_the_report_says_what_is_unprotected(report):
+def test_right_answers_get_all_the_points(report):
     right, endless = report["by_name"]["right"], report["by_name"]["endless-import"]
     assert (right["score"], right["notes"], endless["score"]) == (10, [], 10), report["text"]
+
+
+def test_the_report_says_what_is_unprotected(report):
     assert report["isolation"] == "process" and "files were not protected" in report["text"]
 
 

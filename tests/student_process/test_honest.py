@@ -1,4 +1,4 @@
-"""Honest work gets its marks, however it was written and saved."""
+"""Honest work gets its points, however it was written and saved."""
 
 import importlib.util
 import json
@@ -156,7 +156,7 @@ def test_code_after_the_functions_costs_only_a_note(report, name):
         ("full-looping", "timeout", "board.py line 4"),
     ],
 )
-def test_one_function_keeps_its_marks_without_the_other(report, name, status, words):
+def test_one_function_keeps_its_points_without_the_other(report, name, status, words):
     exercise = report["by_name"][name]
     assert (exercise["score"], exercise["checks"][1]["status"]) == (5, status)
     assert words in exercise["checks"][1]["message"]
