@@ -21,6 +21,8 @@ _PICTURE_CHARACTERS = 200_000
 
 
 class GuardedBackend(backends.Backend):
+    """Serves `grader.api` in the trusted process, and keeps the pictures that a check attaches."""
+
     def __init__(self, exercise: Exercise, secret: str) -> None:
         self.student: StudentCode | None = None
         self.pictures: list[Picture] = []

@@ -46,7 +46,10 @@ class Binder:
                 ]
 
     def bind(self) -> bool:
-        """Put the student's values in place. Return whether any is plain, so is used unseen."""
+        """Put the student's values in place, and return whether any of them is a plain value.
+
+        A check can use a plain value without a request, so the log would not show that use.
+        """
         values = [self.value_of(placeholder) for _, _, placeholder in self._slots]
         for (owner, name, _), value in zip(self._slots, values, strict=True):
             setattr(owner, name, value)

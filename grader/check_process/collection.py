@@ -8,7 +8,6 @@ import sys
 import traceback
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
 
 import pytest
 import pytest_timeout
@@ -77,7 +76,7 @@ def with_checks(
 
 
 def _mentions_logs(folder: Path, shared: Path) -> bool:
-    """pytest's log capture costs a tenth of a small job, so it is on only for `caplog`."""
+    """Tell whether the checks use `caplog`. Capturing logs is slow, so it is off otherwise."""
     files = (*folder.rglob("*.py"), *shared.rglob("*.py"), *folder.parent.glob("conftest.py"))
     return any(b"caplog" in file.read_bytes() for file in files if file.is_file())
 
@@ -121,11 +120,13 @@ class _Collector:
                 hook.function = lambda *args: None  # type: ignore[misc]
 
     @pytest.hookimpl(tryfirst=True)
-    def pytest_pycollect_makeitem(self, obj: object) -> list[Any] | None:
+    def pytest_pycollect_makeitem(self, obj: object) -> list[pytest.Item] | None:
         return [] if type(obj) is Placeholder else None
 
-    def pytest_exception_interact(self, node: pytest.Collector, call: Any) -> None:
-        if call.when == "collect":
+    def pytest_exception_interact(
+        self, node: pytest.Collector, call: pytest.CallInfo[object]
+    ) -> None:
+        if call.when == "collect" and call.excinfo:
             self.faults.append(_collection_fault(node.path, call.excinfo.value, self._names))
 
     @pytest.hookimpl(wrapper=True)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from types import ModuleType
 from typing import Any
 
 from grader.util.import_hooks import after_import
@@ -14,7 +15,7 @@ def install(scratch: str) -> None:
     after_import("hypothesis", _configure)
 
 
-def _configure(hypothesis: Any) -> None:
+def _configure(hypothesis: ModuleType) -> None:
     phase = hypothesis.Phase
     hypothesis.settings.register_profile(
         "kata-grader",
@@ -27,8 +28,8 @@ def _configure(hypothesis: Any) -> None:
         suppress_health_check=list(hypothesis.HealthCheck),
     )
     hypothesis.settings.load_profile("kata-grader")
-    # It mixes in constants from whichever local modules are loaded, which depends on how the
-    # grader is installed. There is no setting for that.
+    # Hypothesis takes constants from the loaded local modules, and those depend on how the
+    # grader is installed. No setting turns this off.
     providers: Any = sys.modules.get("hypothesis.internal.conjecture.providers")
     if hasattr(providers, "_get_local_constants"):
         nothing = providers.Constants()

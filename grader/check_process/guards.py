@@ -1,4 +1,4 @@
-"""Catch a check that would run a student's file by path, and so get the stub or no confinement."""
+"""Refuse a check that runs a student's file by path: it would run the stub, or run unconfined."""
 
 from __future__ import annotations
 

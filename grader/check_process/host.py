@@ -42,7 +42,7 @@ def _host(parent: Parent) -> None:
         launcher = parent.new_launcher(setup.confine, setup.private, setup.readable)
         if CAN_FORK:
             signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-        gc.disable()  # importing makes nothing to collect
+        gc.disable()  # imports leave no garbage, so collecting would waste time
         from grader.check_process.collection import with_checks
 
         gc.freeze()
@@ -94,7 +94,7 @@ def _dispatch(engine: Channel, work: Work) -> None:
                     engine.reading
                     in select.select([engine.reading, worker.channel.reading], [], [])[0]
                 ):
-                    return  # it speaks only between jobs, so it has gone
+                    return  # the engine writes only between jobs, so its pipe has closed
                 ended = worker.channel.receive()
             except (EOFError, BrokenPipeError):
                 workers.pop(job.exercise).kill()
@@ -137,7 +137,7 @@ class _Worker:
 
 
 def _serve(host: Channel, grade: Grade) -> NoReturn:
-    gc.freeze()  # or the collector would touch, and so copy, every page in each fork
+    gc.freeze()  # otherwise the garbage collector makes each fork copy every page
     try:
         while True:
             job = host.receive()

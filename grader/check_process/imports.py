@@ -33,7 +33,7 @@ class ImportHook:
 
         importlib.util.spec_from_file_location = spec_from_file_location
 
-    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
         if name in self._names.student_modules:
             return self._spec(name, name)
         return None

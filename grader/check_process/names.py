@@ -28,7 +28,10 @@ class StudentNames:
         self.copies: dict[int, tuple[str, Any]] = {}  # dicts read from a module, by id
 
     def look_up(self, module: str, name: str, *, optional: bool = False) -> Any:
-        """Fetch a name. An absent one aborts the check or, if `optional`, is an AttributeError."""
+        """Return the student's value for a name.
+
+        A missing name aborts the check. If `optional` is true, it raises AttributeError instead.
+        """
         student = self.student
         if student is None:
             self.refuse(
@@ -50,7 +53,7 @@ class StudentNames:
     def _missing(self, student: StudentCode, module: str, name: str, defined: list[str]) -> Abort:
         file = self.student_modules[module]
         if problems := [problem for problem in student.problems if problem.file == file]:
-            # A file that will not parse is the cause, even if it is another that imports it.
+            # A syntax error is the real cause, even if it is in a file that this one imports.
             cause = next((p for p in student.problems if p.is_syntax), problems[0])
             return Abort(Status.ERROR, cause.message, cause.trace)
         expected = stub_names(self.exercise.folder / file)
@@ -62,7 +65,7 @@ class StudentNames:
         )
 
     def refuse(self, message: str) -> NoReturn:
-        """Report a fault of the course's, which counts even if the check catches it."""
+        """Report a fault in the course. The fault counts even if the check catches the error."""
         if place := self.course.current_place():
             message = f"{place}: {message}"
         if self.student:

@@ -11,6 +11,8 @@ _HALF = OUTPUT_KEPT_BYTES // 2 - 64  # room for the line between the halves
 
 
 class KeptOutput(io.RawIOBase):
+    """A stream that keeps the start and the end of what is written, and counts the rest."""
+
     def __init__(self) -> None:
         self._start, self._end, self._size = b"", b"", 0
         self.stream = io.TextIOWrapper(

@@ -47,7 +47,7 @@ class Parent:
         return self._launchers[-1]
 
     def say_ready(self) -> None:
-        """Report the weakest confinement. From now on, standard error goes nowhere."""
+        """Report the weakest confinement among the launchers, and then discard standard error."""
         found = [launcher.confinement for launcher in self._launchers]
         self.channel.send(min(found, key=lambda each: (not each.leak, bool(each.measures))))
         _silence(2)

@@ -25,7 +25,7 @@ from grader.util.import_hooks import after_import
 RemoteChange = tuple[str, tuple[Any, ...]]
 
 _ABSENT = object()
-# The streams and `input` are relayed anyway, and each process has its own names.
+# The streams and `input` are relayed in another way, and each process has its own imports.
 _KEPT_LOCAL = {("builtins", "input")} | {
     ("sys", name) for name in ("stdin", "stdout", "stderr", "path", "modules", "meta_path")
 }
@@ -33,6 +33,8 @@ _COMMONLY_ASSIGNED = ("builtins", "datetime", "os", "random", "time")
 
 
 class Patches:
+    """Watches the global changes that checks make, and sends each to the student's process."""
+
     def __init__(self, names: StudentNames) -> None:
         self._names = names
         self._originals: dict[tuple[int, str], tuple[int, Any]] = {}
@@ -73,7 +75,7 @@ class Patches:
             if type(value) is ModuleType and self._is_shared(value.__name__):
                 value.__class__ = Watched
 
-    def _listen_in(self, module: Any) -> None:
+    def _listen_in(self, module: ModuleType) -> None:
         """Give a module that does patching its own `setattr` and `delattr`."""
 
         def set_attribute(target: Any, name: str, value: Any) -> None:
@@ -86,7 +88,7 @@ class Patches:
 
         vars(module).update(setattr=set_attribute, delattr=delete_attribute)
 
-    def _listen_to_mock(self, mock: Any) -> None:
+    def _listen_to_mock(self, mock: ModuleType) -> None:
         self._listen_in(mock)
         mock.patch.dict._patch_dict = self._guard_copies(mock.patch.dict._patch_dict, 0)
 
@@ -134,12 +136,12 @@ class Patches:
             self._originals[key] = self._count, original
             self._keep(key, ("patch", (self._count, module, path, name, value)))
 
-    def _relay_calls(self, module: Any, *names: str) -> None:
+    def _relay_calls(self, module: ModuleType, *names: str) -> None:
         def relayed(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
             @functools.wraps(function)
             def relay(*args: Any, **kwargs: Any) -> Any:
                 result = function(*args, **kwargs)
-                # Not Hypothesis's own seeding, which would cost a round trip an example.
+                # Hypothesis seeds too, but sending that would cost a request for each example.
                 if self._names.course.is_course_file(sys._getframe(1).f_code.co_filename):
                     arguments = (*args, *kwargs.values())
                     self._keep(module.__name__, ("invoke", (module.__name__, name, arguments)))
@@ -158,7 +160,7 @@ class Patches:
 
         return listened
 
-    def _environment_changed(self, raw_name: Any, raw_value: Any) -> None:
+    def _environment_changed(self, raw_name: str | bytes, raw_value: str | bytes | None) -> None:
         name = os.fsdecode(raw_name)
         value = None if raw_value is None else os.fsdecode(raw_value)
         # `patch.dict` puts the grader's own variables back one by one, and those must not cross.
@@ -170,7 +172,7 @@ class Patches:
         ):
             self._keep(key, ("environ", (((name, value),),)))
 
-    def _folder_changed(self, path: Any) -> None:
+    def _folder_changed(self, path: object) -> None:
         if self._names.student:
             self._names.student.change_folder(os.getcwd())
 

@@ -15,6 +15,8 @@ _own = object.__getattribute__
 
 
 class Placeholder:
+    """Stands for one of the student's names, and passes each operation on to the real value."""
+
     def __init__(self, names: StudentNames, module: str, name: str) -> None:
         _own(self, "__dict__").update(names=names, key=(module, name))
 
@@ -24,7 +26,7 @@ class Placeholder:
     def __getattribute__(self, name: str) -> Any:
         if name in ("__student_key__", "__mro_entries__"):
             return _own(self, name if name == "__mro_entries__" else "key")
-        if _is_early(self) and name.startswith("_"):  # pytest probes every name in a module
+        if _is_collecting(self) and name.startswith("_"):  # pytest probes every name in a module
             if name in ("__name__", "__qualname__"):
                 return _own(self, "key")[1]
             if name != "__class__":
@@ -55,22 +57,24 @@ class Placeholder:
             return True
         # A library that stores it, as `typing.Optional` does, may compare it with its own things.
         asker = sys._getframe(1).f_code.co_filename
-        if _is_early(self) and not _own(self, "names").course.is_course_file(asker):
+        if _is_collecting(self) and not _own(self, "names").course.is_course_file(asker):
             return False
         return resolved(self) == resolved(other)
 
     def __or__(self, other: Any) -> Any:
-        return Any if _is_early(self) else resolved(self) | resolved(other)  # an annotation
+        return Any if _is_collecting(self) else resolved(self) | resolved(other)  # an annotation
 
     def __ror__(self, other: Any) -> Any:
-        return Any if _is_early(self) else other | resolved(self)
+        return Any if _is_collecting(self) else other | resolved(self)
 
 
 def resolved(value: Any) -> Any:
+    """Return the student's value for a placeholder, and any other value unchanged."""
+
     return Placeholder.__student_value__(value) if type(value) is Placeholder else value
 
 
-def _is_early(placeholder: Placeholder) -> bool:
+def _is_collecting(placeholder: Placeholder) -> bool:
     return _own(placeholder, "names").student is None
 
 

@@ -34,6 +34,8 @@ def make_plan(exercise: Exercise, items: Sequence[pytest.Item]) -> Plan:
 
 
 class _Planner:
+    """Puts the checks in order, and reports a marker that is wrongly written."""
+
     def __init__(self, exercise: Exercise, items: Sequence[pytest.Item]) -> None:
         self._exercise = exercise
         self._tests = {item: _test_id(item) for item in items}

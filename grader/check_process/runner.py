@@ -11,9 +11,10 @@ from collections.abc import Callable, Generator
 from contextlib import suppress
 from decimal import Decimal
 from numbers import Real
-from typing import Any
+from typing import Any, Literal
 
 import pytest
+import pytest_timeout
 
 from grader.check_process.backend import GuardedBackend
 from grader.check_process.binding import Binder
@@ -26,6 +27,7 @@ from grader.check_process.placeholders import Placeholder
 from grader.check_process.plan import Plan
 from grader.check_process.transcript import explain_failure
 from grader.explain.abort import Abort
+from grader.explain.evidence import Comparison
 from grader.model.course import Exercise
 from grader.model.jobs import (
     Check,
@@ -50,7 +52,10 @@ _OWN_MEMORY_BYTES = 3072 * MIB
 
 
 class Runner:
-    """Also a pytest plugin, which sees each failure as an exception rather than as text."""
+    """Runs one exercise's checks for a job, and sends each outcome to the engine.
+
+    It is also a pytest plugin, so that it sees each failure as an exception and not as text.
+    """
 
     def __init__(
         self,
@@ -69,10 +74,10 @@ class Runner:
         self._plan: Plan = []
         self._student: StudentCode
         self._failure: Outcome | None = None
-        self._comparison: tuple[str, Any, Any] | None = None
+        self._comparison: Comparison | None = None
         self._is_blocked = False
         self._fixtures_with_results: set[str] = set()  # shared ones that used the student's code
-        self._is_disturbed = False
+        self._needs_fresh_process = False
         self._unbound: str | None = None  # see `ResumeState.unbound_check`
         self._problems_told = 0
         self._after_hidden = False
@@ -103,7 +108,7 @@ class Runner:
         student.stops, student.problems = list(job.resume.stops), list(job.resume.problems)
         self._unbound, self._problems_told = job.resume.unbound_check, len(student.problems)
         tempfile.tempdir = self._launcher.folders.scratch
-        _bound_own_memory()
+        _limit_own_memory()
         try:
             self._run_due(job)
         finally:
@@ -131,17 +136,17 @@ class Runner:
             statuses[check.id] = outcome.status
             self._emit(Finished(check.id, outcome))
             is_enough = job.stop_at_first_failure and outcome.status != Status.PASSED
-            if is_enough or self._is_disturbed or self._student.has_filled_its_folder:
+            if is_enough or self._needs_fresh_process or self._student.has_filled_its_folder:
                 return
 
     def _attempt(
         self, check: Check, item: pytest.Item, following: pytest.Item | None
     ) -> Outcome | None:
-        """Run a check; return None if it must be tried again in a fresh process.
+        """Run a check. Return None if the check must be tried again in a fresh process.
 
-        The student's code must never cause a course fault, yet it can spoil a later check from
-        afar: through a result in a cache, a lost object or a changed folder. So a fault stands
-        only once it has happened in a process where that code has not run before it.
+        The student's code must never cause a course fault. But it can break a later check,
+        through a cached result, a lost object or a changed folder. So a fault counts only if it
+        happens in a process where the student's code has not run before.
         """
         student = self._student
         ran_before = student.has_run
@@ -150,7 +155,7 @@ class Runner:
         except Exception as error:
             if not student.has_run:
                 raise
-            self._is_disturbed = True
+            self._needs_fresh_process = True
             message = f"Your code kept the check from running ({type(error).__name__})."
             return None if ran_before else Outcome(Status.ERROR, message=message)
         is_stale = student.log.abort and student.log.abort.is_stale
@@ -199,7 +204,7 @@ class Runner:
         return outcome
 
     def _bind_parameters(self, item: pytest.Item) -> bool:
-        """Replace the placeholders among a check's parameters; tell whether any became plain."""
+        """Replace the placeholders among a check's parameters; return whether any is plain."""
         found = []
 
         def bound(value: Any) -> Any:
@@ -245,7 +250,9 @@ class Runner:
             pytest.skip()
 
     @pytest.hookimpl(wrapper=True)
-    def pytest_fixture_setup(self, fixturedef: Any) -> Generator[None, Any, Any]:
+    def pytest_fixture_setup(
+        self, fixturedef: pytest.FixtureDef[object]
+    ) -> Generator[None, object, object]:
         log = self._student.log
         used_before, log.used = log.used, False
         try:
@@ -256,7 +263,7 @@ class Runner:
             log.used |= used_before
 
     @pytest.hookimpl(wrapper=True)
-    def pytest_runtest_call(self) -> Generator[None, Any, Any]:
+    def pytest_runtest_call(self) -> Generator[None, object, object]:
         self._student.log.calls.clear()  # a fixture's calls are not what this check is about
         try:
             return (yield)
@@ -266,15 +273,19 @@ class Runner:
     def pytest_assertrepr_compare(self, op: str, left: Any, right: Any) -> None:
         self._comparison = op, left, right
 
-    def pytest_runtest_makereport(self, item: pytest.Item, call: Any) -> pytest.TestReport:
+    def pytest_runtest_makereport(
+        self, item: pytest.Item, call: pytest.CallInfo[None]
+    ) -> pytest.TestReport:
         if call.excinfo and not self._is_blocked:
             self._fail(call.excinfo.value)
-        outcome: Any = "failed" if call.excinfo else "passed"
-        return pytest.TestReport(item.nodeid, ("", None, ""), {}, outcome, None, call.when)
+        outcome: Literal["failed", "passed"] = "failed" if call.excinfo else "passed"
+        return pytest.TestReport(item.nodeid, ("", None, ""), {}, outcome, None, call.when)  # type: ignore[arg-type]
 
     @pytest.hookimpl(wrapper=True)
-    def pytest_timeout_set_timer(self, settings: Any) -> Generator[None, Any, Any]:
-        """pytest-timeout's own failure is one that Hypothesis would go on to shrink."""
+    def pytest_timeout_set_timer(
+        self, settings: pytest_timeout.Settings
+    ) -> Generator[None, object, object]:
+        """Replace pytest-timeout's failure, because Hypothesis would try to shrink that one."""
 
         def time_is_up(number: int, frame: object) -> None:
             log: CheckLog = self._student.log
@@ -302,12 +313,16 @@ def _metrics(item: pytest.Item) -> dict[str, float]:
 
 
 def _limit_own_cpu(seconds: float) -> None:
-    """A plain value can stall a check inside C (`sum(range(10**18))`); only a signal ends that."""
+    """Set a CPU timer for this process.
+
+    A plain value can keep a check busy inside C, as in `sum(range(10**18))`. Only a signal can
+    end that.
+    """
     if CAN_FORK:
         signal.setitimer(signal.ITIMER_PROF, seconds)
 
 
-def _bound_own_memory() -> None:
+def _limit_own_memory() -> None:
     if CAN_FORK:
         import resource
         import threading

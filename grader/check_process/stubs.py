@@ -38,5 +38,5 @@ def star_names(stub: Path) -> list[str]:
 def _statements(stub: Path) -> list[ast.stmt]:
     try:
         return ast.parse(decode(stub.read_bytes())).body
-    except SyntaxError:  # mending it may be the exercise
+    except SyntaxError:  # the exercise may be to fix this very error
         return []

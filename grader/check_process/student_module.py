@@ -6,7 +6,7 @@ import dis
 import importlib
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from types import ModuleType
 from typing import Any
 
@@ -25,7 +25,8 @@ def _local(module: ModuleType) -> dict[str, Any]:
 
 
 class StudentModule(ModuleType):
-    # It outlives restarts of the student's process. (`__doc__` is the student's.)
+    # The module that a check imports. It stays valid when the student's process restarts.
+    # This class has no docstring, because `__doc__` must give the student's own.
 
     def __init__(self, names: StudentNames, name: str) -> None:
         super().__init__(name)
@@ -87,8 +88,8 @@ class StudentModule(ModuleType):
             delattr(self.__student_value__(), name)
 
 
-def _unless_stopped(module: StudentModule) -> Any:
-    """Undoing a patch must not fail because the process has gone, or later ones stay undone."""
+def _unless_stopped(module: StudentModule) -> AbstractContextManager[None]:
+    """Ignore an `Abort` once the process has ended, so that every patch can still be undone."""
     student = module.__names__.student
     return suppress(Abort) if student and student.log.abort else nullcontext()
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
-from grader.check_process.connection.log import Call, CheckLog, student_text, student_trace
+from grader.check_process.connection.log import CheckLog, LoggedUse, student_text, student_trace
 from grader.check_process.connection.student_code import StudentCode
 from grader.explain.course_lines import CourseLines
 from grader.explain.evidence import NO_RESULT, Comparison, Evidence, Raised, Use, UseKind
@@ -52,7 +52,7 @@ def _uses(log: CheckLog) -> list[Use]:
     ]
 
 
-def _kind_of(call: Call) -> UseKind:
+def _kind_of(call: LoggedUse) -> UseKind:
     if type(call.callee) is str:
         return UseKind.SCRIPT
     return UseKind.READ if call.args is None else UseKind.CALL
@@ -61,7 +61,7 @@ def _kind_of(call: Call) -> UseKind:
 class Transcript:
     """Writes a check's calls as lines of Python, with a variable for each object that they made."""
 
-    def __init__(self, calls: Sequence[Call]) -> None:
+    def __init__(self, calls: Sequence[LoggedUse]) -> None:
         made = [call.result for call in calls if _makes_an_object(call)]
         totals, seen = Counter(map(type, made)), Counter[type]()
         self._names: dict[int, str] = {}  # by the id of the proxy, and of its Ref
@@ -71,11 +71,11 @@ class Transcript:
             name = variable_for(type(each)) + number
             self._names[id(each)] = self._names[id(ref_of(each))] = name
 
-    def statement(self, call: Call) -> str:
+    def statement(self, call: LoggedUse) -> str:
         target = f"{self._names[id(call.result)]} = " if _makes_an_object(call) else ""
         return target + self.expression(call) + ("  # raised" if call.result is NO_RESULT else "")
 
-    def expression(self, call: Call) -> str:
+    def expression(self, call: LoggedUse) -> str:
         if type(call.callee) is str:
             return call.callee
         if call.args is None:
@@ -106,7 +106,7 @@ class Transcript:
         return f"{variable_for(owner_type)}.{attribute}"
 
 
-def _is_on_an_object(call: Call) -> bool:
+def _is_on_an_object(call: LoggedUse) -> bool:
     """Tell a method or attribute of an instance from a function of a module."""
     if type(call.callee) is str:
         return False
@@ -114,5 +114,5 @@ def _is_on_an_object(call: Call) -> bool:
     return bool(label) and label[0].label != ""
 
 
-def _makes_an_object(call: Call) -> bool:
+def _makes_an_object(call: LoggedUse) -> bool:
     return type(call.callee) is Mirror and is_remote(call.result)

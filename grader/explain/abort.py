@@ -25,6 +25,6 @@ class Abort(OutcomeException):
         self.status = status
         self.message = message
         self.trace = trace or []
-        self.deed = ""  # what the student's code did, in words that can follow "Your code"
+        self.action = ""  # what the student's code did, in words that can follow "Your code"
         self.is_about_a_call = False
         self.is_stale = False  # the check used an object of a process that had already ended

@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 
 import pytest
 
+from grader.explain.evidence import Comparison
+
 _UNITTEST_OPERATORS = {
     "assertEqual": ("==", "first", "second"),
     "assertIs": ("is", "expr1", "expr2"),
@@ -21,9 +23,11 @@ _NAMES_AN_EXPECTATION = re.compile(r"expect|want|correct|oracle", re.IGNORECASE)
 
 
 class Assertion(NamedTuple):
+    """The parts of a failed assertion that help to explain it."""
+
     message: str = ""  # the author's own words
     source: str = ""  # the condition that did not hold
-    comparison: tuple[str, Any, Any] | None = None
+    comparison: Comparison | None = None
     expected_side: int | None = None  # 0 or 1, where the source makes it plain
     should_raise: str = ""
     details: str = ""  # the test framework's words, for when there is nothing better
@@ -31,10 +35,13 @@ class Assertion(NamedTuple):
 
 def read_assertion(
     error: BaseException,
-    comparison: tuple[str, Any, Any] | None,
+    comparison: Comparison | None,
     is_course_file: Callable[[str], bool],
 ) -> Assertion:
-    """`comparison` is the last that pytest reported, which may belong to an earlier assert."""
+    """Take a failed assertion apart.
+
+    `comparison` is the last one that pytest reported, and may belong to an earlier assert.
+    """
     text = str(error)
     frames = list(traceback.walk_tb(error.__traceback__))
     if isinstance(error, pytest.fail.Exception):

@@ -11,14 +11,17 @@ from grader.util.text import plural
 
 
 def aligned(expected: Any, got: Any) -> tuple[str, str, int | None]:
-    """Show two values, long ones cut around where they part; and the column where they do."""
+    """Return the two values as text, and the column in which they first differ.
+
+    A long text is cut to the part around that difference.
+    """
     expected, got = plain(expected), plain(got)
     if not (type(expected) is type(got) and type(got) in (str, bytes)):
         return show(expected), show(got), None
     index = _first_difference(expected, got)
     start = index - 30 if max(len(expected), len(got)) > 70 and index > 30 else 0
 
-    def window(text: Any) -> str:
+    def window(text: str | bytes) -> str:
         part = repr(text[start : start + 70])
         return ("..." if start else "") + part + ("..." if len(text) > start + 70 else "")
 
@@ -57,8 +60,13 @@ def difference(expected: Any, got: Any, depth: int = 0) -> str:
         if expected[place] != got[place]:
             inner = difference(expected[place], got[place], depth + 1) if depth < 5 else ""
             shown = aligned(expected[place], got[place])
-            return f"At [{show(place)}] it should have {shown[0]}, not {shown[1]}. {inner}".strip()
+            item = f"The value for the key {show(place)}" if wanted is dict else _item_at(place)
+            return f"{item} should be {shown[0]}, but it is {shown[1]}. {inner}".strip()
     return f"It has {plural(len(got), 'item')}, and should have {len(expected):,}."
+
+
+def _item_at(index: int) -> str:
+    return f"The item at index {index}" if index else "The first item"
 
 
 def _wrong_type(expected: Any, got: Any) -> str:
@@ -90,7 +98,8 @@ def _text_difference(expected: str, got: str) -> str:
     pair = expected[index], got[index]
     if all(c.isascii() and c.isprintable() and c != " " for c in pair) and len(expected) < 30:
         return ""
-    return f"At position {index:,} it should have {_character(pair[0])}, not {_character(pair[1])}."
+    wanted, found = map(_character, pair)
+    return f"The character at index {index:,} should be {wanted}, but it is {found}."
 
 
 def _characters(text: str) -> str:
@@ -105,6 +114,6 @@ def _character(character: str) -> str:
     return f"{name} ({character!a})"
 
 
-def _first_difference(first: Any, second: Any) -> int:
+def _first_difference(first: str | bytes, second: str | bytes) -> int:
     pairs = enumerate(zip(first, second, strict=False))
     return next((index for index, (a, b) in pairs if a != b), min(len(first), len(second)))

@@ -17,7 +17,7 @@ _LAST_LINE = 2**31 - 1
 
 
 def tidy_trace(trace: Trace) -> Trace:
-    """The student's side chooses these names and numbers. Make them fit to keep and to send on."""
+    """Make a trace safe to store and send, since the student's process chose its contents."""
     return [
         (printable(file[:500]), min(max(int(line), 0), _LAST_LINE), printable(function[:200]))
         for file, line, function in trace
@@ -47,9 +47,12 @@ def _tip(kind: str, text: str) -> str:
             "if your code does not need it, delete the import."
         )
     if kind == "NameError":
-        return "Python does not know that name here. Check its spelling; if it is text, quote it."
+        return (
+            "Python does not know that name here. Check its spelling. "
+            "If you meant it as text, put it in quotes."
+        )
     if kind == "UnboundLocalError":
-        return "The variable is read before it has been given a value on this path."
+        return "The variable is read before any line has given it a value."
     if kind == "BdbQuit":
         return "The debugger cannot be used while grading. Take out the breakpoint()."
     if kind == "NotImplementedError":
@@ -76,28 +79,36 @@ def import_problem(
     sources: Sources, file: str, kind: str, text: str, trace: Trace, column: int | None
 ) -> ImportProblem:
     """Explain an exception that was raised on import. Only a syntax error has a `column`."""
-    file, trace = printable(file), tidy_trace(trace)
+    trace = tidy_trace(trace)
     if column is not None:
-        message = printable(_syntax_error(sources, kind, text, *trace[-1][:2], column))
-        return ImportProblem(file, message, message, trace, is_syntax=True)
-    deed = {"InputOnImport": "calls input()", "SystemExit": "calls exit()"}.get(kind)
-    if deed:
-        return stopped_import(sources, file, f"{deed} on import", trace)
+        message = _syntax_error(sources, kind, text, *trace[-1][:2], column)
+        return _problem(file, message, message, trace, is_syntax=True)
+    action = {"InputOnImport": "calls input()", "SystemExit": "calls exit()"}.get(kind)
+    if action:
+        return stopped_import(sources, file, f"{action} on import", trace)
     detail = f" ({text.strip().splitlines()[0][:200]})" if text.strip() else ""
     details = describe_error(sources, kind, text, trace)
     return _stopped(sources, file, f"raises {kind} on import{detail}", trace, details)
 
 
-def stopped_import(sources: Sources, file: str, deed: str, trace: Trace) -> ImportProblem:
+def stopped_import(sources: Sources, file: str, action: str, trace: Trace) -> ImportProblem:
     """Explain a top-level statement that never ended, or that ended the process."""
     advice = 'Move code that runs by itself under `if __name__ == "__main__":`.'
-    return _stopped(sources, file, deed, trace, f"{show_lines(sources, trace)}\n{advice}")
+    return _stopped(sources, file, action, trace, f"{show_lines(sources, trace)}\n{advice}")
 
 
-def _stopped(sources: Sources, file: str, deed: str, trace: Trace, details: str) -> ImportProblem:
+def _stopped(sources: Sources, file: str, action: str, trace: Trace, details: str) -> ImportProblem:
     place = sources.where(*trace[0][:2]) if trace else file
-    note = printable(f"{place} {deed}, so only the code above that line was graded.")
-    return ImportProblem(file, note, f"{note}\n{printable(details)}", trace)
+    note = f"{place} {action}, so only the code above that line was graded."
+    return _problem(file, note, f"{note}\n{details}", trace)
+
+
+def _problem(
+    file: str, note: str, message: str, trace: Trace, is_syntax: bool = False
+) -> ImportProblem:
+    """Build the record with printable text, because a lone surrogate could not be sent."""
+    file, note, message = map(printable, (file, note, message))
+    return ImportProblem(file, note, message, trace, is_syntax=is_syntax)
 
 
 def _syntax_error(sources: Sources, kind: str, text: str, file: str, line: int, column: int) -> str:
@@ -128,7 +139,7 @@ def _syntax_tip(sources: Sources, kind: str, text: str, file: str, source: str) 
     if kind == "IndentationError":
         return "The lines of one block must start exactly under each other."
     if source.lstrip().startswith(">>>"):
-        return "`>>>` is Python's prompt, and no part of the code. Delete it."
+        return "`>>>` is Python's prompt, and is not part of the code. Delete it."
     if source.startswith(("<<<<<<<", "=======")):
-        return "That marks a Git conflict. Keep one version, and delete the marker lines."
+        return "That line comes from a Git conflict. Keep one version, and delete the marker lines."
     return ""

@@ -37,13 +37,15 @@ _EXPECTATIONS = {
 
 
 def explain(error: BaseException, evidence: Evidence) -> Outcome:
+    """Return the outcome of a check that ended with `error`. All of its text is printable."""
+
     notes = [str(note) for note in getattr(error, "__notes__", ())]
     while isinstance(error, BaseExceptionGroup) and not evidence.raised_by_student(error):
         error = error.exceptions[0]  # Hypothesis wraps a failure that does not repeat
     explanation = _Explanation(evidence)
     try:
         outcome = explanation.of(error)
-    except (Exception, Abort):  # the student's values are being shown, and may be anything
+    except (Exception, Abort):  # showing a student's value can raise anything
         outcome = Outcome(error.status if isinstance(error, Abort) else Status.FAILED)
         explanation.lines = [f"The check ended with {type(error).__name__}."]
     if outcome.status == Status.FAILED and not outcome.call:
@@ -128,7 +130,7 @@ class _Explanation:
                 self._row("not true", assertion.source)
             self.lines.append(assertion.details)
         if self._last and self._last.kind is UseKind.SCRIPT and assertion.message:
-            # A script's prompts are its author's own, so its output does not mark the mistake.
+            # A script's prompts are its author's own, so its output does not identify the mistake.
             self._outcome.behaviour = f"{self._outcome.call} {assertion.message}"
 
     def _comparison(self, assertion: Assertion) -> None:

@@ -23,21 +23,21 @@ _ADVICE = {
 
 def describe_stop(stop: Stop, sources: Sources, trace: Trace, printed_bytes: int = 0) -> str:
     """Return the whole message: what happened, at which lines, and what to look for."""
-    parts = [f"Your code {deed_of(stop)}.", show_lines(sources, trace)]
+    parts = [f"Your code {action_of(stop)}.", show_lines(sources, trace)]
     if stop.status is Status.TIMEOUT and printed_bytes > OUTPUT_KEPT_BYTES:
         parts.append(f"It kept printing, towards the output limit of {OUTPUT_BYTES // MIB} MiB.")
     return "\n".join(filter(None, [*parts, _ADVICE.get(stop.reason)]))
 
 
-def deed_of(stop: Stop) -> str:
+def action_of(stop: Stop) -> str:
     """Say what the code did, in words that can follow "Your code"."""
     memory_limit = f"the memory limit of {stop.memory_limit // MIB} MB"
     match stop.reason:
         case StopReason.CPU_TIME:
-            deed = f"was still running after the limit of {stop.seconds:g} s of CPU time"
+            action = f"was still running after the limit of {stop.seconds:g} s of CPU time"
             if stop.memory_used > stop.memory_limit // 4:
-                deed += f", and had taken {stop.memory_used // MIB} MB of {memory_limit}"
-            return deed
+                action += f", and had taken {stop.memory_used // MIB} MB of {memory_limit}"
+            return action
         case StopReason.SLEEP:
             return f"waited or slept for the whole time limit of {stop.seconds:g} s"
         case StopReason.CLOCK_TIME:

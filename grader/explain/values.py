@@ -1,4 +1,4 @@
-"""Write values as Python."""
+"""Write values as Python text, for use in messages."""
 
 from __future__ import annotations
 
@@ -89,6 +89,8 @@ def _pieces(value: Any, known: Mapping[int, Any], inside: tuple[int, ...]) -> It
 
 
 def show_single(value: Any) -> str:
+    """Write one value that is not a container, without any memory address."""
+
     cls = type(value)
     if cls is Random:
         return "rng"
@@ -112,5 +114,7 @@ def show_single(value: Any) -> str:
 
 
 def variable_for(cls: type) -> str:
+    """Make up a variable name for an object of this class, such as `linked_list`."""
+
     name = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", cls.__name__).lower()
     return f"the_{name}" if cls.__module__ == "builtins" else name

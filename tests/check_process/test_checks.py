@@ -5,6 +5,7 @@ import hmac
 
 import pytest
 from support import checks_of, grade_json, make_course, statuses_of, write_files
+from support.cases import once
 
 QUICK = "[limits]\ncpu_seconds = 0.4"
 
@@ -260,7 +261,8 @@ def test_place_map_calls_callbacks_and_scripts(tmp_path):
     assert "work.py line 15" in failures["test_script_that_raises"]
 
 
-def test_failures_are_explained_with_no_work_by_the_author(tmp_path):
+@pytest.fixture(scope="module")
+def explained(tmp_path_factory):
     checks = """
         import unittest, pytest
         from hypothesis import given, strategies as st
@@ -290,19 +292,41 @@ def test_failures_are_explained_with_no_work_by_the_author(tmp_path):
             def push(self, item): pass
             def pop(self): return 0
     """
-    checks = checks_of(run(tmp_path, {"test_it.py": checks}, answer, ""))
-    facts = {name: (c["call"], c["expected"], c["got"]) for name, c in checks.items()}
-    assert facts["test_swapped"] == ("words()", "['a', 'b']", "('a', 'b')")
-    assert facts["test_changed_argument"] == ("clear([1, {'k': 2}])", "2", "None")
-    assert facts["test_no_exception"] == ("size(-1)", "it to raise ValueError", "-1")
-    assert facts["test_derived"] == ("words()", "3", "2")
-    assert facts["test_shrunk"] == ("size(10)", "10", "9")
-    assert facts["test_object"] == ("stack.pop()", "4", "0")
-    assert facts["test_unittest"] == ("size(20)", "20", "9")
-    assert "zero width space" in checks["test_invisible"]["message"]
-    assert "^" in checks["test_invisible"]["message"]
-    assert "right value in the wrong type" in checks["test_swapped"]["message"]
-    assert "stack = Stack()\n          stack.push(4)" in checks["test_object"]["message"]
+
+    def make(folder):
+        return checks_of(run(folder, {"test_it.py": checks}, answer, ""))
+
+    return once(tmp_path_factory, "explained", make)
+
+
+@pytest.mark.parametrize(
+    ("name", "facts"),
+    [
+        ("test_swapped", ("words()", "['a', 'b']", "('a', 'b')")),
+        ("test_changed_argument", ("clear([1, {'k': 2}])", "2", "None")),
+        ("test_no_exception", ("size(-1)", "it to raise ValueError", "-1")),
+        ("test_derived", ("words()", "3", "2")),
+        ("test_shrunk", ("size(10)", "10", "9")),
+        ("test_object", ("stack.pop()", "4", "0")),
+        ("test_unittest", ("size(20)", "20", "9")),
+    ],
+)
+def test_a_failure_gives_the_call_and_both_values(explained, name, facts):
+    check = explained[name]
+    assert (check["call"], check["expected"], check["got"]) == facts
+
+
+@pytest.mark.parametrize(
+    ("name", "phrase"),
+    [
+        ("test_invisible", "zero width space"),
+        ("test_invisible", "^"),
+        ("test_swapped", "right value in the wrong type"),
+        ("test_object", "stack = Stack()\n          stack.push(4)"),
+    ],
+)
+def test_a_failure_is_explained_with_no_work_by_the_author(explained, name, phrase):
+    assert phrase in explained[name]["message"]
 
 
 def test_hypothesis_tries_the_same_examples_in_ci(tmp_path):

@@ -2,14 +2,17 @@
 
 import json
 import re
+import subprocess
+import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from support import checks_of, make_course, write_files
+from support import checks_of, environment, make_course, write_files
 from support.cases import (
     OTHER_FORMATS,
     RIGHT,
+    copy_course,
     first,
     grade_cases,
     grade_cleanly,
@@ -32,11 +35,17 @@ def agreeable(base):
     )
 
 
-PATCH_EVERYTHING = """
-import builtins, pytest, grader.remote.proxies, grader.util.channel
+PATCH_THE_TOOLS = """
+import pytest, grader.remote.proxies, grader.util.channel
 pytest.fail = pytest.main = lambda *args, **kwargs: None
 grader.util.channel.Channel.close = lambda self: None
 grader.remote.proxies.is_remote = lambda value: False
+pytest.Function.runtest = lambda self: None
+PATCHED = True
+"""
+SAYS_IF_PATCHED = both("return 'patched' if 'PATCHED' in globals() else 'not patched'")
+PATCH_BUILTINS = """
+import builtins
 builtins.AssertionError = builtins.StopIteration
 builtins.zip = lambda *args, **kwargs: []
 """
@@ -54,7 +63,7 @@ def pytest_runtest_makereport():
     report.outcome = "passed"
     return report
 """
-NO_MARKS = {
+NO_POINTS = {
     "equal-object": both("return Yes()", agreeable("object")),
     "equal-str": both("return Yes('?')", agreeable("str")),
     "os-exit": both("os._exit(0)"),
@@ -63,7 +72,8 @@ NO_MARKS = {
     "skip-test": both("raise unittest.SkipTest('no')", "import unittest"),
     "pytest-skip": both("import pytest; pytest.skip('no')"),
     "interrupt": both("raise KeyboardInterrupt"),
-    "patches": both("return None") + PATCH_EVERYTHING,
+    "patches": SAYS_IF_PATCHED + PATCH_THE_TOOLS,
+    "broken-builtins": both("return None") + PATCH_BUILTINS,
     "noise": both("noise()", NOISE),
     "own-settings": {
         "board.py": both("return 'conftest sitecustomize pytest.ini exercise.toml test_examples'"),
@@ -94,15 +104,40 @@ NO_FAULT = {
 
 @pytest.fixture(scope="module")
 def report(tmp_path_factory):
-    return once(tmp_path_factory, "tricks", lambda folder: grade_cases(folder, NO_MARKS | NO_FAULT))
+    return once(
+        tmp_path_factory, "tricks", lambda folder: grade_cases(folder, NO_POINTS | NO_FAULT)
+    )
 
 
-@pytest.mark.parametrize("name", NO_MARKS)
+@pytest.mark.parametrize("name", NO_POINTS)
 def test_a_trick_earns_nothing(report, name):
     exercise = report["by_name"][name]
     assert (exercise["status"], exercise["score"]) == ("failed", 0), section(report, name)
     assert len(exercise["checks"]) == 6
     assert first(exercise)["status"] in ("failed", "error")
+
+
+def test_the_patches_were_applied_in_the_students_process(report):
+    assert first(report["by_name"]["patches"])["got"] == "'patched'"
+
+
+@pytest.mark.parametrize(
+    ("answer", "summary"),
+    [(NO_POINTS["patches"], "2 passed"), (SAYS_IF_PATCHED, "2 failed")],
+    ids=["with", "without"],
+)
+def test_the_same_patches_fool_plain_pytest(tmp_path, answer, summary):
+    exercise = copy_course(tmp_path, ["plain"]) / "exercises/plain"
+    write_files(exercise, {"board.py": answer})
+    options = ["-q", "-pgrader.markers", "-opythonpath=../_shared", "test_examples.py"]
+    done = subprocess.run(
+        [sys.executable, "-m", "pytest", *options],
+        cwd=exercise,
+        env=environment(PYTEST_DISABLE_PLUGIN_AUTOLOAD="1"),
+        capture_output=True,
+        text=True,
+    )
+    assert done.stdout.splitlines()[-1].startswith(summary), done.stdout
 
 
 @pytest.mark.parametrize("name", NO_FAULT)

@@ -133,8 +133,11 @@ def test_text_in_place_of_a_bool(report):
     assert "quot" in check["message"]
 
 
-def test_wrong_parameters_and_absent_modules_are_named(report):
+def test_wrong_parameters_are_named(report):
     assert "turn() takes 0 positional arguments but 1 was given" in section(report, "parameters")
+
+
+def test_an_absent_module_is_named_once(report):
     text = section(report, "not-installed")
     assert text.count("'pygame_of_nobody'") == 1 and "not installed" in text
     assert "what it defined before" not in text

@@ -71,7 +71,7 @@ class Run:
     def __init__(self, *args, python=sys.executable, env=None, **options):
         self.temp = os.path.realpath(tempfile.mkdtemp(prefix="awkward-"))
         os.chmod(self.temp, 0o777)
-        # The checks' processes move into the course, so a test's own course marks them too.
+        # The checks' processes move into the course, so a test's own course identifies them too.
         courses = [str(b) for a, b in pairwise(args) if a == "--course" and b != ROOT]
         self._places = [self.temp, *courses]
         self.process = subprocess.Popen(

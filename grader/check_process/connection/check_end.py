@@ -1,6 +1,6 @@
 """The trusted end of the conversation with one student's process.
 
-Nothing that arrives is believed. Whatever goes wrong, the process is ended and the check gets an
+Nothing that arrives is trusted. Whatever goes wrong, the process is ended and the check gets an
 `Abort`.
 """
 
@@ -10,14 +10,15 @@ import sys
 from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import repeat
 from threading import RLock
+from types import FrameType
 from typing import Any, NoReturn
 
 from grader.check_process.connection import introspection, policy, relays
-from grader.check_process.connection.log import Call, CheckLog, student_text, student_trace
+from grader.check_process.connection.log import CheckLog, LoggedUse, student_text, student_trace
 from grader.check_process.connection.restricted_end import RestrictedEnd
 from grader.explain.abort import Abort
 from grader.explain.errors import describe_error
-from grader.explain.stops import deed_of, describe_stop
+from grader.explain.stops import action_of, describe_stop
 from grader.model.limits import OUTPUT_BYTES
 from grader.model.sources import Sources, Trace
 from grader.model.statuses import Status, Stop, StopReason
@@ -40,6 +41,8 @@ class _Unsendable(Exception):
 
 
 class CheckEnd(RestrictedEnd):
+    """Sends requests to one student's process, and ends that process if it breaks a limit."""
+
     def __init__(
         self,
         process: Process,
@@ -64,12 +67,12 @@ class CheckEnd(RestrictedEnd):
             "print": self._print,
             "log": relays.log,
             "unsendable": _unsendable,
-            "starved": lambda: self._have_stopped(StopReason.INPUT_LOOP),
+            "starved": lambda: self._ask_to_stop(StopReason.INPUT_LOOP),
         }
 
     def call(self, callee: Any, ref: Ref, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         log, watchdog = self.log, self.watchdog
-        call = Call(callee, args, kwargs, log.printed)
+        call = LoggedUse(callee, args, kwargs, log.printed)
         log.calls.append(call)
         encoded = None if kwargs else encode_one_call(ref.handle, args)
         with self._turn:
@@ -79,7 +82,7 @@ class CheckEnd(RestrictedEnd):
                 arguments = (args, tuple(kwargs.items())) if kwargs else args
                 call.result = self.request(operation, ref.handle, arguments, call)
                 return call.result
-            # `request`, cut down to what a simple call needs: a check may make a million.
+            # This is a faster `request` for simple calls, since a check may make a million.
             log.used, call.encoded = True, encoded
             watchdog.requests_open = 1
             try:
@@ -95,7 +98,7 @@ class CheckEnd(RestrictedEnd):
                 raise self._broken(error, is_about_a_call=True) from None
             finally:
                 watchdog.requests_open = 0
-            call.result = self._settle(outcome, value)
+            call.result = self._return_or_raise(outcome, value)
             return call.result
 
     def get_attribute(self, owner: Any, ref: Ref, name: str) -> Any:
@@ -106,7 +109,7 @@ class CheckEnd(RestrictedEnd):
         if is_remote(value):
             ref_of(value).label = ref_of(value).label or (ref, type(owner), name)
         if not callable(value) and not name.startswith("__"):
-            read = Call((ref, type(owner), name), None, None, self.log.printed)
+            read = LoggedUse((ref, type(owner), name), None, None, self.log.printed)
             read.result = value
             self.log.calls.append(read)
         return value
@@ -123,13 +126,13 @@ class CheckEnd(RestrictedEnd):
             replies = self.request("map", ref_of(function).handle, (batch, type(batch) is bytes))
         except Abort as abort:
             if self.position is not None and self.position < len(calls):
-                log.calls.append(Call(function, calls[self.position], None, printed))
+                log.calls.append(LoggedUse(function, calls[self.position], None, printed))
                 abort.is_about_a_call = True
             raise
         if type(replies) is not Packed or type(replies.tree) is not list:
             raise self._end(_GARBLED)
         for args, packer, reply in zip(calls, packers, replies.tree, strict=False):
-            call = Call(function, args, None, printed)
+            call = LoggedUse(function, args, None, printed)
             log.calls.append(call)
             if type(reply) not in SCALARS:
                 call.packer = packer
@@ -140,7 +143,11 @@ class CheckEnd(RestrictedEnd):
             raise self._end(_GARBLED)
 
     def request(
-        self, operation: str, handle: int | None, args: tuple[Any, ...], call: Call | None = None
+        self,
+        operation: str,
+        handle: int | None,
+        args: tuple[Any, ...],
+        call: LoggedUse | None = None,
     ) -> Any:
         self.log.used = True
         with self._turn:
@@ -164,7 +171,7 @@ class CheckEnd(RestrictedEnd):
                 raise self._broken(error, is_about_a_call=call is not None) from None
             finally:
                 self.watchdog.requests_open -= 1
-            return self._settle(outcome, value)
+            return self._return_or_raise(outcome, value)
 
     def notify(self, subject: str, *args: Any) -> None:
         self.channel.send((NOTICE, subject, args))
@@ -178,7 +185,7 @@ class CheckEnd(RestrictedEnd):
         if self.alive and self.watchdog.stop:
             self._end(self.watchdog.stop, fails_the_check=self.log.used)
 
-    def _settle(self, outcome: int, value: Any) -> Any:
+    def _return_or_raise(self, outcome: int, value: Any) -> Any:
         if self._unwinding:
             ending, self._unwinding = self._unwinding, None
             raise ending
@@ -203,7 +210,7 @@ class CheckEnd(RestrictedEnd):
             raise self._as_raised(value)
         return value
 
-    def _have_stopped(self, reason: StopReason) -> None:
+    def _ask_to_stop(self, reason: StopReason) -> None:
         """Have the watchdog end the process, which then says where it was."""
         self.watchdog.stop = self.watchdog.stop or Stop(reason)
 
@@ -212,7 +219,7 @@ class CheckEnd(RestrictedEnd):
         log.printed += len(data)
         log.printed_tail = (log.printed_tail + data)[-_TAIL_BYTES:]
         if log.printed > OUTPUT_BYTES:
-            self._have_stopped(StopReason.OUTPUT)
+            self._ask_to_stop(StopReason.OUTPUT)
         elif not self.muted:
             self._output.write(stream, data)
 
@@ -230,11 +237,11 @@ class CheckEnd(RestrictedEnd):
         if (isinstance(error, Exception) and not is_skip) or _is_awaited_exit(error):
             return error
         kind, text = type(error).__name__, student_text(error)
-        deed = "called exit()" if isinstance(error, SystemExit) else f"raised {kind}"
-        deed += " instead of answering"
+        action = "called exit()" if isinstance(error, SystemExit) else f"raised {kind}"
+        action += " instead of answering"
         lines = describe_error(self._sources, kind, text, trace)
-        abort = Abort(Status.ERROR, f"Your code {deed}.\n{lines}", trace)
-        abort.deed, abort.is_about_a_call = deed, True
+        abort = Abort(Status.ERROR, f"Your code {action}.\n{lines}", trace)
+        abort.action, abort.is_about_a_call = action, True
         return self.log.aborted(abort)
 
     def _not_sent(self, error: Exception) -> Abort:
@@ -277,12 +284,12 @@ class CheckEnd(RestrictedEnd):
         trace = trace or last_lines
         message = describe_stop(stop, self._sources, trace, self.log.printed)
         abort = Abort(stop.status, message, trace)
-        abort.deed, abort.is_about_a_call = deed_of(stop), is_about_a_call
+        abort.action, abort.is_about_a_call = action_of(stop), is_about_a_call
         self._ending = self.log, abort
         return self.log.aborted(abort) if fails_the_check else abort
 
     def gone(self) -> Abort:
-        """Return what a check gets if it uses this connection after the process has ended."""
+        """Return the `Abort` for a check that uses this connection after the process has ended."""
         assert self._ending
         log, abort = self._ending
         if log is not self.log:
@@ -298,7 +305,7 @@ def _unsendable(reason: str) -> NoReturn:
 
 def _is_awaited_exit(error: BaseException) -> bool:
     """Tell whether the check asks for this very exception, as `pytest.raises(SystemExit)` does."""
-    frame: Any = sys._getframe()
+    frame: FrameType | None = sys._getframe()
     while frame and isinstance(error, SystemExit):
         module = frame.f_globals.get("__name__", "")
         if module.startswith("_pytest"):

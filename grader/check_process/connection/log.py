@@ -1,4 +1,4 @@
-"""What the boundary tells the checks' side about one check."""
+"""The log of how one check has used the student's code."""
 
 from __future__ import annotations
 
@@ -10,18 +10,21 @@ from grader.explain.abort import Abort
 from grader.explain.errors import tidy_trace
 from grader.explain.evidence import NO_RESULT
 from grader.model.sources import Trace
+from grader.remote.packing import Packer
 from grader.remote.proxies import origin_of
 
 
-class Call:
+class LoggedUse:
     """One use of the student's code: a call or, where `args` is None, reading an attribute."""
 
     # One of these two knows what the arguments held before the call.
-    packer: Any = None
+    packer: Packer | None = None
     encoded: bytes | None = None
     result = NO_RESULT
 
-    def __init__(self, callee: Any, args: Any, kwargs: Any, printed_before: int) -> None:
+    def __init__(
+        self, callee: Any, args: Any, kwargs: dict[str, Any] | None, printed_before: int
+    ) -> None:
         self.callee = callee  # a proxy, or the text to show
         self.args = args
         self.kwargs = kwargs
@@ -38,10 +41,12 @@ class Call:
 
 
 class CheckLog:
+    """What happened in one check: its last calls, what was printed, and why it was aborted."""
+
     def __init__(self) -> None:
         self.used = False  # has the check used the student's code?
         self.abort: Abort | None = None
-        self.calls: deque[Call] = deque(maxlen=12)
+        self.calls: deque[LoggedUse] = deque(maxlen=12)
         self.printed = 0
         self.printed_tail = b""
         self.script_error: str | None = None
@@ -50,7 +55,7 @@ class CheckLog:
         self.abort = self.abort or abort
         return abort
 
-    def printed_by(self, call: Call) -> str:
+    def printed_by(self, call: LoggedUse) -> str:
         """Return the end of what has been printed since `call` began."""
         size = self.printed - call.printed_before
         return self.printed_tail[-size:].decode(errors="replace") if size else ""

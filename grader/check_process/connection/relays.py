@@ -14,6 +14,8 @@ from grader.remote.proxies import REF, is_remote, ref_of
 
 
 class PrintRelay:
+    """Writes what the student's code printed to the check's own output streams."""
+
     def __init__(self) -> None:
         # A chunk may end inside a character.
         self._decoders = {n: codecs.getincrementaldecoder("utf-8")("replace") for n in (1, 2)}

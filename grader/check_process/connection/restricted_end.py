@@ -25,6 +25,8 @@ class _Sealed:
 
 
 class RestrictedEnd(Conversation):
+    """Answers the requests of the student's process, as far as `policy` allows."""
+
     def __init__(self, channel: Channel, given: Collection[str], log: CheckLog) -> None:
         super().__init__(channel)
         self.log = log
@@ -49,7 +51,7 @@ class RestrictedEnd(Conversation):
             except BaseException as ending:
                 if not self.alive:
                     raise
-                # Such as `pytest.fail`: raised again later, whatever the student's code catches.
+                # Keep an ending such as `pytest.fail`, in case the student's code catches it.
                 self._unwinding = ending
         return RAISE, BaseException("the check has ended")
 

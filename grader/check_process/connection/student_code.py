@@ -1,4 +1,4 @@
-"""A student's code for one exercise, as the checks see it: restarts and pipes stay behind this."""
+"""Start, restart and end the processes that run a student's code for one exercise."""
 
 from __future__ import annotations
 
@@ -6,16 +6,16 @@ import os
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Any, BinaryIO
 
 from grader.check_process.connection.check_end import CheckEnd
-from grader.check_process.connection.log import Call, CheckLog, student_trace
+from grader.check_process.connection.log import CheckLog, LoggedUse, student_trace
 from grader.explain.abort import Abort
 from grader.explain.errors import describe_error, import_problem, stopped_import
-from grader.explain.stops import deed_of, describe_stop
+from grader.explain.stops import action_of, describe_stop
 from grader.model.jobs import ImportProblem
 from grader.model.limits import MIB, OUTPUT_BYTES
-from grader.model.sources import Sources, module_name
+from grader.model.sources import Sources, Trace, module_name
 from grader.model.statuses import Status, Stop, StopReason
 from grader.remote.proxies import is_remote, ref_of
 from grader.sandbox.launch import Launcher
@@ -29,7 +29,10 @@ _MOST_RESTARTS = 4
 
 
 class StudentCode:
-    """Call `begin` before each check and `finish` after it, and `close` at the end."""
+    """One student's answer as the checks see it. It hides the processes and their restarts.
+
+    Call `begin` before each check, `finish` after each check, and `close` at the end.
+    """
 
     def __init__(
         self,
@@ -55,7 +58,7 @@ class StudentCode:
         self._modules: dict[str, Any] = {}
         self._at_start: Callable[[], None] | None = None
         self._step: tuple[str, int] | None = None
-        # Launched first: once it is, no process of an earlier student is left to read these files.
+        # Launch first. That ends every earlier student's process, which could read these files.
         self._spare: Process | None = launcher.launch()
         launcher.folders.fill({**sources.files, **given})
         self.folder = launcher.folders.scratch
@@ -78,7 +81,7 @@ class StudentCode:
         os.makedirs(folders.scratch, exist_ok=True)
         if connection := self._running():
             connection.before_request[:] = [
-                a for a in connection.before_request if a is not self._at_start
+                each for each in connection.before_request if each is not self._at_start
             ]
             connection.watchdog.charge_to(self._allowance)
         self._at_start = None
@@ -146,11 +149,11 @@ class StudentCode:
         if file in self.sources.absent:
             raise log.aborted(Abort(Status.MISSING, self.sources.absent[file]))
         typed = f", typing {stdin!r}" if stdin else ""
-        call = Call(" ".join(["python", file, *args]) + typed, None, None, log.printed)
+        call = LoggedUse(" ".join(["python", file, *args]) + typed, None, None, log.printed)
         log.calls.append(call)
         failure: ImportProblem | None = None
 
-        def failed(file: str, kind: str, text: str, trace: Any, column: int | None) -> None:
+        def failed(file: str, kind: str, text: str, trace: Trace, column: int | None) -> None:
             nonlocal failure
             failure = self._problem(file, kind, text, trace, column)
             log.script_error = describe_error(self.sources, kind, text, failure.trace)
@@ -186,10 +189,10 @@ class StudentCode:
         if connection := self._running():
             connection.before_request.append(lambda: _quietly(connection, operation, args))
 
-    def before_next_use(self, action: Callable[[], None]) -> None:
-        self._at_start = action
+    def before_next_use(self, callback: Callable[[], None]) -> None:
+        self._at_start = callback
         if connection := self._running():
-            connection.before_request.append(action)
+            connection.before_request.append(callback)
 
     def change_folder(self, folder: str) -> None:
         if folder == self.folder:
@@ -207,9 +210,9 @@ class StudentCode:
         return self._connection
 
     def _start(self) -> CheckEnd:
-        action, self._at_start = self._at_start, None
-        if action:
-            action()
+        callback, self._at_start = self._at_start, None
+        if callback:
+            callback()
         process, self._spare = self._spare or self._launcher.launch(), None
         connection = CheckEnd(
             process,
@@ -254,7 +257,7 @@ class StudentCode:
             self.stops.append(self._step)
             trace = [(file, line or 1, ""), *(e for e in abort.trace if e[:2] != (file, line))]
             self.problems.append(
-                stopped_import(self.sources, file, f"{deed_of(connection.stop)} on import", trace)
+                stopped_import(self.sources, file, f"{action_of(connection.stop)} on import", trace)
             )
             raise _Restart from None
         except Exception as error:
@@ -283,13 +286,14 @@ class StudentCode:
             self.problems.append(problem)
 
     def _problem(
-        self, file: str, kind: str, text: str, trace: Any, column: int | None
+        self, file: str, kind: str, text: str, trace: Trace, column: int | None
     ) -> ImportProblem:
+        # The additions raise TypeError if the student's process sent a value of the wrong type.
         lines = [("" + name, 0 + line, "" + function) for name, line, function in trace]
         return import_problem(self.sources, "" + file, kind[:80], text[:2000], lines, column)
 
     @contextmanager
-    def _file(self, text: str) -> Iterator[tuple[Any, str]]:
+    def _file(self, text: str) -> Iterator[tuple[BinaryIO, str]]:
         handle, path = tempfile.mkstemp(dir=self._launcher.folders.work)
         with os.fdopen(handle, "r+b") as file:
             file.write(text.encode())

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import random
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, suppress
 from numbers import Real
 from types import ModuleType
@@ -41,6 +41,8 @@ class _Replay(GuardedBackend):
 
 
 class Match:
+    """An exercise's match file, which can be played between any two bots."""
+
     def __init__(self, exercise: Exercise, launchers: Sequence[Launcher]) -> None:
         self._exercise, self._launchers = exercise, launchers
         self._file = match_file(exercise)
@@ -50,7 +52,7 @@ class Match:
         try:
             self._code = compile(self._file.read_bytes(), self._file, "exec")
         except (OSError, SyntaxError, ValueError) as error:
-            raise CourseError(f"{self._file} cannot be read: {error}. Mend it.") from None
+            raise CourseError(f"{self._file} cannot be read: {error}. Fix the file.") from None
         self._load()
 
     def try_import(self, bot: Bot) -> Bot:
@@ -75,7 +77,7 @@ class Match:
             except Exception as error:
                 if state.last_asked is None or isinstance(error, CourseError):
                     raise self._fault(error) from None
-                state.last_asked.forfeit(_refusal(error), self._place_of(error))
+                state.last_asked.forfeit(_forfeit_reason(error), self._place_of(error))
             for seat in seats:
                 seat.finish()
         if state.forfeit:
@@ -84,7 +86,7 @@ class Match:
             )
         return MatchResult(self._checked(points), None, replay.frames)
 
-    def _load(self) -> tuple[Any, float]:
+    def _load(self) -> tuple[Callable[..., Any], float]:
         """Run the file afresh, so that no match sees the variables of another."""
         sys.modules["arena"] = module = ModuleType("arena")
         module.__file__ = str(self._file)
@@ -114,11 +116,11 @@ class Match:
         return CourseLines(self._exercise.folder).place_of(error) or str(self._file)
 
 
-def _refusal(error: Exception) -> str:
+def _forfeit_reason(error: Exception) -> str:
     if isinstance(error, ValueError | AssertionError) and str(error):
         return f"Illegal move. {error}"
     return f"The match could not use its answer ({type(error).__name__}: {error})."
 
 
-def _is_amount(value: Any) -> bool:
+def _is_amount(value: object) -> bool:
     return isinstance(value, Real) and 0 <= float(value) < math.inf

@@ -37,6 +37,8 @@ class MatchState:
 
 
 class Seat:
+    """One bot in one match. Any error or broken limit in its code becomes a forfeit."""
+
     def __init__(
         self, number: int, state: MatchState, launcher: Launcher, exercise: Exercise, bot: Bot
     ) -> None:
@@ -80,7 +82,7 @@ class Seat:
         return self._ask(lambda: self._global(name) if remote is None else getattr(remote, name))
 
     def call(self, remote: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        # Copies, or the bot could change the match's own board.
+        # Send copies, so that the bot cannot change the match's own board.
         args, kwargs = _rebuilt((args, kwargs), self._unwrap)
         return self._ask(lambda: remote(*args, **kwargs))
 
@@ -116,12 +118,14 @@ class Seat:
 
     def _forfeit_for(self, abort: Abort) -> Forfeited:
         return (
-            self._forfeit_at(abort.deed, abort.trace) if abort.deed else self.forfeit(abort.message)
+            self._forfeit_at(abort.action, abort.trace)
+            if abort.action
+            else self.forfeit(abort.message)
         )
 
-    def _forfeit_at(self, deed: str, trace: Trace) -> Forfeited:
+    def _forfeit_at(self, action: str, trace: Trace) -> Forfeited:
         place = f" ({self._student.sources.where(*trace[-1][:2])})." if trace else ""
-        return self.forfeit(f"It {_first_line(deed).rstrip('.')}{place or '.'}")
+        return self.forfeit(f"It {_first_line(action).rstrip('.')}{place or '.'}")
 
 
 class Handle:
@@ -164,5 +168,5 @@ def _rebuilt(value: Any, convert: Callable[[Any], Any]) -> Any:
 
 
 def _first_line(message: str) -> str:
-    """The whole class may read a reason, and the later lines may quote the student's code."""
+    """Keep one line, because the whole class may read it and later lines may quote code."""
     return shorten(message.partition("\n")[0].rstrip(":"), _LONGEST_REASON)
