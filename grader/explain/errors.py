@@ -87,7 +87,10 @@ def import_problem(
     if action:
         return stopped_import(sources, file, f"{action} on import", trace)
     detail = f" ({text.strip().splitlines()[0][:200]})" if text.strip() else ""
-    details = describe_error(sources, kind, text, trace)
+    if text.strip() in detail:  # the note has the whole text, so it is not repeated
+        details = "\n".join(filter(None, [show_lines(sources, trace), _tip(kind, text)]))
+    else:
+        details = describe_error(sources, kind, text, trace)
     return _stopped(sources, file, f"raises {kind} on import{detail}", trace, details)
 
 
