@@ -25,6 +25,8 @@ _COLUMNS = "rank student id score low high won drawn lost forfeits notes"
 
 
 class Publisher:
+    """Writes an arena's files to a draft folder, and moves them into place at the end."""
+
     def __init__(self, folder: Path, title: str) -> None:
         self._folder, self._title = folder, title
         self._draft = folder / f"{_DRAFT}{os.getpid()}"

@@ -21,6 +21,8 @@ _TIE_DIGITS = 9
 
 @dataclass
 class LeaderboardRow:
+    """One bot's results. `low` and `high` are the ends of the 95% interval of its score."""
+
     number: int
     entrant: Entrant
     shares: dict[int, list[float]] = field(default_factory=lambda: defaultdict(list))  # by opponent
@@ -71,7 +73,7 @@ def estimate(shares: Sequence[Sequence[float]]) -> tuple[float, float, float]:
     matches = sum(map(len, shares))
     squared_error = sum(variance(each) / len(each) for each in shares) / len(shares) ** 2
     if not squared_error or mean in (0, 1):
-        # No luck was seen, which bounds only how often a match could go some other way.
+        # The results never varied. Allow for the most variation that could have gone unseen.
         chance = 1 - 0.05 ** (1 / matches)
         return mean, mean * (1 - chance), mean + (1 - mean) * chance
     # Wilson's interval, for as many coin tosses as would give that error. It stays within 0 and 1.

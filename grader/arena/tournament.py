@@ -49,7 +49,7 @@ def round_robin(
     secret = os.environ.get("GRADER_SECRET", "")
 
     def play_pairing(pair: tuple[int, int]) -> list[Played]:
-        # By name, so that a late entry changes nobody else's matches.
+        # Seeds depend on the names, so that a late entry changes nobody else's matches.
         names = "/".join(entrants[number].name for number in pair)
         matches = []
         for seed in derive_seeds(secret, f"arena/{exercise.name}/{names}", rounds):

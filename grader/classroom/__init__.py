@@ -1,5 +1,11 @@
 """Grade a whole class: a download goes in, and a gradebook, reports and a dashboard come out.
 
-download ─► intake ─► enrolment ─► session ─► store ─► gradebook · reports · dashboard
-              roster ─┘              └─ markers: this machine's cores, or a cluster
+    download ─► enrolment ─► class_results ─► gradebook, uploads, dashboard, summary
+      roster ─┘                ├─ graders: this machine's cores, or a cluster
+                               └─ store: the results of earlier runs
+
+`run` takes these steps in order. The *roster* lists the people in the class, and the *enrolment*
+matches them with submissions. An *override* is a score that the instructor sets by hand. An
+*upload* is a file for Canvas or Moodle to import. The *ledger* describes the last finished run.
+A student's *key* identifies them from run to run, and their *label* names their report files.
 """

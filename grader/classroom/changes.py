@@ -8,25 +8,26 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from grader.classroom.gradebook import Row
-from grader.classroom.session import report_files
-from grader.classroom.store import Standing, Store
+from grader.classroom.store import LastScore, Store, report_files
 
 RETIRED = "earlier"
 
 
 class Changes(NamedTuple):
-    moved: list[tuple[Standing, Row]]
+    """How this run's gradebook differs from the last one."""
+
+    moved: list[tuple[LastScore, Row]]
     new: list[Row]
-    gone: list[Standing]
+    gone: list[LastScore]
 
 
-def compare(standings: dict[str, Standing], rows: Sequence[Row]) -> Changes:
+def compare(last_scores: dict[str, LastScore], rows: Sequence[Row]) -> Changes:
     keys = {row.student.key for row in rows}
-    # Somebody who hands in at last has a new key, but the same label.
-    unclaimed = {each.label: each for key, each in standings.items() if key not in keys}
+    # A student who had no submission before has a new key, but the same label.
+    unclaimed = {each.label: each for key, each in last_scores.items() if key not in keys}
     moved, new = [], []
     for row in rows:
-        before = standings.get(row.student.key) or unclaimed.pop(row.student.label, None)
+        before = last_scores.get(row.student.key) or unclaimed.pop(row.student.label, None)
         if before is None:
             new.append(row)
         elif before.score != row.score:
@@ -34,10 +35,10 @@ def compare(standings: dict[str, Standing], rows: Sequence[Row]) -> Changes:
     return Changes(moved, new, list(unclaimed.values()))
 
 
-def retire_reports(store: Store, rows: Sequence[Row], gone: Sequence[Standing]) -> None:
-    """Leave only today's reports to hand back. Those of students who have gone are set aside."""
+def retire_reports(store: Store, rows: Sequence[Row], gone: Sequence[LastScore]) -> None:
+    """Remove outdated reports. Move the reports of students who have left to `earlier/`."""
     current = {row.student.label.casefold(): row.student.label for row in rows}
-    kept = {standing.label for standing in gone}
+    kept = {last.label for last in gone}
     for label in store.ledger.labels - set(current.values()):
         twins = report_files(current.get(label.casefold(), ""))
         for name, twin in zip(report_files(label), twins, strict=True):

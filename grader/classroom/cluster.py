@@ -1,4 +1,4 @@
-"""Grade on a Dask cluster. The course and each submission travel over the wire."""
+"""Grade on a Dask cluster. The course and each submission are sent over the network."""
 
 from __future__ import annotations
 
@@ -11,17 +11,16 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from distributed import Client, KilledWorker, WorkerPlugin, get_worker
+from distributed import Client, KilledWorker, Worker, WorkerPlugin, get_worker
 from msgspec import msgpack
 
 import grader
-from grader.classroom.graders import LocalMarker
-from grader.classroom.store import Marks
+from grader.classroom.graders import LocalGrader
+from grader.classroom.store import Graded
 from grader.grading.engine import Engine
 from grader.model import visibility
 from grader.model.course import Course, Exercise, load_course
 from grader.model.sources import Sources
-from grader.model.statuses import Status
 from grader.util.digests import digest
 from grader.util.errors import GraderError, UsageError
 from grader.util.files import write_files
@@ -30,7 +29,9 @@ _CONNECT_SECONDS = 10
 _LEAST_UNDER_WAY = 32  # leaves work for workers that join later
 
 
-class ClusterMarker:
+class ClusterGrader:
+    """Sends each grading to a worker of a Dask cluster."""
+
     def __init__(
         self,
         address: str,
@@ -50,13 +51,13 @@ class ClusterMarker:
                 f"No Dask scheduler answers at {address} ({error}). Start one with `dask "
                 "scheduler`, and give the address that it prints."
             ) from None
-        # By output folder, so that a resumed run replaces the copy that a killed one left behind.
+        # Named after the results folder, so that a resumed run replaces a killed run's copy.
         self._name = f"kata-grader-{digest(socket.gethostname(), ascii(out.resolve()))[:16]}"
         try:
             if not self._client.nthreads():
                 say(f"Waiting for a worker. Start one with: dask worker {address}")
                 self._client.wait_for_workers(1)
-            self._client.register_plugin(_Classroom(course, isolation, secret), name=self._name)
+            self._client.register_plugin(_CoursePlugin(course, isolation, secret), name=self._name)
             threads = sum(self._client.nthreads().values())
         except Exception as error:
             self.close()
@@ -66,17 +67,19 @@ class ClusterMarker:
             ) from None
         self.threads = jobs or max(2 * threads, _LEAST_UNDER_WAY)
 
-    def mark(self, exercise: Exercise, sources: Sources) -> Marks:
+    def grade(self, exercise: Exercise, sources: Sources) -> Graded:
         """Dask runs the task again elsewhere if its worker is lost."""
         task = None
         try:
             packed = msgpack.encode(sources)
-            task = self._client.submit(_mark, self._name, exercise.name, packed, pure=False)
-            return msgpack.decode(task.result(), type=Marks)
+            task = self._client.submit(
+                _grade_on_worker, self._name, exercise.name, packed, pure=False
+            )
+            return msgpack.decode(task.result(), type=Graded)
         except (GraderError, KilledWorker):
             raise
         except Exception as error:
-            if task is not None and task.status == Status.ERROR:
+            if task is not None and task.status == "error":  # this is Dask's own status
                 raise RuntimeError(f"on a worker: {error!r}") from None
             raise GraderError(
                 "The scheduler was lost. What was graded is kept: run the same command to go on."
@@ -89,39 +92,39 @@ class ClusterMarker:
         self._client.close()
 
 
-class _Classroom(WorkerPlugin):
-    """The scheduler hands this to every worker, late ones too. It keeps an engine warm there."""
+class _CoursePlugin(WorkerPlugin):
+    """Brings the course to every worker, even one that joins late, and keeps an engine there."""
 
     def __init__(self, course: Course, isolation: str, secret: str) -> None:
         self._files = visibility.whole_course(course)
         self._version, self._isolation, self._secret = grader.__version__, isolation, secret
 
-    def setup(self, worker: Any) -> None:
+    def setup(self, worker: Worker) -> None:
         self._worker = worker
         self._starting = threading.Lock()
         self._root: str | None = None
-        self._started: tuple[Course, LocalMarker] | None = None
+        self._started: tuple[Course, LocalGrader] | None = None
 
-    def teardown(self, worker: Any) -> None:
+    def teardown(self, worker: Worker) -> None:
         with self._starting:
             if self._started:
                 self._started[1].close()
             if self._root:
                 shutil.rmtree(self._root, ignore_errors=True)
 
-    def mark(self, name: str, sources: Sources) -> Marks:
+    def grade(self, name: str, sources: Sources) -> Graded:
         with self._starting:  # here and not in `setup`, so that a refusal reaches the instructor
-            course, marker = self._started = self._started or self._start()
-        return marker.mark(course.exercise(name), sources)
+            course, local = self._started = self._started or self._start()
+        return local.grade(course.exercise(name), sources)
 
-    def _start(self) -> tuple[Course, LocalMarker]:
+    def _start(self) -> tuple[Course, LocalGrader]:
         machine = f"on the worker {self._worker.address}"
         if self._version != grader.__version__:
             raise UsageError(
                 f"kata-grader is version {grader.__version__} {machine}, but {self._version} here. "
                 "Install the same version on both."
             )
-        # Dask clears a dead worker's folder, so the checks are not left lying about.
+        # Dask clears a dead worker's folder, so no copy of the checks stays behind.
         self._root = self._root or tempfile.mkdtemp(dir=self._worker.local_directory)
         write_files(self._root, self._files)
         course = load_course(Path(self._root))
@@ -133,11 +136,12 @@ class _Classroom(WorkerPlugin):
                 secret=self._secret,
                 private=[Path(self._worker.local_directory)],
             )
-            return course, LocalMarker(engine)
+            return course, LocalGrader(engine)
         except GraderError as error:
             raise type(error)(f"{machine.capitalize()}: {error}") from None
 
 
-def _mark(classroom: str, exercise: str, sources: bytes) -> bytes:
-    plugin: Any = get_worker().plugins[classroom]
-    return msgpack.encode(plugin.mark(exercise, msgpack.decode(sources, type=Sources)))
+def _grade_on_worker(plugin_name: str, exercise: str, sources: bytes) -> bytes:
+    plugin = get_worker().plugins[plugin_name]
+    assert isinstance(plugin, _CoursePlugin)
+    return msgpack.encode(plugin.grade(exercise, msgpack.decode(sources, type=Sources)))

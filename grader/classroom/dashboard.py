@@ -1,4 +1,4 @@
-"""The instructor's page: how the class did, and a way in to each student's code."""
+"""The instructor's page. It shows how the class did, and links to each student's code."""
 
 from __future__ import annotations
 
@@ -8,8 +8,8 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from grader.classroom.gradebook import Row, rounded
-from grader.classroom.session import report_files
-from grader.classroom.tally import Entrant, Tally
+from grader.classroom.store import report_files
+from grader.classroom.tally import Measurement, Tally
 from grader.reports import pages
 from grader.submissions.students import Student
 
@@ -18,12 +18,14 @@ _MOST_MISTAKES = 10
 _LEADERS = 10
 
 
-class Leaderboard(NamedTuple):
+class MetricRanking(NamedTuple):
+    """The students with the highest and the lowest values of one metric."""
+
     exercise: str
     metric: str
     # A check does not say which way is better, so both ends are shown.
-    highest: list[Entrant]
-    lowest: list[Entrant]
+    highest: list[Measurement]
+    lowest: list[Measurement]
 
 
 def render(
@@ -62,12 +64,12 @@ def _bands(percents: Sequence[float]) -> dict[str, int]:
     return dict(zip(reversed(names), reversed(counts), strict=True))
 
 
-def _leaderboards(tally: Tally) -> Iterator[Leaderboard]:
+def _leaderboards(tally: Tally) -> Iterator[MetricRanking]:
     for name, exercise in tally.exercises.items():
-        for metric, entrants in sorted(exercise.metrics.items()):
-            highest = sorted(entrants, key=lambda each: (-each.value, each.student.label))
-            lowest = sorted(entrants, key=lambda each: (each.value, each.student.label))
-            yield Leaderboard(name, metric, highest[:_LEADERS], lowest[:_LEADERS])
+        for metric, measurements in sorted(exercise.metrics.items()):
+            highest = sorted(measurements, key=lambda each: (-each.value, each.student.label))
+            lowest = sorted(measurements, key=lambda each: (each.value, each.student.label))
+            yield MetricRanking(name, metric, highest[:_LEADERS], lowest[:_LEADERS])
 
 
 def _label(student: Student) -> str:

@@ -1,4 +1,4 @@
-"""Pair a download's students with a roster's people. Nobody is paired on a guess."""
+"""Match the students in a download with the people on a roster, without guessing."""
 
 from __future__ import annotations
 
@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from grader.classroom.roster import Person, Roster
 from grader.model.course import Exercise
-from grader.submissions.download import CANVAS, GRADESCOPE, MOODLE, PLAIN, Download
+from grader.submissions.download import Download
+from grader.submissions.layouts import Layout
 from grader.submissions.students import Student, labelled
 from grader.submissions.submission import Submission
 from grader.util.spreadsheet import plain_id
@@ -21,9 +22,11 @@ _NOTHING = partial(Submission, {}, None, "Nothing was handed in.")
 
 
 class Enrolment(NamedTuple):
+    """Everybody who gets a row in the gradebook."""
+
     students: list[Student]  # everybody, with or without work
     people: dict[str, Person]  # the roster's row, by student key
-    # Why somebody who seems to have handed in nothing may have done so after all.
+    # Warnings about work that may belong to a student who seems to have handed in nothing.
     doubts: list[str]
 
 
@@ -39,7 +42,7 @@ def enrol(download: Download, roster: Roster | None, exercises: Sequence[Exercis
         doubts.append(f"{student.source}: {why}")
 
     for student in download.students:
-        team = index.team(student) if download.layout == MOODLE else []
+        team = index.team(student) if download.layout == Layout.MOODLE else []
         places = team or index.find(student, download.layout)
         if team:
             notes = (*student.notes, f"group work ({student.name})")
@@ -62,7 +65,7 @@ def enrol(download: Download, roster: Roster | None, exercises: Sequence[Exercis
         absence = "more than one submission fits; none was chosen" if theirs else "no submission"
         student = theirs[0] if len(theirs) == 1 else Student(key, "", _NOTHING, notes=(absence,))
         is_named_otherwise = _squashed(student.name) not in _spellings(person.name)
-        is_canvas = download.layout == CANVAS
+        is_canvas = download.layout == Layout.CANVAS
         if (
             student.source
             and is_canvas
@@ -93,32 +96,32 @@ class _Index:
     def team(self, student: Student) -> list[int]:
         return self._groups.get(student.name, [])
 
-    def find(self, student: Student, layout: str) -> list[int]:
-        """Return the rows that fit by the surest sign that any fits by."""
+    def find(self, student: Student, layout: Layout) -> list[int]:
+        """Return the matching rows, using the most reliable kind of match that finds any."""
         return next(filter(None, self._candidates(student, layout)), [])
 
-    def _candidates(self, student: Student, layout: str) -> Iterator[list[int]]:
+    def _candidates(self, student: Student, layout: Layout) -> Iterator[list[int]]:
         kind, name = self._roster.kind, student.name
         numbered = self._ids.get(plain_id(student.id), [])
-        if layout == kind == CANVAS:
+        if layout == kind == Layout.CANVAS:
             yield numbered
             return
-        if layout == kind == MOODLE:
+        if layout == kind == Layout.MOODLE:
             # A team's number may equal a participant's by chance, so the name must agree too.
             yield [place for place in numbered if self._is_called(place, f"{name} {student.id}")]
             return
         yield self._aliases.get(plain_id(student.email), [])
-        if layout == GRADESCOPE:
+        if layout == Layout.GRADESCOPE:
             yield self._aliases.get(plain_id(student.id), [])
-        yield numbered if kind == PLAIN and layout == GRADESCOPE else []
+        yield numbered if kind == Layout.PLAIN and layout == Layout.GRADESCOPE else []
         # Canvas's and Moodle's own numbers may equal somebody else's student id.
         yield [place for place in numbered if self._is_called(place, name)]
-        if layout == PLAIN:
+        if layout == Layout.PLAIN:
             yield self._identified(name)
         for places in (self._exact_names.get(name.casefold()), self._names.get(_squashed(name))):
             yield [place for place in places or () if not self._is_other(place, student, layout)]
-        yield numbered if kind == PLAIN and layout == CANVAS else []
-        if layout == PLAIN:
+        yield numbered if kind == Layout.PLAIN and layout == Layout.CANVAS else []
+        if layout == Layout.PLAIN:
             yield from self._by_pieces(re.split(r"[-_\s]+", name))
 
     def _by_pieces(self, words: list[str]) -> Iterator[list[int]]:
@@ -139,21 +142,21 @@ class _Index:
             yield sorted(fitting & ids or fitting)
 
     def _identified(self, text: str) -> list[int]:
-        ids = self._ids.get(plain_id(text), []) if self._roster.kind != MOODLE else []
+        ids = self._ids.get(plain_id(text), []) if self._roster.kind != Layout.MOODLE else []
         return ids or self._aliases.get(plain_id(text), [])
 
     def _is_called(self, place: int, name: str) -> bool:
         theirs = self._roster.people[place].name
         return set(_words(theirs)) <= set(_words(name)) or _squashed(name) in _spellings(theirs)
 
-    def _is_other(self, place: int, student: Student, layout: str) -> bool:
-        """A namesake with another student id is another person."""
-        are_comparable = layout == GRADESCOPE and self._roster.kind == PLAIN
+    def _is_other(self, place: int, student: Student, layout: Layout) -> bool:
+        """Return whether this is another person, with the same name but a different id."""
+        are_comparable = layout == Layout.GRADESCOPE and self._roster.kind == Layout.PLAIN
         return are_comparable and bool(student.id and self._roster.people[place].id)
 
 
 def _fillers(download: Download, exercises: Sequence[Exercise]) -> set[str]:
-    """Return the words in the entries' names that say what the work is, not whose."""
+    """Return the words in the entries' names that describe the work and not its author."""
     uses = Counter(word for student in download.students for word in set(_words(student.name)))
     shared = {word for word, count in uses.items() if count > max(len(download.students) / 2, 1)}
     named = " ".join(name for each in exercises for name in (each.name, *each.files))

@@ -18,7 +18,7 @@ _LONGEST_NOTE = 300
 
 
 class Row(NamedTuple):
-    """All that stays in memory of a student once their reports are written."""
+    """A student's scores. This is all that stays in memory after their reports are written."""
 
     student: Student
     score: float | None  # None where a fault of the course leaves it unknown
@@ -63,7 +63,7 @@ def make_row(
 
 
 def rounded(score: float | None, most: float) -> float | None:
-    """Round to two places as every report does: never up to full marks."""
+    """Round to two decimal places as every report does, but never up to the maximum."""
     return None if score is None else round_score(score, most)
 
 

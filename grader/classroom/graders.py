@@ -1,4 +1,4 @@
-"""Where a class's grading is done. A marker turns one student's sources into marks."""
+"""Where a class is graded: on this machine or, with `cluster`, on several."""
 
 from __future__ import annotations
 
@@ -7,22 +7,24 @@ from typing import Protocol
 
 from msgspec.structs import replace
 
-from grader.classroom.store import Marks
+from grader.classroom.store import Graded
 from grader.grading.engine import Engine
 from grader.grading.submission import result_of
 from grader.model.course import Exercise
 from grader.model.sources import Sources
 
 
-class Marker(Protocol):
+class Grader(Protocol):
+    """Grades one student's sources for one exercise. Several threads may call it at once."""
+
     threads: int  # how many calls at once keep it busy
 
-    def mark(self, exercise: Exercise, sources: Sources) -> Marks: ...
+    def grade(self, exercise: Exercise, sources: Sources) -> Graded: ...
 
     def close(self) -> None: ...
 
 
-class LocalMarker:
+class LocalGrader:
     """Grades on this machine, whether that is the instructor's or a cluster's worker."""
 
     def __init__(self, engine: Engine) -> None:
@@ -33,13 +35,13 @@ class LocalMarker:
             engine.close()
             raise
 
-    def mark(self, exercise: Exercise, sources: Sources) -> Marks:
+    def grade(self, exercise: Exercise, sources: Sources) -> Graded:
         grading = self._engine.grade(exercise, sources)
         shown, unredacted = result_of(self._engine, grading), None
         if exercise.feedback != "full":
             in_full = dataclasses.replace(grading, exercise=replace(exercise, feedback="full"))
             unredacted = result_of(self._engine, in_full)
-        return Marks(shown, unredacted)
+        return Graded(shown, unredacted)
 
     def close(self) -> None:
         self._engine.close()

@@ -30,6 +30,8 @@ _HEADER = ("student", "id", "exercise", "score", "reason")
 
 
 class Override(NamedTuple):
+    """A score that the instructor set by hand."""
+
     exercise: str  # empty for the total
     score: float
     reason: str

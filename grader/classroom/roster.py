@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.submissions.download import CANVAS, MOODLE, PLAIN
+from grader.submissions.layouts import Layout
 from grader.util.errors import UsageError
 from grader.util.spreadsheet import Table, plain_title, read_table, too_many_cells, unguarded
 
@@ -21,6 +21,8 @@ _PARTICIPANT = re.compile(r"(\D+?)\s*(\d+)")
 
 
 class Person(NamedTuple):
+    """One row of the roster."""
+
     name: str
     id: str
     aliases: tuple[str, ...]  # e-mail addresses, logins and other ids
@@ -30,8 +32,10 @@ class Person(NamedTuple):
 
 
 class Roster(NamedTuple):
+    """The list of people in the class, and the spreadsheet that it was read from."""
+
     path: Path
-    kind: str
+    kind: Layout
     table: Table
     people: list[Person]
 
@@ -43,7 +47,13 @@ def read_roster(path: Path) -> Roster:
             f"{path} has no header row with a `name` or `id` column. Add one, or give a Canvas "
             "gradebook export or a Moodle grading worksheet."
         )
-    kind = MOODLE if _is_worksheet(table) else CANVAS if _is_gradebook(table) else PLAIN
+    kind = (
+        Layout.MOODLE
+        if _is_worksheet(table)
+        else Layout.CANVAS
+        if _is_gradebook(table)
+        else Layout.PLAIN
+    )
     people: dict[object, tuple[int, Person]] = {}
     overlong = set(table.overlong())
     for line, person in _people(kind, table):
@@ -61,7 +71,7 @@ def read_roster(path: Path) -> Roster:
 
 
 def maximum_column(worksheet: Table) -> int | None:
-    """Find Moodle's "Maximum grade" in any language: it is one number all the way down."""
+    """Find Moodle's "Maximum grade" in any language: every row holds the same number."""
     if (titled := worksheet.column("Maximum grade")) is not None:
         return titled
     for index in reversed(range(2, len(worksheet.header))):
@@ -73,7 +83,7 @@ def maximum_column(worksheet: Table) -> int | None:
 
 
 def _is_header(table: Table) -> bool:
-    """A title such as "Student,Spring term" is no header if a better one follows."""
+    """A title such as "Student,Spring term" is not the header if a better row follows it."""
     known = {plain_title(title) for title in (*_NAME, *_LAST, *_ID, *_EMAIL)}
     own, *below = (
         sum(plain_title(cell) in known for cell in cells)
@@ -97,14 +107,14 @@ def _is_worksheet(table: Table) -> bool:
     return is_english or maximum_column(table) is not None
 
 
-def _people(kind: str, table: Table) -> Iterator[tuple[int, Person]]:
+def _people(kind: Layout, table: Table) -> Iterator[tuple[int, Person]]:
     name_at, first_at, last_at = table.column(*_NAME), table.column(*_FIRST), table.column(*_LAST)
     id_at, group_at = table.column(*_ID), table.column("group")
-    status_at = table.column("Status") if kind == MOODLE else None
+    status_at = table.column("Status") if kind == Layout.MOODLE else None
     alias_at = [table.column(title) for title in (*_EMAIL, *_LOGIN, *_ID)]
-    if kind == MOODLE:
+    if kind == Layout.MOODLE:
         id_at = 0
-        # In another language: the name comes second, unless marking is blind.
+        # In another language: the name comes second, unless grading is anonymous.
         if name_at is None and table.column("Grade") is None and (maximum_column(table) or 0) > 3:
             name_at = 1
     for line, cells in table.rows:
@@ -113,10 +123,10 @@ def _people(kind: str, table: Table) -> Iterator[tuple[int, Person]]:
             for at in (name_at, first_at, last_at, id_at, group_at, status_at, *alias_at)
         )
         name = name or f"{first} {last}".strip()
-        if kind == MOODLE:
+        if kind == Layout.MOODLE:
             name, id = name or id, re.sub(r"\D", "", id)
         # Canvas's posting policy and Points Possible have no id; a header may be repeated.
-        is_person = id if kind == CANVAS else re.search(r"\w", "".join((name, id, *aliases)))
+        is_person = id if kind == Layout.CANVAS else re.search(r"\w", "".join((name, id, *aliases)))
         if is_person and cells[: len(table.header)] != table.header:
             others = tuple(alias for alias in dict.fromkeys(aliases) if alias and alias != id)
             late = "late" in status.split()  # "Submitted for grading - 2 hours late"

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader.classroom import changes, dashboard, gradebook, uploads
+from grader.classroom.class_results import ClassResults
 from grader.classroom.enrolment import Enrolment, enrol
 from grader.classroom.gradebook import Row
-from grader.classroom.graders import LocalMarker, Marker
+from grader.classroom.graders import Grader, LocalGrader
 from grader.classroom.overrides import offer_template, read_overrides
 from grader.classroom.roster import read_roster
-from grader.classroom.session import Session
-from grader.classroom.store import Standing, Store
+from grader.classroom.store import LastScore, Store
 from grader.grading.engine import Engine
 from grader.model.course import Course, Exercise
 from grader.reports.remarks import NO_SANDBOX, PRACTICE_SEEDS
@@ -24,7 +24,9 @@ from grader.util.terminal import ProgressBar
 from grader.util.updating import IfEdited, Updater, keep_copy
 
 
-class Request(NamedTuple):
+class ClassOptions(NamedTuple):
+    """What the instructor asked `grade class` to do."""
+
     course: Course
     exercises: Sequence[Exercise]
     submissions: Path
@@ -38,6 +40,8 @@ class Request(NamedTuple):
 
 
 class Summary(NamedTuple):
+    """What a run did, for the message at its end."""
+
     rows: list[Row]
     graded: int
     changes: changes.Changes | None  # None on a first run
@@ -47,18 +51,18 @@ class Summary(NamedTuple):
     faults: dict[str, str]
 
 
-def grade_class(request: Request, say: Callable[[str], None]) -> Summary:
-    """Whatever can be refused is refused before anything is graded."""
-    course, exercises, out = request.course, request.exercises, request.out
+def grade_class(options: ClassOptions, say: Callable[[str], None]) -> Summary:
+    """Grade the class and write the results. All input is checked before grading starts."""
+    course, exercises, out = options.course, options.exercises, options.out
     if fault := next(filter(None, (exercise.fault for exercise in exercises)), None):
         raise CourseError(f"{fault} Nothing was graded or changed.")
-    _require_apart(request)
-    roster = read_roster(request.roster) if request.roster else None
-    target = uploads.choose_target(roster, request.column)
+    _require_apart(options)
+    roster = read_roster(options.roster) if options.roster else None
+    target = uploads.choose_target(roster, options.column)
     download = read_download(
-        request.submissions,
+        options.submissions,
         exercises,
-        skip=[out, course.root, *([request.roster] if request.roster else [])],
+        skip=[out, course.root, *([options.roster] if options.roster else [])],
         ids={person.id for person in roster.people} if roster else (),
     )
     enrolment = enrol(download, roster, exercises)
@@ -68,21 +72,23 @@ def grade_class(request: Request, say: Callable[[str], None]) -> Summary:
         with store.locked():
             say(describe(download))
             store.expect_reports(student.label for student in enrolment.students)
-            session = Session(
+            results = ClassResults(
                 course,
                 exercises,
                 store,
                 overrides,
-                isolation=request.isolation,
-                secret=request.secret,
+                isolation=options.isolation,
+                secret=options.secret,
             )
             with ProgressBar() as bar:
-                rows = session.run(enrolment.students, lambda: _marker(request, say), bar.show)
-            warnings += [*enrolment.doubts, *_caveats(request, session)]
+                rows = results.run(
+                    enrolment.students, lambda: _start_grader(options, say), bar.show
+                )
+            warnings += [*enrolment.doubts, *_caveats(options, results)]
             summary = Summary(
-                rows, session.graded, None, None, download.strays, warnings, session.faults
+                rows, results.graded, None, None, download.strays, warnings, results.faults
             )
-            return _publish(request, store, session, enrolment, target, summary)
+            return _publish(options, store, results, enrolment, target, summary)
     except OSError as error:
         raise UsageError(
             f"{_place(error, out)} cannot be written ({error.strerror or error}). What was graded "
@@ -90,70 +96,70 @@ def grade_class(request: Request, say: Callable[[str], None]) -> Summary:
         ) from None
 
 
-def _require_apart(request: Request) -> None:
-    out, course = request.out.resolve(), request.course.root
+def _require_apart(options: ClassOptions) -> None:
+    out, course = options.out.resolve(), options.course.root
     if out.exists() and not out.is_dir():
-        raise UsageError(f"--out {request.out} is a file. Name a folder.")
-    submissions = request.submissions.resolve()
+        raise UsageError(f"--out {options.out} is a file. Name a folder.")
+    submissions = options.submissions.resolve()
     is_among_work = out.is_relative_to(submissions) and out.parent != submissions
     if is_among_work or any(out.is_relative_to(course / top) for top in ("exercises", "solutions")):
         raise UsageError(
-            f"--out {request.out} would mix the results with the submissions or the course. Name "
+            f"--out {options.out} would mix the results with the submissions or the course. Name "
             "a folder of its own."
         )
 
 
-def _marker(request: Request, say: Callable[[str], None]) -> Marker:
-    if request.scheduler is None:
+def _start_grader(options: ClassOptions, say: Callable[[str], None]) -> Grader:
+    if options.scheduler is None:
         engine = Engine(
-            request.course,
-            isolation=request.isolation,
-            jobs=request.jobs,
-            secret=request.secret,
-            private=[request.submissions, request.out],
+            options.course,
+            isolation=options.isolation,
+            jobs=options.jobs,
+            secret=options.secret,
+            private=[options.submissions, options.out],
         )
-        return LocalMarker(engine)
+        return LocalGrader(engine)
     try:
-        from grader.classroom.cluster import ClusterMarker
+        from grader.classroom.cluster import ClusterGrader
     except ImportError:
         raise UsageError(
             '--scheduler needs Dask. Run: python -m pip install "kata-grader[cluster]"'
         ) from None
-    return ClusterMarker(
-        request.scheduler,
-        request.course,
-        isolation=request.isolation,
-        secret=request.secret,
-        jobs=request.jobs,
-        out=request.out,
+    return ClusterGrader(
+        options.scheduler,
+        options.course,
+        isolation=options.isolation,
+        secret=options.secret,
+        jobs=options.jobs,
+        out=options.out,
         say=say,
     )
 
 
-def _caveats(request: Request, session: Session) -> list[str]:
+def _caveats(options: ClassOptions, results: ClassResults) -> list[str]:
     caveats = []
-    if session.tally.held_out and not request.secret:
+    if results.tally.held_out and not options.secret:
         caveats.append(
             f"{PRACTICE_SEEDS} Students can run those seeds. Set it, and run this again."
         )
-    if request.isolation == "process":
+    if options.isolation == "process":
         caveats.append(NO_SANDBOX)
-    if request.course.scope == "visible":
-        caveats.append("This course is a release, with no hidden checks. Pass --course DIR.")
+    if options.course.scope == "visible":
+        caveats.append("This course is a handout, with no hidden checks. Pass --course DIR.")
     return caveats
 
 
 def _publish(
-    request: Request,
+    options: ClassOptions,
     store: Store,
-    session: Session,
+    results: ClassResults,
     enrolment: Enrolment,
     target: uploads.Target | None,
     summary: Summary,
 ) -> Summary:
     rows, warnings, ledger = summary.rows, summary.warnings, store.ledger
-    names = [exercise.name for exercise in request.exercises]
-    changed = changes.compare(ledger.standings, rows)
+    names = [exercise.name for exercise in options.exercises]
+    changed = changes.compare(ledger.last_scores, rows)
     files = {gradebook.FILE: gradebook.render(rows, names)}
     if target:
         files[target.file], more = uploads.fill(target, rows, enrolment, names)
@@ -162,7 +168,7 @@ def _publish(
         if name not in files and (store.out / name).exists():
             warnings.append(f"{name} is from an earlier run. Pass --roster to bring it up to date.")
     shown = [*(f"Course fault in {name}: {why}" for name, why in summary.faults.items()), *warnings]
-    page = dashboard.render(request.course.title, rows, session.tally, shown, summary.strays)
+    page = dashboard.render(options.course.title, rows, results.tally, shown, summary.strays)
     files[dashboard.FILE] = page.encode()
 
     is_narrower = changed.gone or set(ledger.exercises) - set(names)
@@ -173,13 +179,13 @@ def _publish(
     for name, content in files.items():
         updater.update(name, content, IfEdited.COPY_AND_REPLACE)
     for name, copy in updater.copies.items():
-        advice = " Corrections last in overrides.csv." if name == gradebook.FILE else ""
+        advice = " Put corrections in overrides.csv." if name == gradebook.FILE else ""
         warnings.append(f"{name} had been edited, and is kept as {copy.name}.{advice}")
     offer_template(store.out)
     changes.retire_reports(store, rows, changed.gone)
-    is_first = not ledger.standings
+    is_first = not ledger.last_scores
     ledger.exercises = names
-    ledger.standings = {row.student.key: Standing(row.student.label, row.score) for row in rows}
+    ledger.last_scores = {row.student.key: LastScore(row.student.label, row.score) for row in rows}
     store.save_ledger()
     return summary._replace(changes=None if is_first else changed, upload=target and target.file)
 

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import os
-import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO, TypeVar
+from typing import TypeVar
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from grader.model.results import ExerciseResult
 from grader.util import stored
@@ -19,7 +18,7 @@ from grader.util.errors import UsageError
 S = TypeVar("S", bound=stored.Stored)
 
 
-class Marks(Struct, frozen=True):
+class Graded(Struct, frozen=True):
     """One student's result in one exercise."""
 
     shown: ExerciseResult  # as `feedback` allows
@@ -31,28 +30,33 @@ class Marks(Struct, frozen=True):
         return self.unredacted or self.shown
 
 
-class Record(stored.Stored, kw_only=True):
-    """One student's results."""
+class StudentResults(stored.Stored, kw_only=True):
+    """One student's results in all exercises."""
 
-    marks: dict[str, Marks] = {}  # by exercise
+    by_exercise: dict[str, Graded] = field(default_factory=dict, name="marks")
     published: str = ""  # a digest of the reports as they were written
 
 
-class Standing(Struct, array_like=True):
+class LastScore(Struct, array_like=True):
+    """A student's total score in the last finished run."""
+
     label: str
     score: float | None
 
 
 class Ledger(stored.Stored, kw_only=True):
-    """How the last finished run left things."""
+    """What the last finished run wrote. The next run compares its own results with this."""
 
     exercises: list[str] = []
-    labels: set[str] = set()  # of every report that may be there, a killed run's too
-    standings: dict[str, Standing] = {}  # by student key
+    labels: set[str] = set()  # of all reports that may exist, even those of a killed run
+    # By student key.
+    last_scores: dict[str, LastScore] = field(default_factory=dict, name="standings")
     files: dict[str, str] = {}  # a digest of each file that an instructor might edit
 
 
 class Store:
+    """The results folder: its lock, its ledger and the stored results of each student."""
+
     def __init__(self, out: Path) -> None:
         self.out = out
         self._folder = out / ".grade" / "class"
@@ -61,13 +65,19 @@ class Store:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Keep a second run out, and sweep up what a killed one left half written."""
+        """Keep a second run out, and delete the files that a killed run left half written."""
+        from filelock import FileLock, Timeout
+
         self._folder.mkdir(parents=True, exist_ok=True)
-        with open(self._folder / "lock", "ab") as lock:
-            if not _acquire(lock):
+        with ExitStack() as stack:
+            try:
+                stack.enter_context(FileLock(self._folder / "lock", blocking=False))
+            except Timeout:
                 raise UsageError(
                     f"Another `grade class` is writing to {self.out}. Wait for it to finish."
-                )
+                ) from None
+            except (OSError, NotImplementedError):
+                pass  # some network drives have no locks; each file is still written whole
             for folder in (
                 self.out,
                 self._records,
@@ -82,14 +92,15 @@ class Store:
             yield
 
     def expect_reports(self, labels: Iterable[str]) -> None:
+        """Record the labels before their reports exist, so that a later run can remove them."""
         if new := set(labels) - self.ledger.labels:
             self.ledger.labels |= new
             self.save_ledger()
 
-    def load(self, key: str) -> Record | None:
-        return _load(self._record_path(key), Record)
+    def load(self, key: str) -> StudentResults | None:
+        return _load(self._record_path(key), StudentResults)
 
-    def save(self, key: str, record: Record) -> None:
+    def save(self, key: str, record: StudentResults) -> None:
         stored.save(self._record_path(key), record)
 
     def save_ledger(self) -> None:
@@ -99,16 +110,9 @@ class Store:
         return os.path.join(self._records, f"{digest(key)[:32]}.json")
 
 
-def _acquire(lock: BinaryIO) -> bool:
-    """Windows and some network drives have no such lock. Each write is still whole there."""
-    try:
-        if sys.platform != "win32":
-            import fcntl
-
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except (ImportError, OSError) as error:
-        return not isinstance(error, BlockingIOError)
-    return True
+def report_files(label: str) -> tuple[str, str, str]:
+    """Return the paths of a student's JSON report, their page, and the instructor's page."""
+    return f"reports/{label}.json", f"reports/{label}.html", f"instructor/{label}.html"
 
 
 def _load(path: str | Path, kind: type[S]) -> S | None:

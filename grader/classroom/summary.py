@@ -22,7 +22,7 @@ def outcome(summary: Summary, out: Path) -> Iterator[str]:
     if percents := dashboard.handed_in_percents(rows):
         yield (
             f"Mean {statistics.fmean(percents):.1f}%, median {statistics.median(percents):.1f}%, "
-            f"{sum(percent >= 100 for percent in percents):,} with full marks."
+            f"{sum(percent >= 100 for percent in percents):,} with a full score."
         )
     if absent := sum(not row.student.source for row in rows):
         yield f"{plural(absent, 'student')} on the roster handed in nothing."
@@ -49,7 +49,7 @@ def problems(summary: Summary) -> Iterator[str]:
         yield f"Error: the course is at fault in {name}: {cause}"
     if summary.faults:
         yield (
-            "Earlier scores are kept, and a score that is not known is left blank. Mend the fault "
+            "Earlier scores are kept, and a score that is not known is left blank. Fix the fault "
             "(`grade verify` helps), and run the same command."
         )
 
@@ -64,7 +64,7 @@ def _changes(changes: Changes, out: Path) -> Iterator[str]:
         yield from (f"  {r.student.label}: {_score(r.score, r.max_score)}" for r in changes.new)
     if changes.gone:
         yield f"No longer in the class (their reports are in {out / RETIRED}):"
-        yield from (f"  {standing.label}" for standing in changes.gone)
+        yield from (f"  {last.label}" for last in changes.gone)
 
 
 def _score(score: float | None, most: float) -> str:

@@ -1,4 +1,4 @@
-"""Count how a class did, a student at a time, so that no result need stay in memory."""
+"""Count how a class did, one student at a time, so that results do not stay in memory."""
 
 from __future__ import annotations
 
@@ -14,6 +14,8 @@ from grader.submissions.students import Student
 
 @dataclass
 class PassRate:
+    """How many students passed one check."""
+
     title: str
     hidden: bool
     passed: int = 0
@@ -21,11 +23,15 @@ class PassRate:
 
 
 class Mistake(NamedTuple):
+    """A known wrong answer, identified by its advice."""
+
     exercise: str
     advice: str
 
 
-class Entrant(NamedTuple):
+class Measurement(NamedTuple):
+    """One student's value for a metric, with their score in that exercise."""
+
     value: float
     student: Student
     score: float
@@ -34,13 +40,17 @@ class Entrant(NamedTuple):
 
 @dataclass
 class ExerciseTally:
+    """The class's figures for one exercise."""
+
     exercise: Exercise
     attempts: int = 0
     checks: dict[str, PassRate] = field(default_factory=dict)
-    metrics: dict[str, list[Entrant]] = field(default_factory=dict)
+    metrics: dict[str, list[Measurement]] = field(default_factory=dict)
 
 
 class Tally:
+    """The class's figures for all exercises, which the dashboard shows."""
+
     def __init__(self, exercises: Sequence[Exercise]) -> None:
         self.exercises = {exercise.name: ExerciseTally(exercise) for exercise in exercises}
         self.mistakes: dict[Mistake, list[Student]] = {}
@@ -61,5 +71,5 @@ class Tally:
             for advice in {check.advice for check in result.checks if check.advice}:
                 self.mistakes.setdefault(Mistake(result.name, advice), []).append(student)
             for name, value in result.metrics.items():
-                entrant = Entrant(value, student, result.score, result.max_score)
-                tally.metrics.setdefault(name, []).append(entrant)
+                measurement = Measurement(value, student, result.score, result.max_score)
+                tally.metrics.setdefault(name, []).append(measurement)

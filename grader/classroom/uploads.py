@@ -11,12 +11,12 @@ from grader.classroom.enrolment import Enrolment
 from grader.classroom.gradebook import Row
 from grader.classroom.roster import Person, Roster, maximum_column
 from grader.model.results import show_score
-from grader.submissions.download import CANVAS, MOODLE
+from grader.submissions.layouts import Layout
 from grader.util.errors import UsageError, nearest
 from grader.util.spreadsheet import Cell, Verbatim, could_run, parse_number, to_csv, unguarded
 from grader.util.text import plural
 
-FILES = {CANVAS: "canvas-import.csv", MOODLE: "moodle-import.csv"}
+FILES = {Layout.CANVAS: "canvas-import.csv", Layout.MOODLE: "moodle-import.csv"}
 
 _ASSIGNMENT = re.compile(r"(.*?)\s*\((\d+)\)", re.S)
 _DROPPED_BY_CANVAS = re.compile(r"(Current|Final) (Score|Points|Grade)")
@@ -24,7 +24,7 @@ _OUR_COMMENT = "Automatic checks:"
 
 
 class Target(NamedTuple):
-    """The column to fill."""
+    """The column of the roster that gets the grades."""
 
     roster: Roster
     column: int
@@ -38,10 +38,10 @@ class Target(NamedTuple):
         points = float(parse_number(self.points) or 0)
         score = row.scaled_to(points) or 0
         text = f"{min(score, points) if capped else score:.2f}"
-        marks = re.findall("[.,]", self.points) or [
+        separators = re.findall("[.,]", self.points) or [
             "," if self.roster.table.delimiter == ";" else "."
         ]
-        return Verbatim(text.replace(".", marks[-1]))
+        return Verbatim(text.replace(".", separators[-1]))
 
 
 def choose_target(roster: Roster | None, title: str | None) -> Target | None:
@@ -52,7 +52,9 @@ def choose_target(roster: Roster | None, title: str | None) -> Target | None:
                 "worksheet, as downloaded."
             )
         return None
-    target = _canvas_target(roster, title) if roster.kind == CANVAS else _moodle_target(roster)
+    target = (
+        _canvas_target(roster, title) if roster.kind == Layout.CANVAS else _moodle_target(roster)
+    )
     if not parse_number(target.points):
         raise UsageError(
             f"{roster.path} gives no points for {roster.table.header[target.column]!r}, so scores "
@@ -73,7 +75,7 @@ def fill(
                 left.setdefault(why, []).append(person.name)
             else:
                 graded[person.id] = row
-    is_canvas = target.roster.kind == CANVAS
+    is_canvas = target.roster.kind == Layout.CANVAS
     lines = (
         _canvas_lines(target, graded)
         if is_canvas

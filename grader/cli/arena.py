@@ -44,7 +44,7 @@ def command(
     SUBMISSIONS is a folder or a download, as for `grade class`. Without a sandbox this runs only
     with --isolation process. The exit status is 0 whatever the results.
     """
-    from grader.arena.event import hold_arena
+    from grader.arena.run import hold_arena
     from grader.model.locate import locate
     from grader.util.errors import UsageError
 

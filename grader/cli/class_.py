@@ -9,7 +9,6 @@ import click
 
 from grader.cli import options
 from grader.util import terminal
-from grader.util.text import printable
 
 _PATH = click.Path(path_type=Path, readable=False)
 
@@ -31,7 +30,7 @@ _PATH = click.Path(path_type=Path, readable=False)
     type=_PATH,
     metavar="CSV",
     help="Everybody in the class: `name` and `id` columns, or a Canvas gradebook export or Moodle "
-    "grading worksheet, of which a filled-in copy is written.",
+    "grading worksheet, which is copied with the grades filled in.",
 )
 @click.option("--column", metavar="TITLE", help="The assignment to fill in a Canvas export.")
 @options.isolation
@@ -59,13 +58,13 @@ def command(
 
     Exit status: 0 whatever the scores; 2 wrong usage; 3 the course or the grader is at fault.
     """
-    from grader.classroom.run import Request, grade_class
+    from grader.classroom.run import ClassOptions, grade_class
     from grader.classroom.summary import outcome, problems
     from grader.model.isolation import for_a_class
     from grader.model.locate import locate
 
     chosen = locate(course).course
-    request = Request(
+    request = ClassOptions(
         course=chosen,
         exercises=chosen.select(names),
         submissions=submissions,
@@ -77,20 +76,7 @@ def command(
         scheduler=scheduler,
         secret=os.environ.get("GRADER_SECRET", ""),
     )
-    summary = grade_class(request, _say)
-    for line in outcome(summary, out):
-        _say(line)
-    for line in problems(summary):
-        click.echo(_harmless(line), err=True)
+    summary = grade_class(request, terminal.say)
+    terminal.say(*outcome(summary, out))
+    terminal.say(*problems(summary), err=True)
     return 3 if summary.faults else 0
-
-
-def _say(line: str) -> None:
-    terminal.write(_harmless(line) + "\n")
-
-
-def _harmless(line: str) -> str:
-    """Students choose the names of their files."""
-    from grader.util.text import defuse
-
-    return defuse(printable(line))

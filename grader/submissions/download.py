@@ -10,17 +10,15 @@ from typing import NamedTuple
 from grader.model.course import Exercise
 from grader.submissions import layouts
 from grader.submissions.entries import Entry, top_entries
-from grader.submissions.layouts import Expected
+from grader.submissions.layouts import Expected, Layout
 from grader.submissions.students import Student, labelled
 from grader.util.errors import UsageError
 from grader.util.text import plural
 
-PLAIN, CANVAS, MOODLE, GRADESCOPE = "plain", "Canvas", "Moodle", "Gradescope"
-
 _READERS = {
-    GRADESCOPE: layouts.read_gradescope,
-    MOODLE: layouts.read_moodle,
-    CANVAS: layouts.read_canvas,
+    Layout.GRADESCOPE: layouts.read_gradescope,
+    Layout.MOODLE: layouts.read_moodle,
+    Layout.CANVAS: layouts.read_canvas,
 }
 _MOST_WRAPPERS = 8
 _MOST_PROJECT_ENTRIES = 10
@@ -28,7 +26,9 @@ _PROJECT_FOLDERS = ("src", "tests")
 
 
 class Download(NamedTuple):
-    layout: str
+    """The students whose work was found in a folder or zip."""
+
+    layout: Layout
     students: list[Student]  # sorted by name, and labelled
     strays: list[str]  # files and folders that belong to no one
 
@@ -40,7 +40,7 @@ def read_download(
     skip: Collection[Path] = (),
     ids: Collection[str] = (),
 ) -> Download:
-    """List a folder or zip. `skip` names what is no submission, such as the output folder."""
+    """List a folder or zip, except the paths in `skip`. `ids` are the roster's student ids."""
     files = [file for exercise in exercises for file in exercise.files]
     expected = Expected(
         {file.rpartition("/")[2] for file in files},
@@ -51,7 +51,7 @@ def read_download(
     beside: list[str] = []
     for depth in range(_MOST_WRAPPERS):
         layout, students, strays = _recognise(entries, expected)
-        only = _only_container(entries, students) if layout == PLAIN else None
+        only = _only_container(entries, students) if layout == Layout.PLAIN else None
         if only is None:
             break
         inside = only.children() if only.children else [] if depth else _zipped(path / only.name)
@@ -69,19 +69,19 @@ def read_download(
 
 
 def describe(download: Download) -> str:
-    kind = "" if download.layout == PLAIN else f" in a {download.layout} download"
+    kind = "" if download.layout == Layout.PLAIN else f" in a {download.layout} download"
     return f"Found {plural(len(download.students), 'submission')}{kind}."
 
 
 def _recognise(
     entries: Sequence[Entry], expected: Expected
-) -> tuple[str, list[Student], list[Entry]]:
+) -> tuple[Layout, list[Student], list[Entry]]:
     for layout, read in _READERS.items():
         students, strays = read(entries, expected)
         # One odd name among plain ones, such as ada_12_25_board.py, does not make a layout.
         if students and len(students) >= len(layouts.read_plain(strays, expected)[0]):
             return layout, students, strays
-    return PLAIN, *layouts.read_plain(entries, expected)
+    return Layout.PLAIN, *layouts.read_plain(entries, expected)
 
 
 def _only_container(entries: Sequence[Entry], students: Sequence[Student]) -> Entry | None:
@@ -92,9 +92,9 @@ def _only_container(entries: Sequence[Entry], students: Sequence[Student]) -> En
 
 
 def _is_a_class(entries: Sequence[Entry], expected: Expected) -> bool:
-    """Tell the folder that wraps a download from the folder of a class's only student."""
+    """Return whether a folder holds a whole class, and not the work of a single student."""
     layout, students, _ = _recognise(entries, expected)
-    if layout != PLAIN or len(students) > _MOST_PROJECT_ENTRIES:
+    if layout != Layout.PLAIN or len(students) > _MOST_PROJECT_ENTRIES:
         return True
     if (only := _only_container(entries, students)) and only.children:
         return _is_a_class(only.children(), expected)

@@ -1,4 +1,7 @@
-"""A download as a tree of entries, the same for a folder and a zip. Nothing is unpacked."""
+"""A download as a tree of entries, which is the same for a folder and for a zip.
+
+`submission` does the listing. This module only groups the files, and unpacks nothing.
+"""
 
 from __future__ import annotations
 
@@ -7,19 +10,27 @@ import stat
 import unicodedata
 import zipfile
 from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.submissions.submission import File, Refused, folder_files, is_clutter, member_files
+from grader.submissions.submission import (
+    File,
+    Refused,
+    is_clutter,
+    list_folder,
+    list_zip,
+    member_files,
+    open_folder,
+)
 from grader.util.errors import UsageError
 
-_UTF8_FLAG = 0x800
 _Members = list[tuple[str, zipfile.ZipInfo]]
 
 
 class Entry(NamedTuple):
+    """A file or a folder in a download."""
+
     name: str
     # Everything in a folder, by relative path; for a file, itself. May raise Refused or OSError.
     files: Callable[[], Iterable[tuple[str, File]]]
@@ -43,18 +54,18 @@ def top_entries(path: Path, skip: Collection[Path] = ()) -> list[Entry]:
             f"{path} is not a folder or a whole zip. Name the folder or zip that holds everybody's "
             "work; if it is a zip, download it again."
         ) from None
-    return _in_zip(path.name, archive, [(_member_name(each), each) for each in archive.filelist])
+    return _in_zip(path.name, archive, list_zip(archive))
 
 
 def _on_disk(folder: str, skip: set[str]) -> list[Entry]:
     entries = []
-    for found in os.scandir(folder):
-        if is_clutter(found.name) or found.path in skip:
+    for listed, found in list_folder(folder):
+        if found.path in skip:
             continue
-        name = _tidy(os.fsencode(found.name).decode(errors="replace"))
+        name = unicodedata.normalize("NFC", listed)  # a student has the same name as in a zip
         if os.path.isdir(found.path):
             children = partial(_readable_children, found.path, skip)
-            entries.append(Entry(name, partial(_folder, found.path), children))
+            entries.append(Entry(name, partial(open_folder, Path(found.path)), children))
         else:
             entries.append(Entry(name, partial(_loose_file, name, found.path)))
     return sorted(entries, key=lambda entry: entry.name)
@@ -67,15 +78,10 @@ def _readable_children(folder: str, skip: set[str]) -> list[Entry]:
         return []
 
 
-def _folder(path: str) -> Iterator[tuple[str, File]]:
-    os.scandir(path).close()  # or a folder that cannot be opened would pass for an empty one
-    yield from folder_files(Path(path))
-
-
 def _loose_file(name: str, path: str) -> Iterator[tuple[str, File]]:
     facts = os.lstat(path)
-    if not stat.S_ISREG(facts.st_mode):  # even a link within the download is to a classmate's file
-        raise Refused(f"{name} is a link (symlink), or no ordinary file. Hand in the file itself.")
+    if not stat.S_ISREG(facts.st_mode):  # a link could lead to a classmate's file
+        raise Refused(f"{name} is a link (symlink), or a special file. Hand in the file itself.")
     yield name, File(facts.st_size, Path(path).read_bytes, path, os.path.dirname(path))
 
 
@@ -95,15 +101,3 @@ def _in_zip(label: str, archive: zipfile.ZipFile, members: _Members) -> list[Ent
         files = partial(member_files, label, archive, inside)
         entries.append(Entry(name, files, partial(_in_zip, label, archive, inside)))
     return sorted(entries, key=lambda entry: entry.name)
-
-
-def _member_name(member: zipfile.ZipInfo) -> str:
-    name = member.filename
-    if not member.flag_bits & _UTF8_FLAG:  # macOS and others write UTF-8 without saying so
-        with suppress(UnicodeError):
-            name = name.encode("cp437").decode()
-    return _tidy(name.replace("\\", "/"))
-
-
-def _tidy(name: str) -> str:
-    return unicodedata.normalize("NFC", name)

@@ -30,7 +30,10 @@ def find_sources(
     alone: bool = False,
     others: Collection[Exercise] = (),
 ) -> Sources:
-    """`alone` says that no other exercise is being graded. `others` are the course's exercises."""
+    """Find the exercise's files, and the helpers that they use.
+
+    `alone` says that no other exercise is being graded. `others` are the course's exercises.
+    """
     finder = _Finder(submission, exercise, alone and len(exercise.files) == 1, others)
     for file in exercise.files:
         try:
@@ -50,6 +53,8 @@ def find_sources(
 
 
 class _Finder:
+    """Collects one exercise's files, with a note or a reason for each that is not as expected."""
+
     def __init__(
         self,
         submission: Submission,
@@ -96,7 +101,7 @@ class _Finder:
             self.notes.append(f"{path} was graded as {file}")
 
     def take_helpers(self) -> None:
-        """Bring along what lies beside the student's files and is named in their text."""
+        """Add the files that are next to the student's files and are named in their code."""
         if not self.origins:
             return
         file, origin = next(iter(self.origins.items()))
@@ -118,7 +123,7 @@ class _Finder:
                     self.files[name] = data
 
     def _possible_helpers(self, top: str) -> list[str]:
-        """List what lies under `top` and could stand beside the exercise's files, hiding none."""
+        """List the files under `top` that can be added without hiding an exercise's file."""
         known = [name.lower() for name in (*self._exercise.files, *self._exercise.given)]
         # A package `rules/` would be imported in place of the given `rules.py`.
         shadows = tuple(f"{stem}/" for name in known for stem in (name, name.removesuffix(".py")))
@@ -230,7 +235,7 @@ def _course_folders(exercise_folder: str) -> tuple[str, ...]:
 
 
 def _is_nearly(found: str, name: str) -> bool:
-    """Board.py, board (1).py, board-2.py, board.py.txt, jane_board.py and board.ipynb are near."""
+    """Accept Board.py, board (1).py, board-2.py, board.py.txt, my_board.py and board.ipynb."""
     stem, suffix = map(re.escape, posixpath.splitext(name.lower()))
     endings = rf"{suffix}(\.txt|{suffix})?" + (r"|\.ipynb" if name.endswith(".py") else "")
     is_an_aid = re.match(r"test_|.*_(tests?|helpers?|utils?)\.", found.lower())

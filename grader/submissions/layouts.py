@@ -1,6 +1,6 @@
 """How Canvas, Moodle and Gradescope lay out a download, and the plain entry-per-student layout.
 
-Each reader returns the students that it finds, and the entries that are nobody's.
+Each reader returns the students that it finds, and the entries that belong to no student.
 """
 
 from __future__ import annotations
@@ -9,6 +9,7 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from enum import StrEnum
 from functools import partial
 from typing import NamedTuple
 
@@ -36,8 +37,17 @@ _TYPED = "typed text or a link was handed in, which is not graded"
 Found = tuple[list[Student], list[Entry]]
 
 
+class Layout(StrEnum):
+    """The system that a download or a roster came from. The value is its name in messages."""
+
+    PLAIN = "plain"
+    CANVAS = "Canvas"
+    MOODLE = "Moodle"
+    GRADESCOPE = "Gradescope"
+
+
 class Expected(NamedTuple):
-    """What is known beforehand, which settles a name that could be read in two ways."""
+    """What the course and the roster say. It decides between two ways to read a file's name."""
 
     files: Collection[str] = ()  # the exercises' files, without folders
     folders: Collection[str] = ()  # the exercises' names, and the folders in their `files`
@@ -48,13 +58,15 @@ class Expected(NamedTuple):
 
 
 class _Part(NamedTuple):
-    """One entry of a student's, and what they called it. A folder's contents keep their names."""
+    """One of a student's entries, with the name that they gave it. A folder needs no name."""
 
     entry: Entry
     file: str = ""
 
 
 class _CanvasName(NamedTuple):
+    """One way to read the name of a file in a Canvas download."""
+
     name: str
     late: bool
     id: str
@@ -81,7 +93,7 @@ def read_plain(entries: Sequence[Entry], expected: Expected) -> Found:
             students.append(Student("", entry.name[: -len(ending)], opener, entry.name))
         else:
             strays.append(entry)
-    # By name where that is enough, so that ada.zip may replace ada.py and still be the same person.
+    # The key is the name if that is unique, so ada.zip can replace ada.py as the same student.
     uses = Counter(student.name for student in students)
     keys = (s.name if uses[s.name] == 1 else f"{s.name}/{s.source}" for s in students)
     return _keyed(students, [f"name:{key}" for key in keys]), strays
@@ -145,12 +157,12 @@ def _open_canvas(parts: Sequence[_Part], expected: Expected) -> Submission:
     for name, first in firsts.items():
         if first in files or name in expected.files or uses[first] > 1:
             continue
-        if first in expected.files or any(_names(first, files[f]) for f in files if f != name):
+        if first in expected.files or any(_mentions(first, files[f]) for f in files if f != name):
             files[first] = files.pop(name)
     return submission._replace(files=files, single=submission.single and next(iter(files)))
 
 
-def _names(helper: str, file: File) -> bool:
+def _mentions(helper: str, file: File) -> bool:
     try:
         word = re.escape(helper.removesuffix(".py")).encode()
         return file.size <= SOURCE_BYTES and bool(re.search(rb"\b%b\b" % word, file.read()))
@@ -201,7 +213,7 @@ def read_gradescope(entries: Sequence[Entry], expected: Expected) -> Found:
 
 
 def _submitters(metadata: Entry) -> dict[str, list[dict[str, str]]]:
-    """Find each list by its indent, since the rest holds students' output and stray `...` lines."""
+    """Find each list by its indent. The file as a whole is not always valid YAML."""
     import yaml
 
     loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # all text, so that 0042 stays 0042

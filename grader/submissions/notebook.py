@@ -20,7 +20,7 @@ _MOST_PARSED = 500_000  # characters of one cell, over all the tries: refusals m
 
 
 def looks_like_notebook(data: bytes) -> bool:
-    """Tell a notebook that was renamed to .py rather than exported."""
+    """Recognise a notebook that was renamed to .py, and not exported."""
     return re.match(rb'\s*\{\s*"(cells|nbformat|metadata)"', data) is not None and (
         b'"cell_type"' in data
     )
@@ -50,7 +50,7 @@ def notebook_code(name: str, data: bytes, file: str) -> tuple[str, list[tuple[in
 
 
 def _python_lines(source: str, file: str) -> list[str]:
-    """Put `pass` for whatever only IPython understands, keeping the count of lines."""
+    """Replace what only IPython understands with `pass`, and keep the number of lines."""
     lines = textwrap.dedent(source).split("\n")
     first = next((index for index, line in enumerate(lines) if line.strip()), 0)
     if lines[first].startswith("%%"):

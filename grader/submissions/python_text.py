@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import io
 import re
+import tokenize
 from contextlib import suppress
 
 from grader.submissions.submission import Refused
@@ -19,13 +21,15 @@ _NOT_CODE = {
     b"<!DOCTYPE": "a web page",
     b"<!doctype": "a web page",
 }
-_DECLARATION = r"\A((?:[ \t]*(?:#[^\n]*)?\r?\n)??[ \t]*#[^\n]*?coding[:=][ \t]*)([-\w.]+)"
+# `tokenize` reads a `# coding:` line, but cannot rewrite one.
+_DECLARATION = r"\A((?:[ \t]*(?:#[^\n]*)?\r?\n)??[ \t]*#[^\n]*?coding[:=][ \t]*)[-\w.]+"
 _LONGEST_DECLARATION = 2000
 
 
 def require_python(path: str, data: bytes) -> str:
+    """Return the file's code. Raises Refused if it is a document, a picture or other data."""
     start = data[:200].lstrip()
-    kind = next((kind for mark, kind in _NOT_CODE.items() if start.startswith(mark)), None)
+    kind = next((kind for magic, kind in _NOT_CODE.items() if start.startswith(magic)), None)
     text = python_text(data)
     if kind or "\0" in text:
         raise Refused(
@@ -37,10 +41,12 @@ def require_python(path: str, data: bytes) -> str:
 
 def python_text(data: bytes) -> str:
     """Decode a file, and make any `# coding:` line say UTF-8, which is how it is written out."""
-    declared = re.match(_DECLARATION.encode(), data[:_LONGEST_DECLARATION])
-    if declared and not _is_utf8(data):
-        with suppress(LookupError, ValueError):
-            data = data.decode(declared[2].decode()).encode()
+    if not _is_utf8(data):  # editors save as UTF-8 even under a line that says otherwise
+        # `tokenize` refuses a first line that is not UTF-8, such as a comment with a name in it.
+        start = data[:_LONGEST_DECLARATION].decode("ascii", "replace").encode()
+        with suppress(SyntaxError, LookupError, ValueError):
+            encoding, _ = tokenize.detect_encoding(io.BytesIO(start).readline)
+            data = data.decode(encoding).encode()
     return re.sub(_DECLARATION, r"\1utf-8", decode(data).lstrip("\ufeff"), count=1)
 
 

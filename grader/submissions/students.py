@@ -16,9 +16,11 @@ _RESERVED = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)")  # on Windows
 
 
 class Student(NamedTuple):
+    """A member of the class, who may or may not have handed in work."""
+
     key: str  # unique, and the same in the next download
     name: str
-    open: Callable[[], Submission]  # lists their files afresh, and never raises
+    open: Callable[[], Submission]  # lists their files each time, and never raises
     source: str = ""  # where the work is in the download; empty if there is none
     id: str = ""
     email: str = ""
@@ -28,7 +30,7 @@ class Student(NamedTuple):
 
 
 def labelled(students: Iterable[Student]) -> list[Student]:
-    """Sort by name, and label each: by name, and among namesakes by id or source as well."""
+    """Sort the students and give each a label. Equal names get an id or a source added."""
     ordered = sorted(students, key=lambda student: (student.name.casefold(), student.key))
     labels = [_file_name(student.name) for student in ordered]
     labels = _told_apart(labels, [student.id or student.source for student in ordered])

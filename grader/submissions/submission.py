@@ -5,7 +5,9 @@ from __future__ import annotations
 import io
 import os
 import stat
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -17,11 +19,13 @@ if TYPE_CHECKING:
     import zipfile
 
 _SKIPPED_FOLDERS = frozenset({"__MACOSX", "__pycache__", "node_modules", "site-packages"})
-_ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
-# Of a zip as it is, with room for .git or a virtual environment, which are skipped.
+_ENVIRONMENT_FILES = ("pyvenv.cfg", "conda-meta")
+# Limits on the zip itself. They leave room for .git or a virtual environment, which are skipped.
 _ZIP_ENTRIES = 200_000
 _ZIP_BYTES = 500 * MIB
 _DEEPEST_VENV = 8
+_UTF8_FLAG = 0x800
+_LEAVES = "is a link (symlink) to something outside the submission. Hand in the file itself."
 
 
 class Refused(Exception):
@@ -29,19 +33,23 @@ class Refused(Exception):
 
 
 class File(NamedTuple):
+    """A file on disk or in a zip. Its content is read only when it is needed."""
+
     size: int
     read: Callable[[], bytes]  # raises Refused or OSError
-    # Of a file on disk: where it really is, and the real folder in which it was found.
+    # For a file on disk: its real path, and the real path of the folder in which it was found.
     path: str = ""
     root: str = ""
     is_link: bool = False
 
     def reaches_into(self, folders: Iterable[str]) -> bool:
-        """Tell whether it lies in one of these, though the submission as a whole does not."""
+        """Return whether this file is in one of the folders while its submission is outside."""
         return any(_is_in(self.path, each) and not _is_in(self.root, each) for each in folders)
 
 
 class Submission(NamedTuple):
+    """All the files that one student handed in."""
+
     files: dict[str, File]  # by relative path, with "/"
     single: str | None = None  # the one file that was named, if it was not a folder or zip
     refusal: str | None = None  # why none of it can be used
@@ -51,8 +59,7 @@ def open_submission(path: Path) -> Submission:
     """List a submission. Only a path that is absent or cannot be opened raises (UsageError)."""
     try:
         if path.is_dir():
-            os.scandir(path).close()
-            return collect(folder_files(path))
+            return collect(open_folder(path))
         if not stat.S_ISREG(path.stat().st_mode):
             raise UsageError(f"The submission {path} is not a file or a folder. Name one.")
         path.open("rb").close()
@@ -75,7 +82,7 @@ def single_file(name: str, file: File, beside: dict[str, File] | None = None) ->
 
 
 def collect(files: Iterable[tuple[str, File]]) -> Submission:
-    """Make a submission of these files, within the limits. A zip among no code is opened."""
+    """Make a submission of these files, within the limits. If none is code, open the zips."""
     try:
         found = _within_limits(files, count_zips=False)
         zips = [name for name in found if _is_zip(name)]
@@ -132,44 +139,54 @@ def _within_limits(files: Iterable[tuple[str, File]], count_zips: bool = True) -
 
 
 def is_clutter(name: str) -> bool:
-    """Tell a file or folder that tools leave behind: .git, ._board.py, caches and the like."""
+    """Return whether a tool left this behind, such as .git, ._board.py or a cache."""
     return name.startswith(".") or name in _SKIPPED_FOLDERS or name.endswith(".pyc")
 
 
+def list_folder(folder: str) -> list[tuple[str, os.DirEntry[str]]]:
+    """Return what is directly in a folder, in order and without clutter, each with its name."""
+    entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+    return [(_text(entry.name), entry) for entry in entries if not is_clutter(entry.name)]
+
+
 def folder_files(root: Path) -> Iterator[tuple[str, File]]:
+    """List the files at any depth, except virtual environments and folders that cannot be read."""
     top = os.path.realpath(root)
     pending = [(top, "")]
     while pending:
         folder, prefix = pending.pop()
         try:
-            entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+            entries = list_folder(folder)
         except OSError:
             continue
-        if prefix and any(entry.name in _ENVIRONMENT_MARKS for entry in entries):
+        if prefix and any(name in _ENVIRONMENT_FILES for name, _ in entries):
             continue
-        for entry in entries:
-            if is_clutter(entry.name):
-                continue
-            name = _text(prefix + entry.name)
+        for name, entry in entries:
             if entry.is_dir(follow_symlinks=False):
-                pending.append((entry.path, f"{name}/"))
+                pending.append((entry.path, f"{prefix}{name}/"))
             else:
-                yield name, _disk_file(entry, top)
+                yield prefix + name, _disk_file(entry, top)
+
+
+def open_folder(root: Path) -> Iterator[tuple[str, File]]:
+    """Like `folder_files`, but raise OSError if `root` is unreadable, so it does not seem empty."""
+    os.scandir(root).close()
+    return folder_files(root)
 
 
 def _files_beside(path: Path) -> Iterator[tuple[str, File]]:
     """List a single file's neighbours, and the packages among them, however large its folder is."""
     top = os.path.realpath(path.parent)
     try:
-        entries = [entry for entry in os.scandir(top) if not is_clutter(entry.name)]
+        entries = list_folder(top)
     except OSError:
         return
-    for entry in entries[:SUBMISSION_FILES]:
+    for name, entry in entries[:SUBMISSION_FILES]:
         if not entry.is_dir(follow_symlinks=False):
-            yield _text(entry.name), _disk_file(entry, top)
+            yield name, _disk_file(entry, top)
         elif os.path.isfile(os.path.join(entry.path, "__init__.py")):
-            for name, file in collect(folder_files(Path(entry.path))).files.items():
-                yield f"{_text(entry.name)}/{name}", file
+            for inner, file in collect(folder_files(Path(entry.path))).files.items():
+                yield f"{name}/{inner}", file
 
 
 def _text(name: str) -> str:
@@ -177,7 +194,7 @@ def _text(name: str) -> str:
 
 
 def _disk_file(entry: os.DirEntry[str] | Path, root: str) -> File:
-    """`root` is a real path."""
+    """Describe a file found in `root`, which must be a real path. No link may lead out of it."""
     path = os.path.join(root, entry.name) if isinstance(entry, Path) else entry.path
     is_link = False
     try:
@@ -194,9 +211,6 @@ def _disk_file(entry: os.DirEntry[str] | Path, root: str) -> File:
         kind = "a link (symlink) to a folder" if is_link else "not an ordinary file"
         return _unusable(entry.name, f"is {kind}. Hand in the file itself.", is_link)
     return File(facts.st_size, lambda: Path(path).read_bytes(), path, root, is_link)
-
-
-_LEAVES = "is a link (symlink) to something outside the submission. Hand in the file itself."
 
 
 def _unusable(name: str, why: str, is_link: bool) -> File:
@@ -218,8 +232,19 @@ def zip_files(label: str, source: Path | io.BytesIO) -> Iterator[tuple[str, File
         ) from None
     if len(archive.filelist) > _ZIP_ENTRIES:
         raise Refused(f"{label} is over the limit of {SUBMISSION_FILES:,} files.")
-    members = [(entry.filename.replace("\\", "/"), entry) for entry in archive.filelist]
-    return member_files(label, archive, members)
+    return member_files(label, archive, list_zip(archive))
+
+
+def list_zip(archive: zipfile.ZipFile) -> list[tuple[str, zipfile.ZipInfo]]:
+    """Return each member with its name, which is the same whichever system made the zip."""
+    members = []
+    for member in archive.filelist:
+        name = member.filename
+        if not member.flag_bits & _UTF8_FLAG:  # macOS and others write UTF-8 without saying so
+            with suppress(UnicodeError):
+                name = name.encode("cp437").decode()
+        members.append((unicodedata.normalize("NFC", name.replace("\\", "/")), member))
+    return members
 
 
 def member_files(
@@ -242,10 +267,10 @@ def member_files(
             ) from None
 
     environments = {
-        name.partition(f"/{mark}")[0].removeprefix("./")
+        name.partition(f"/{sign}")[0].removeprefix("./")
         for name, _ in members
-        for mark in ("pyvenv.cfg", "conda-meta/history")
-        if name.endswith(f"/{mark}")
+        for sign in ("pyvenv.cfg", "conda-meta/history")
+        if name.endswith(f"/{sign}")
     }
     for name, entry in members:
         parts = [part for part in name.split("/") if part not in ("", ".")]

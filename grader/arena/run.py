@@ -1,4 +1,4 @@
-"""Hold an arena from start to finish, and tell the terminal how it goes."""
+"""One run of `grade arena`, from the download to the leaderboard."""
 
 from __future__ import annotations
 
@@ -8,8 +8,6 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TypeVar
-
-import click
 
 from grader.arena import tournament
 from grader.arena.publish import PAGE, REPLAYS, SHEET, Publisher
@@ -22,7 +20,7 @@ from grader.submissions.download import describe, read_download
 from grader.util import terminal
 from grader.util.errors import UsageError
 from grader.util.system import all_cores
-from grader.util.text import defuse, plural, printable
+from grader.util.text import plural
 
 T = TypeVar("T")
 
@@ -39,19 +37,22 @@ def hold_arena(
     isolation: str,
     jobs: int | None,
 ) -> None:
+    """Play all the matches, write the results to `out`, and print the leaderboard."""
     require_match(course, exercise)
     entrants, absentees = _enter(course, exercise, submissions, out)
     pairs = math.comb(len(entrants), 2)
-    _say(f"{len(entrants)} bots will play {pairs * rounds:,} matches, {rounds} for each pair.")
+    terminal.say(
+        f"{len(entrants)} bots will play {pairs * rounds:,} matches, {rounds} for each pair."
+    )
     notes = [] if os.environ.get("GRADER_SECRET") else [PRACTICE_SEEDS]
     notes += [NO_SANDBOX] if isolation == "process" else []
-    output = Publisher(out, f"{exercise.name}: the leaderboard")
+    publisher = Publisher(out, f"{exercise.name}: the leaderboard")
     jobs = min(jobs or all_cores(), pairs)
     with (
         Referees(
             course, exercise, isolation=isolation, jobs=jobs, private=[submissions]
         ) as referees,
-        output.drafting(),
+        publisher.drafting(),
     ):
         rehearse(referees, exercise)
         warm = _counted(tournament.warm_up(referees, entrants), len(entrants), "bots loaded")
@@ -61,15 +62,15 @@ def hold_arena(
         def matches() -> Iterator[Played]:
             pairings = tournament.round_robin(referees, exercise, entrants, rounds)
             for pairing in _counted(pairings, pairs, "pairs have played", is_logged=True):
-                output.write_replay(entrants, pairing)
+                publisher.write_replay(entrants, pairing)
                 yield from pairing
 
         table = standings(entrants, matches())
-        output.write_leaderboard(table, absentees, notes)
-    _say("", *_table_lines(table, absentees), "", *notes)
-    if output.earlier:
-        _say(f"The results that were there are now in {output.earlier}.")
-    _say(f"Wrote {out / SHEET}. Open {out / PAGE} for the cross table and the replays.")
+        publisher.write_leaderboard(table, absentees, notes)
+    terminal.say("", *_table_lines(table, absentees), "", *notes)
+    if publisher.earlier:
+        terminal.say(f"The results that were there are now in {publisher.earlier}.")
+    terminal.say(f"Wrote {out / SHEET}. Open {out / PAGE} for the cross table and the replays.")
 
 
 def _enter(
@@ -80,9 +81,9 @@ def _enter(
     ):
         raise UsageError(f"--out {out} would mix the results with the submissions. Choose another.")
     download = read_download(submissions, course.exercises, skip=[out])
-    _say(describe(download))
+    terminal.say(describe(download))
     if download.strays:
-        _say(f"Left out, as no student's: {', '.join(download.strays)}.")
+        terminal.say(f"These belong to no student and were left out: {', '.join(download.strays)}.")
     entrants, absentees = tournament.gather(download.students, course, exercise)
     if len(entrants) < 2:
         why = f" {absentees[0].name}: {absentees[0].bot.notes[-1]}" if absentees else ""
@@ -94,7 +95,7 @@ def _enter(
 
 
 def _counted(items: Iterable[T], total: int, what: str, is_logged: bool = False) -> Iterator[T]:
-    """Show a bar on a terminal and, if `is_logged`, a few lines where there is none."""
+    """Show progress as a bar. Without a terminal, print a few lines if `is_logged`."""
     step = math.ceil(total / _LINES_OF_PROGRESS)
     with terminal.ProgressBar() as bar:
         bar.show(0, f"0 of {total:,} {what}")
@@ -102,7 +103,7 @@ def _counted(items: Iterable[T], total: int, what: str, is_logged: bool = False)
             label = f"{done:,} of {total:,} {what}"
             bar.show(done / total, label)
             if is_logged and not sys.stderr.isatty() and (done % step == 0 or done == total):
-                click.echo(label, err=True)
+                terminal.say(label, err=True)
             yield item
 
 
@@ -121,7 +122,3 @@ def _table_lines(table: Sequence[LeaderboardRow], absentees: Sequence[Entrant]) 
     ]
     remarks += [f"{who.name} has no bot: {who.bot.notes[-1]}" for who in absentees]
     yield from ["", *remarks] if remarks else []
-
-
-def _say(*lines: str) -> None:
-    terminal.write(defuse(printable("\n".join(lines))) + "\n")

@@ -8,9 +8,9 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 
 from grader.classroom.gradebook import Row, make_row
-from grader.classroom.graders import Marker
+from grader.classroom.graders import Grader
 from grader.classroom.overrides import Override, apply_overrides
-from grader.classroom.store import Marks, Record, Store
+from grader.classroom.store import Graded, Store, StudentResults, report_files
 from grader.classroom.tally import Tally
 from grader.grading.job import Grading
 from grader.grading.pool import Cancelled
@@ -30,7 +30,9 @@ from grader.util.parallel import threaded_map
 from grader.util.terminal import ShowProgress
 
 
-class Session:
+class ClassResults:
+    """The results of a class. `run` updates them, and grades only what has changed."""
+
     def __init__(
         self,
         course: Course,
@@ -42,7 +44,7 @@ class Session:
         secret: str,
     ) -> None:
         self.tally = Tally(exercises)
-        self.graded = 0  # students, as against those whose stored results still held
+        self.graded = 0  # how many students had no valid stored results
         self.faults: dict[str, str] = {}  # a cause, by exercise
         self._course, self._exercises = course, exercises
         self._store, self._overrides = store, overrides
@@ -54,67 +56,67 @@ class Session:
     def run(
         self,
         students: Sequence[Student],
-        start_marker: Callable[[], Marker],
+        start_grader: Callable[[], Grader],
         show_progress: ShowProgress,
     ) -> list[Row]:
         rows: dict[str, Row] = {}
 
-        def settle(student: Student, marker: Marker | None = None) -> None:
-            if row := self._settle(student, marker):
+        def update(student: Student, grader: Grader | None = None) -> None:
+            if row := self._update(student, grader):
                 rows[student.key] = row
                 show_progress(len(rows) / len(students), f"{len(rows):,} of {len(students):,}")
 
-        # First without a marker, so that no process is started unless something has changed.
+        # First without a grader, so that no process is started unless something has changed.
         for student in students:
-            settle(student)
+            update(student)
         due = [student for student in students if student.key not in rows]
         if due:
-            with closing(start_marker()) as marker:
-                threaded_map(lambda student: settle(student, marker), due, marker.threads)
+            with closing(start_grader()) as grader:
+                threaded_map(lambda student: update(student, grader), due, grader.threads)
         self.graded = len(due)
         return [rows[student.key] for student in students]
 
-    def _settle(self, student: Student, marker: Marker | None) -> Row | None:
-        """Return the student's row, or None if that needs a marker and there is none."""
-        record = self._store.load(student.key) or Record()
-        if marker is None and not record.marks:
+    def _update(self, student: Student, grader: Grader | None) -> Row | None:
+        """Return the student's row, or None if that needs a grader and there is none."""
+        record = self._store.load(student.key) or StudentResults()
+        if grader is None and not record.by_exercise:
             return None
         sources = self._find(student)
         remarks = []
         for exercise in self._exercises:
             name = exercise.name
             wanted = digest(self._checks[name], sources[name], self._isolation)
-            earlier = record.marks.get(name)
+            earlier = record.by_exercise.get(name)
             if earlier and earlier.digest == wanted:
                 continue
-            if marker is None:
+            if grader is None:
                 return None
-            marks = self._mark(marker, exercise, sources[name])
-            if marks.full.status != Status.FAULT:
-                record.marks[name] = Marks(marks.shown, marks.unredacted, wanted)
+            result = self._grade(grader, exercise, sources[name])
+            if result.full.status != Status.FAULT:
+                record.by_exercise[name] = Graded(result.shown, result.unredacted, wanted)
                 if exercise is not self._exercises[-1]:
                     self._store.save(student.key, record)  # the last is saved with the reports
                 continue
-            self.faults.setdefault(name, _cause(marks.full))
+            self.faults.setdefault(name, _cause(result.full))
             if earlier and earlier.full.status != Status.FAULT:
                 remarks.append(f"course fault in {name}: the earlier score is kept")
             else:
-                record.marks[name] = marks  # with no digest, so it is tried again
+                record.by_exercise[name] = result  # with no digest, so it is tried again
                 remarks.append(f"course fault in {name}: no score yet")
 
-        current = [record.marks[exercise.name] for exercise in self._exercises]
+        current = [record.by_exercise[exercise.name] for exercise in self._exercises]
         overrides = self._overrides.get(student.key, ())
-        shown = apply_overrides(self._report([marks.shown for marks in current]), overrides)
+        shown = apply_overrides(self._report([result.shown for result in current]), overrides)
         row = make_row(student, shown, overrides, remarks)
-        graded = [marks.digest for marks in current]
+        graded = [result.digest for result in current]
         content = digest(graded, overrides, row.notes, student.name, student.late, shown.scope)
-        if marker or record.published != self._stamp(student, content):
-            full = apply_overrides(self._report([marks.full for marks in current]), overrides)
+        if grader or record.published != self._stamp(student, content):
+            full = apply_overrides(self._report([result.full for result in current]), overrides)
             self._write_reports(row, shown, full, sources)
             record.published = self._stamp(student, content)
             self._store.save(student.key, record)
         with self._guard:
-            self.tally.add(student, [marks.full for marks in current])
+            self.tally.add(student, [result.full for result in current])
         return row
 
     def _find(self, student: Student) -> dict[str, Sources]:
@@ -125,20 +127,20 @@ class Session:
                 exercise.name: find_sources(submission, exercise, alone=alone, others=others)
                 for exercise in self._exercises
             }
-        except Exception as error:  # whatever it is, it costs only this row
+        except Exception as error:  # any error here affects only this student
             cause = f"The submission cannot be read ({type(error).__name__})."
             return {e.name: Sources(absent=dict.fromkeys(e.files, cause)) for e in self._exercises}
 
-    def _mark(self, marker: Marker, exercise: Exercise, sources: Sources) -> Marks:
+    def _grade(self, grader: Grader, exercise: Exercise, sources: Sources) -> Graded:
         try:
-            return marker.mark(exercise, sources)
+            return grader.grade(exercise, sources)
         except (GraderError, Cancelled, OSError):
-            raise  # not this submission's doing, and the next would fare no better
+            raise  # the submission did not cause this, so the next one would fail too
         except Exception as error:
             if os.environ.get("GRADER_DEBUG"):
                 raise
             cause = f"The grader failed on this submission: {error!r}"
-            return Marks(score(Grading(exercise, Sources(), fault=cause)))
+            return Graded(score(Grading(exercise, Sources(), fault=cause)))
 
     def _report(self, results: list[ExerciseResult]) -> Report:
         return Report.of(results, self._isolation, self._secret, self._course.scope)
@@ -157,16 +159,12 @@ class Session:
             write_atomically(self._store.out / name, content)
 
     def _stamp(self, student: Student, content: str) -> str:
-        """Cover the files too, so that a report which was deleted or replaced is written again."""
+        """Include the files' sizes and times, so that a deleted or edited report is rewritten."""
         try:
             facts = [os.stat(f"{self._store.out}/{name}") for name in report_files(student.label)]
         except OSError:
             return "absent"
         return digest(content, [(each.st_size, each.st_mtime_ns) for each in facts])
-
-
-def report_files(label: str) -> tuple[str, str, str]:
-    return f"reports/{label}.json", f"reports/{label}.html", f"instructor/{label}.html"
 
 
 def _cause(result: ExerciseResult) -> str:
