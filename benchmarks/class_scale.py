@@ -1,4 +1,4 @@
-"""Measure `grade class` (Linux). Exits 1 if a target is missed.
+"""Measure `grade class` (Linux). Exits 1 if a limit is exceeded or the scores differ.
 
 python benchmarks/class_scale.py scale   time and memory for 300 and 3,000 students, and a rerun
 python benchmarks/class_scale.py agree   300 students of every kind get the same scores every way
@@ -78,9 +78,9 @@ def scale(top: Path) -> bool:
     small, large, again = costs.values()
     growth, rerun = large.seconds / small.seconds, again.seconds / large.seconds
     megabytes = max(cost.megabytes for cost in costs.values())
-    print(f"3,000 take {growth:.1f} times as long as 300 (target: 11 at most)")
-    print(f"the rerun takes {rerun:.1%} of the first run (target: under 10%)")
-    print(f"the largest process holds {megabytes:.0f} MB (target: 300 at most)")
+    print(f"3,000 take {growth:.1f} times as long as 300 (limit: 11 at most)")
+    print(f"the rerun takes {rerun:.1%} of the first run (limit: under 10%)")
+    print(f"the largest process holds {megabytes:.0f} MB (limit: 300 at most)")
     return growth <= 11 and rerun < 0.1 and megabytes <= 300
 
 
@@ -89,7 +89,7 @@ def agree(folder: Path, size: int = 300) -> bool:
 
     def grade_alone(name: str) -> object:
         where = ("--course", folder / "course", "--submission", students[name][0])
-        return class_runs.verdicts(grade_json(*where, env=class_runs.SECRET))
+        return class_runs.outcomes(grade_json(*where, env=class_runs.SECRET))
 
     # Students of one kind hand in the same bytes, so one of each is graded alone.
     kinds = {name: name.split("-", 2)[2] for name in students}
@@ -101,7 +101,7 @@ def agree(folder: Path, size: int = 300) -> bool:
     print(f"alone: {agreed[0]} of {size} get the score that they were written to get", flush=True)
 
     def compare(out: str, how: str) -> None:
-        found = class_runs.class_verdicts(folder / out)
+        found = class_runs.class_outcomes(folder / out)
         differing = [name for name in students if found.get(name) != alone[name]]
         agreed.append(size - len(differing))
         print(f"{how}: {agreed[-1]} of {size} agree in every check", *differing, flush=True)

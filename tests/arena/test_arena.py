@@ -75,43 +75,78 @@ def sandbox():
         pytest.skip(f"there is no sandbox here: {confinement.unavailable}")
 
 
-def test_thirty_bots_of_which_three_misbehave(tmp_path, browser):
+@pytest.fixture(scope="module")
+def thirty(tmp_path_factory):
+    """One arena of thirty bots, of which three misbehave: its results and its output."""
+    root = tmp_path_factory.mktemp("thirty")
     bots = {f"student-{n:02}": bot(f"return {n}") for n in range(1, 28)}
     bots["student-28"] = bot(f"raise ValueError({MARKUP!r})  # a private remark")
     bots["student-29"] = bot("while earlier == [27]: pass\nreturn 0")
     bots["student-30"] = bot("return 100")
-    write_files(set_up(tmp_path, bots), {"class/student-31/essay.txt": "No bot."})
-    done = arena(tmp_path)
+    write_files(set_up(root, bots), {"class/student-31/essay.txt": "No bot."})
+    done = arena(root)
     assert done.returncode == 0, done.stderr
+    return root / "out", done
+
+
+def test_progress_is_logged_without_a_terminal(thirty):
+    _, done = thirty
     assert "44 of 435 pairs" in done.stderr
     assert "435 of 435 pairs" in done.stderr
-    assert "student-31 has no bot" in done.stdout
 
-    rows = leaderboard(tmp_path / "out")
+
+def test_a_student_with_no_bot_is_named_but_not_ranked(thirty):
+    out, done = thirty
+    assert "student-31 has no bot" in done.stdout
+    assert leaderboard(out)["student-31"]["rank"] == ""
+
+
+def test_better_bots_rank_higher(thirty):
+    rows = leaderboard(thirty[0])
     assert list(rows)[:28] == [f"student-{n:02}" for n in (*range(27, 0, -1), 29)]
     for n in range(1, 28):  # each beats those below it, and the three
         row = rows[f"student-{n:02}"]
         assert (row["won"], row["lost"], row["forfeits"]) == (f"{2 * n + 4}", f"{54 - 2 * n}", "0")
         assert float(row["score"]) == round(100 * (n + 2) / 29, 2)
+
+
+def test_forfeits_are_counted_and_explained(thirty):
+    rows = leaderboard(thirty[0])
     # Of two that misbehave, the first to do so forfeits.
     assert [rows[f"student-{n}"]["forfeits"] for n in (28, 29, 30)] == ["57", "1", "57"]
     assert "0.3 s of CPU time (work.py line 2)" in rows["student-29"]["notes"]
     assert "Illegal move. 100 is not from 0 to 99." in rows["student-30"]["notes"]
-    assert rows["student-31"]["rank"] == ""
-    assert not any(b"private remark" in data for data in files_in(tmp_path / "out").values())
 
+
+def test_the_results_hold_no_students_code(thirty):
+    assert not any(b"private remark" in data for data in files_in(thirty[0]).values())
+
+
+def test_the_leaderboard_is_readable_in_both_themes(thirty, browser):
     for theme in ("light", "dark"):
-        browser.open(tmp_path / "out/leaderboard.html", theme=theme)
+        browser.open(thirty[0] / "leaderboard.html", theme=theme)
         assert not browser.scrolls_sideways()
         assert browser.least_contrast() >= 4.5
+
+
+def test_the_page_shows_the_ranking_and_the_cross_table(thirty, browser):
+    rows = leaderboard(thirty[0])
+    browser.open(thirty[0] / "leaderboard.html")
     assert browser.texts("#leaderboard tbody b") == list(rows)[:30]
     assert browser.texts("#leaderboard td.interval")[0] == "95.0 to 100.0"
     assert browser.texts("#cross tbody tr:nth-child(2) td")[:3] == ["0", "·", "100"]
     assert len(browser.all("#cross a")) == 30 * 29
-    assert f"It raised ValueError: {MARKUP}" in browser.texts("main")[0]
-    assert browser.all("img") == []
     assert browser.texts("#absent") == ["student-31"]
 
+
+def test_a_bots_error_stays_text_on_the_page(thirty, browser):
+    browser.open(thirty[0] / "leaderboard.html")
+    assert f"It raised ValueError: {MARKUP}" in browser.texts("main")[0]
+    assert browser.all("img") == []
+
+
+def test_a_replay_can_be_stepped_through_and_played(thirty, browser):
+    browser.open(thirty[0] / "leaderboard.html")
     browser.all("#cross a")[0].click()
     assert browser.texts("h1") == ["student-26 against student-27"]
     assert browser.texts("h2") == ["Match 1: student-27 wins", "Match 2: student-27 wins"]

@@ -25,7 +25,7 @@ def test_every_kind_of_submission_gets_its_own_score_every_way(tmp_path):
     course = load_course(tmp_path / "course")
     with Engine(course, secret=class_runs.SECRET["GRADER_SECRET"]) as engine:
         alone = {
-            name: class_runs.verdicts(
+            name: class_runs.outcomes(
                 msgspec.to_builtins(
                     grade_submission(engine, course.exercises, open_submission(path))
                 )
@@ -35,7 +35,7 @@ def test_every_kind_of_submission_gets_its_own_score_every_way(tmp_path):
     assert {name: alone[name][0] for name in alone} == {n: s for n, (_, s) in students.items()}
     name, (path, _) = list(students.items())[-1]
     report = grade_json("--course", course.root, "--submission", path, env=class_runs.SECRET)
-    assert class_runs.verdicts(report) == alone[name]
+    assert class_runs.outcomes(report) == alone[name]
 
     class_runs.grade_class(tmp_path, "--jobs", 1, out="one", env=class_runs.SECRET, timeout=600)
     class_runs.grade_class(tmp_path, "--jobs", 2, out="two", env=class_runs.SECRET, timeout=600)
@@ -44,7 +44,7 @@ def test_every_kind_of_submission_gets_its_own_score_every_way(tmp_path):
     assert class_runs.on_a_cluster_that_loses_a_worker(tmp_path, "dask", after=20) < len(students)
 
     for out in ("one", "two", "resumed", "dask"):
-        assert class_runs.class_verdicts(tmp_path / out) == alone, out
+        assert class_runs.class_outcomes(tmp_path / out) == alone, out
         assert class_runs.scores(tmp_path / out) == {n: str(s) for n, (_, s) in students.items()}, (
             out
         )

@@ -2,6 +2,7 @@
 
 # ruff: noqa: F811
 
+import pytest
 from support import write_files
 from support.browser import browser  # noqa: F401
 from support.class_runs import HALF, RIGHT, grade_class, small_course
@@ -15,25 +16,43 @@ NAMES = "#students tbody th"
 HOSTILE = "</script><img src=x onerror=alert(1)>"
 
 
-def test_the_figures_the_links_and_names_that_stay_text(browser, tmp_path):
-    small_course(tmp_path / "course", 'feedback = "verdict"')
+@pytest.fixture(scope="module")
+def page(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dashboard")
+    small_course(folder / "course", 'feedback = "verdict"')
     work = {"<b>.py": f"{HALF}# <i>mine</i>\n", "=1+1.py": HALF, "é #1%.py": RIGHT, "<u>.pdf": ""}
-    write_files(tmp_path / "download", work)
-    write_files(tmp_path, {"roster.csv": f"name,id\n{HOSTILE},<s>\n"})
-    grade_class(tmp_path, "--roster", tmp_path / "roster.csv")
+    write_files(folder / "download", work)
+    write_files(folder, {"roster.csv": f"name,id\n{HOSTILE},<s>\n"})
+    grade_class(folder, "--roster", folder / "roster.csv")
+    return folder / "out/index.html"
+
+
+def test_the_page_is_readable_in_both_themes(browser, page):
     for theme in ("dark", "light"):
-        browser.open(tmp_path / "out/index.html", theme=theme)
+        browser.open(page, theme=theme)
         browser.unfold()
         assert not browser.scrolls_sideways() and browser.least_contrast() >= 4.5
+
+
+def test_names_stay_text(browser, page):
+    browser.open(page)
+    browser.unfold()
     assert browser.texts(NAMES) == [HOSTILE, "<b>", "=1+1", "é #1%"]
     assert browser.texts("#strays li") == ["<u>.pdf"] and not browser.all("img, u, s, table b")
+
+
+def test_the_figures_describe_the_class(browser, page):
+    browser.open(page)
+    browser.unfold()
     assert browser.texts("#distribution tbody .number") == list("10000200000")
     assert browser.texts("#checks tr") == ["Two\t100%", "Large (hidden)\t33%"]
     assert browser.texts("#mistakes summary") == ["2 students task Adding two is not doubling."]
     assert browser.texts("#leaderboards tbody .number")[:6:2] == ["3", "3", "2"]
 
+
+def test_a_name_links_to_the_students_code_and_full_results(browser, page):
     for row, phrases in [(1, ["# <i>mine</i>", "31337"]), (3, ["return 2 * n"])]:
-        browser.open(tmp_path / "out/index.html")
+        browser.open(page)
         browser.all(f"{NAMES} a")[row].click()
         browser.unfold()
         assert all(phrase in browser.texts("main")[0] for phrase in phrases)

@@ -28,20 +28,36 @@ def graded(first_run, tmp_path):
     return shutil.copytree(first_run[0], tmp_path / "copy")
 
 
-def test_what_is_written_and_who_may_see_what(first_run):
-    folder, done = first_run
-    out = folder / "out"
+def test_the_gradebook_has_a_row_for_each_student(first_run):
+    out = first_run[0] / "out"
     header = "student,id,score,max_score,percent,late,notes,task\r\n"
     assert (out / "grades.csv").read_bytes().startswith(header.encode("utf-8-sig"))
     assert scores(out) == FIRST and "broken zip" in read_csv(out / "grades.csv")[2]["notes"]
+
+
+def test_a_stray_file_is_listed_as_harmless_text(first_run):
+    _, done = first_run
     assert "belong to no one:\n  | ::error::notes.pdf" in done.stdout and done.stderr == ""
+
+
+def test_students_reports_keep_hidden_checks_secret(first_run):
+    out = first_run[0] / "out"
     assert len(list(out.glob("reports/*"))) == 6
     for report in out.glob("reports/*"):
         assert "31337" not in report.read_text("utf-8") and "doubling" not in report.read_text(
             "utf-8"
         )
+
+
+def test_the_instructors_page_shows_everything(first_run):
+    out = first_run[0] / "out"
     own = (out / "instructor/student-02.html").read_text("utf-8")
     assert "31337" in own and "not doubling" in own and "return n + 2" in own
+
+
+def test_a_report_is_the_same_as_from_grade_run(first_run):
+    folder = first_run[0]
+    out = folder / "out"
     where = ("--course", folder / "course", "--submission", folder / "download/student-02.py")
     assert (
         class_runs.grade("run", "--json", *where).stdout
@@ -49,18 +65,22 @@ def test_what_is_written_and_who_may_see_what(first_run):
     )
 
 
-def test_only_what_changed_is_graded_again(graded):
+def test_a_deleted_report_is_written_again_without_grading(graded):
     (graded / "out/reports/student-01.html").unlink()
     written = (graded / "out/reports/student-02.json").stat().st_mtime_ns
     assert "Graded 0 students; 3 unchanged." in grade_class(graded).stdout
     assert (graded / "out/reports/student-01.html").exists()
     assert (graded / "out/reports/student-02.json").stat().st_mtime_ns == written
 
+
+def test_only_a_changed_submission_is_graded_again(graded):
     write_files(graded, {"download/student-02.py": RIGHT, "course/exercises/task/README.md": "x"})
     printed = grade_class(graded).stdout
     assert "Graded 1 student; 2 unchanged." in printed
     assert "1 score moved:\n  student-02: 5 -> 10\n" in printed
 
+
+def test_changed_checks_limits_or_secret_grade_everybody_again(graded):
     limited = (graded / "course/exercises/task/exercise.toml").read_text() + "limits.memory_mb = 99"
     for change in ({"hidden/data.txt": "new"}, {"exercise.toml": limited}):
         write_files(graded / "course/exercises/task", change)
@@ -70,11 +90,11 @@ def test_only_what_changed_is_graded_again(graded):
     for path in (graded / "out").rglob("*.*"):
         assert path.is_dir() or class_runs.SECRET["GRADER_SECRET"].encode() not in path.read_bytes()
 
+
+def test_a_new_version_grades_everybody_again(graded):
     newer = "import grader, grader.cli.main; grader.__version__ += '.1'; grader.cli.main.main()"
     command = [sys.executable, "-c", newer, *class_runs.arguments(graded)]
-    done = subprocess.run(
-        command, env=environment(**class_runs.SECRET), capture_output=True, text=True
-    )
+    done = subprocess.run(command, env=environment(), capture_output=True, text=True)
     assert "Graded 3 students." in done.stdout and "No score moved." in done.stdout
 
 
@@ -174,7 +194,7 @@ def test_a_write_that_fails_leaves_the_old_files_and_the_same_command_goes_on(gr
 def test_two_runs_never_share_a_folder(graded):
     import fcntl
 
-    with open(graded / "out/.grade/class/lock") as lock:
+    with open(graded / "out/.grade/class/lock", "a") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         assert "Another `grade class`" in grade_class(graded, status=2).stderr
 

@@ -130,8 +130,8 @@ def test_the_guard_is_the_one_that_owasp_gives():
 
 
 @given(st.integers(0, 10**7), st.sampled_from([",.", ".,", " ,"]))
-def test_the_last_mark_in_a_number_is_the_decimal_one(cents, marks):
-    text = f"{cents / 100:,.2f}".translate(str.maketrans(",.", marks))
+def test_the_last_separator_in_a_number_is_the_decimal_one(cents, separators):
+    text = f"{cents / 100:,.2f}".translate(str.maketrans(",.", separators))
     assert parse_number(text) == Fraction(cents, 100)
 
 

@@ -1,5 +1,6 @@
-"""Whatever is handed in gives a normal report: its marks, or `missing` with the cause."""
+"""Whatever is handed in gives a normal report: its score, or `missing` with the cause."""
 
+import ast
 import io
 import json
 import os
@@ -91,7 +92,7 @@ REFUSED = {
 
 
 @pytest.mark.parametrize("name", ACCEPTED)
-def test_a_single_file_or_a_zip_gets_its_marks(tmp_path, name):
+def test_a_single_file_or_a_zip_gets_its_score(tmp_path, name):
     assert graded(write_files(tmp_path, {name: ACCEPTED[name]()}) / name)["score"] == 10
 
 
@@ -188,6 +189,31 @@ def test_a_pipe_is_not_waited_for(tmp_path):
 
 def found_in(name, data):
     return find_sources(single_file(name, File(len(data), lambda: data)), BOARD, alone=True)
+
+
+def test_a_helper_keeps_its_name_in_a_zip_that_does_not_declare_utf8():
+    files = {"board.py": "import café", "cafXX.py": RIGHT}
+    sources = found_in("a.zip", zipped(files).replace(b"cafXX", "café".encode()))
+    assert set(sources.files) == {"board.py", "café.py"}
+
+
+@pytest.mark.parametrize(
+    ("start", "word", "saved_as"),
+    [
+        ("# coding: koi8-r", "да", "koi8-r"),
+        ("# 名前\r\n# -*- coding: shift_jis -*-", "名前", "shift_jis"),
+        ("# coding: cp1251 (да)", "да", "cp1251"),
+        ("# coding: latin-1", "café", "utf-8"),
+        ("# coding: latin-1", "café", "utf-8-sig"),
+        ("# coding: latin-1", "café", "utf-16"),
+        ("# coding: utf-8", "café", "cp1252"),
+        ("# coding: no-such-encoding", "café", "cp1252"),
+        ("", "café", "cp1252"),
+    ],
+)
+def test_a_string_keeps_its_value_whatever_the_coding_line_says(start, word, saved_as):
+    sources = found_in("board.py", f"{start}\nword = '{word}'\n".encode(saved_as))
+    assert ast.parse(sources.files["board.py"]).body[0].value.value == word
 
 
 GOOD = {"board.py": RIGHT.encode(), "a.ipynb": notebook(RIGHT).encode(), "a.zip": zipped(many(2))}

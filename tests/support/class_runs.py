@@ -67,14 +67,14 @@ def scores(out):
     return {row["student"]: row["score"] for row in read_csv(out / "grades.csv")}
 
 
-def verdicts(report):
+def outcomes(report):
     checks = [check for exercise in report["exercises"] for check in exercise["checks"]]
     return report["score"], [(check["id"], check["status"], check["score"]) for check in checks]
 
 
-def class_verdicts(out):
+def class_outcomes(out):
     return {
-        path.stem: verdicts(json.loads(path.read_bytes())) for path in out.glob("reports/*.json")
+        path.stem: outcomes(json.loads(path.read_bytes())) for path in out.glob("reports/*.json")
     }
 
 

@@ -32,7 +32,7 @@ def _turn(*lines, before=""):
 
 
 def _if_allowed(*lines):
-    """Earns the marks for `turn` only if the sandbox lets these lines run."""
+    """Earns the points for `turn` only if the sandbox lets these lines run."""
     return _turn(*lines, f"return {MARK}")
 
 
