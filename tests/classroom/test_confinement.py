@@ -1,6 +1,7 @@
 """A class is graded without a sandbox only when the instructor says so, here or on a cluster."""
 
 import json
+import re
 import socket
 import subprocess
 import sys
@@ -39,7 +40,7 @@ def test_on_a_worker_which_keeps_nothing_afterwards(folder):
     python = installs.make_venv(folder / "venv", at_start=hide)
     with class_runs.cluster(folder / "cluster", workers=1, python=python) as (address, _):
         refusal = grade_class(folder, "--scheduler", address, status=2).stderr
-        assert "no sandbox on the worker tcp://127.0.0.1" in refusal
+        assert re.search(r"On the worker tcp://127.0.0.1:\d+: There is no sandbox", refusal)
         grade_class(folder, "--scheduler", address, "--isolation", "process")
         assert scores(folder / "out") == {"a": "10", "b": "10"}
         assert not list((folder / "cluster").rglob("test_unseen.py"))
