@@ -9,7 +9,7 @@ import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from grader.authoring import staging
+from grader.authoring import releasing
 from grader.authoring.wheel import WHEEL_NAME, build_wheel, zipped
 from grader.model import visibility
 from grader.model.course import Course, Exercise
@@ -28,7 +28,7 @@ def build_autograder(
 ) -> tuple[Path, list[str]]:
     """`target` is the zip or its folder. Return the zip's path, and notes for the instructor."""
     path = target if target.suffix.lower() == ".zip" else target / "autograder.zip"
-    staging.require_releasable(course, exercises, path)
+    releasing.require_releasable(course, exercises, path)
     for folder in path.resolve().parents:
         if os.path.isfile(folder / WORKSPACE_FILE):
             raise UsageError(
@@ -36,31 +36,33 @@ def build_autograder(
                 "Choose another folder."
             )
     secret, notes = _choose_secret(path)
-    carried = visibility.course_files(course, exercises, Audience.AUTOGRADER)
-    carried["course.toml"] = staging.course_toml(course, exercises, "all")
-    with staging.staged(carried) as copy:
-        notes += staging.prove(copy, course, secret)
+    course_files = visibility.course_files(course, exercises, Audience.AUTOGRADER)
+    course_files["course.toml"] = releasing.course_toml(course, exercises, "all")
+    with releasing.proved_copy(course_files, course, secret):
+        notes += releasing.notes_on_missing_answers(exercises)
     files = {
         # Read as text, so that a checkout with Windows line ends still gives working scripts.
-        **{name: (staging.SCRIPTS / name).read_text("utf-8").encode() for name in _SCRIPTS},
+        **{name: (releasing.SCRIPTS / name).read_text("utf-8").encode() for name in _SCRIPTS},
         "python-version": f"{sys.version_info.major}.{sys.version_info.minor}".encode(),
         "hidden-results": hidden_results.encode(),
         "secret": os.fsencode(secret),
         "unfinished.json": render_stopped(_UNFINISHED).encode(),
-        "requirements.txt": staging.requirements_txt(course, f"./{WHEEL_NAME}"),
+        "requirements.txt": releasing.requirements_txt(course, f"./{WHEEL_NAME}"),
         WHEEL_NAME: build_wheel(),
-        **{f"course/exercises/{name}": content for name, content in carried.items()},
+        **{f"course/exercises/{name}": content for name, content in course_files.items()},
     }
     try:
         write_atomically(path, zipped(files, executable=_SCRIPTS))
         path.chmod(0o600)
     except OSError as error:
-        raise UsageError(f"{path} cannot be written ({error.strerror}). Choose another.") from None
+        raise UsageError(
+            f"{path} cannot be written ({error.strerror}). Choose another place."
+        ) from None
     return path, notes
 
 
 def _choose_secret(path: Path) -> tuple[str, list[str]]:
-    """Keep the secret of the zip that is replaced, so that mending a check moves no other score."""
+    """Keep the earlier zip's secret, so that fixing a check changes no other score."""
     earlier = _earlier_secret(path) if os.path.lexists(path) else ""
     if chosen := os.environ.get("GRADER_SECRET"):
         return chosen, ["The zip's secret is your GRADER_SECRET."]

@@ -17,7 +17,7 @@ from grader.util.files import write_atomically
 
 STARTER = Path(__file__).parent / "starter"
 _FOLDERS = {"exercises": "exercise", "solutions": "solution"}
-# What a course's own folders are called, and what Windows cannot call a folder.
+# The names of a course's own folders, and the folder names that Windows forbids.
 _RESERVED = r"(?i)hidden|exercises|solutions|right|wrong|con|prn|aux|nul|(com|lpt)\d"
 
 
@@ -32,7 +32,7 @@ def add_exercise(root: Path, name: str) -> list[str]:
         for path, content in files.items():
             write_atomically(root / path, content)
     except OSError as error:
-        for top in _FOLDERS:  # neither was there before
+        for top in _FOLDERS:  # `_require_usable` showed that both folders are new
             shutil.rmtree(root / top / name, ignore_errors=True)
         raise UsageError(
             f"{root / path} cannot be written ({error.strerror}). Choose another folder with "
@@ -48,7 +48,7 @@ def _require_usable(root: Path, name: str) -> None:
             "starting with a letter or digit, as in word-count."
         )
     if re.fullmatch(_RESERVED, name):
-        raise UsageError(f"A folder called {name} has another meaning. Choose another name.")
+        raise UsageError(f"The folder name {name} is reserved. Choose another name.")
     for top in _FOLDERS:
         # Case is ignored, as it will be on students' Windows and macOS machines.
         for taken in (root / top).glob("*"):
@@ -56,8 +56,8 @@ def _require_usable(root: Path, name: str) -> None:
                 raise UsageError(f"{taken} already exists, and was left alone. Use another name.")
     if not STARTER.is_dir():
         raise UsageError(
-            "This copy of kata-grader came with a course, and has no exercise to start from. "
-            "Install the whole of kata-grader."
+            "This copy of kata-grader came with a course, so it has no templates for new "
+            "exercises. Install the complete kata-grader package."
         )
 
 
@@ -73,7 +73,7 @@ def _starter_files(name: str) -> dict[str, str]:
 
 
 def _module_name(name: str) -> str:
-    """Name the student's file after the exercise, unless Python or pytest would take it amiss."""
+    """Name the student's file after the exercise, unless Python or pytest would misread it."""
     module = name.lower().replace("-", "_")
     is_taken = (
         keyword.iskeyword(module)

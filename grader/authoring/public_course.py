@@ -1,11 +1,11 @@
-"""The part of a course that a students' release carries."""
+"""The part of a course that goes into a handout, checked for answers that would leak."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from grader.authoring.staging import course_toml
+from grader.authoring.releasing import course_toml
 from grader.model import visibility
 from grader.model.course import Course, Exercise
 from grader.model.visibility import Audience
@@ -13,7 +13,7 @@ from grader.util.errors import CourseError
 
 
 def public_course(course: Course, exercises: Sequence[Exercise]) -> dict[str, bytes]:
-    """Return its files, by path within `exercises/`."""
+    """Return the handout's course files, by path within `exercises/`."""
     for exercise in exercises:
         _require_something_to_do(exercise)
     files = visibility.course_files(course, exercises, Audience.HANDOUT)
@@ -31,8 +31,8 @@ def _require_something_to_do(exercise: Exercise) -> None:
     if exercise.solution.is_dir() and not any(_answers(exercise)):
         raise CourseError(
             f"The stub in {exercise.folder} is the same as the reference answer, or "
-            f"{exercise.solution} lacks the answer. Take the answer out of the stub, and keep it "
-            "there."
+            f"{exercise.solution} lacks the answer. Remove the answer from the stub, and keep "
+            "it in that folder."
         )
 
 
@@ -43,11 +43,15 @@ def _require_no_copies(
     private: dict[bytes, Path] = {}
     for exercise in course.exercises:
         hidden = [file for file in exercise.check_files() if file.parent != exercise.folder]
-        private |= {_essence(file.read_bytes()): file for file in (*hidden, *_answers(exercise))}
-    # An author who names a file in exercise.toml means it: it may be an earlier exercise's answer.
+        private |= {_normalised(file.read_bytes()): file for file in (*hidden, *_answers(exercise))}
+    # A file named in exercise.toml is public on purpose. It may be an earlier exercise's answer.
     named = {f"{each.name}/{file}" for each in exercises for file in (*each.files, *each.given)}
     for name, content in files.items():
-        if name not in named and content.strip() and (original := private.get(_essence(content))):
+        if (
+            name not in named
+            and content.strip()
+            and (original := private.get(_normalised(content)))
+        ):
             raise CourseError(
                 f"{course.root / 'exercises' / name} is the same as {original}, which students "
                 "must never get. Remove the copy, or move it under hidden/."
@@ -58,9 +62,10 @@ def _answers(exercise: Exercise) -> Iterator[Path]:
     """Yield the reference's files that differ from their stubs."""
     for file, stub in exercise.read(exercise.files).items():
         answer = exercise.solution / file
-        if answer.is_file() and _essence(answer.read_bytes()) != _essence(stub):
+        if answer.is_file() and _normalised(answer.read_bytes()) != _normalised(stub):
             yield answer
 
 
-def _essence(content: bytes) -> bytes:
+def _normalised(content: bytes) -> bytes:
+    """Let two files compare equal if only their spacing or byte order mark differs."""
     return b" ".join(content.removeprefix(b"\xef\xbb\xbf").split())

@@ -1,7 +1,7 @@
 """Pack the running kata-grader as a wheel, with no checkout, network or build backend.
 
-The wheel holds no course. The bundled one and the starter of `grade new` have hidden checks and
-answers, which an instructor may well be using.
+The wheel contains no course. The bundled course and the templates of `grade new` have hidden checks
+and answers, and the instructor may be using those.
 """
 
 from __future__ import annotations
@@ -40,7 +40,7 @@ def build_wheel() -> bytes:
 
 
 def zipped(files: Mapping[str, bytes], executable: Collection[str] = ()) -> bytes:
-    """The same files always give the same bytes, so that a rerun leaves nothing to commit."""
+    """Return a zip. The same files give the same bytes, so a second run changes nothing."""
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         for name, data in files.items():

@@ -9,7 +9,6 @@ import click
 
 from grader.util import terminal
 from grader.util.errors import UsageError
-from grader.util.text import printable
 
 
 @click.command("new")
@@ -18,12 +17,12 @@ from grader.util.text import printable
     "--course",
     type=click.Path(path_type=Path, file_okay=False),
     metavar="DIR",
-    help="The folder that holds exercises/, or is to. Default: the course around here, else here.",
+    help="The course's folder. Default: the course that you are in, or else the current folder.",
 )
 def command(name: str, course: Path | None) -> int:
     """Add a small, complete exercise with its answers, for you to turn into your own.
 
-    Where there is no course, this starts one. It never overwrites anything.
+    If there is no course yet, this command starts one. It never overwrites a file.
     """
     from grader.authoring.new import add_exercise
 
@@ -34,10 +33,10 @@ def command(name: str, course: Path | None) -> int:
         f"Made the exercise {name} in {root}:",
         *(f"  {path}" for path in made),
         "",
-        "It works as it is. Put your own task, checks and answers in its place, and prove them:",
+        "The exercise already works. Replace its task, checks and answers with yours. Then run:",
         f"  grade verify {name} --mutate{option}",
     ]
-    terminal.write(printable("\n".join(lines)) + "\n")
+    terminal.say(*lines)
     return 0
 
 

@@ -1,4 +1,4 @@
-"""`grade release`: make the students' copy of a course, or a Gradescope zip."""
+"""`grade release`: make a handout for students, or a zip for Gradescope."""
 
 from __future__ import annotations
 
@@ -10,18 +10,17 @@ from grader.cli import options
 from grader.reports.gradescope import DEFAULT_VISIBILITY, VISIBILITIES
 from grader.util import terminal
 from grader.util.errors import UsageError
-from grader.util.text import printable
 
 
 @click.command("release")
 @click.argument("target", metavar="DIR", type=click.Path(path_type=Path))
 @options.exercises
 @options.course
-@click.option("--gradescope", is_flag=True, help="Write DIR/autograder.zip instead.")
+@click.option("--gradescope", is_flag=True, help="Write DIR/autograder.zip instead of a handout.")
 @click.option(
     "--hidden-results",
     type=click.Choice(list(VISIBILITIES)),
-    help=f"When Gradescope shows how the hidden checks went. Default: {DEFAULT_VISIBILITY}.",
+    help=f"When Gradescope shows the results of hidden checks. Default: {DEFAULT_VISIBILITY}.",
 )
 def command(
     target: Path,
@@ -30,12 +29,13 @@ def command(
     gradescope: bool,
     hidden_results: str | None,
 ) -> int:
-    """Put the named exercises, or all of them, in DIR for students, without hidden/ or solutions/.
+    """Make a handout in DIR: the students' copy of the named exercises, or of all of them.
 
-    Run it again to add exercises, or to bring the released ones up to date.
+    A handout has no hidden checks and no answers. Run this command again to add exercises, or to
+    update the earlier ones.
     """
     from grader.authoring.autograder import build_autograder
-    from grader.authoring.release import release
+    from grader.authoring.handout import make_handout
     from grader.model.locate import locate
 
     if hidden_results and not gradescope:
@@ -50,15 +50,15 @@ def command(
             "Upload it under Configure Autograder, and make the assignment worth "
             f"{sum(exercise.points for exercise in exercises):.10g} points.",
             f"The results of hidden checks {VISIBILITIES[visibility]}.",
-            "It holds the hidden checks and the secret: keep it from students.",
+            "The zip holds the hidden checks and the secret, so do not give it to students.",
         ]
     else:
-        released, notes = release(found, exercises, target)
+        released, notes = make_handout(found, exercises, target)
         lines = [
             f"Released to {target}, and proved that it grades: {', '.join(released)}",
             "Commit that whole folder, with its dot files, as a template repository, or zip it.",
             "Its README.md tells students to install the grader and the course's requirements:",
             "  python -m pip install -r requirements.txt",
         ]
-    terminal.write(printable("\n".join([*lines, *(f"Note: {note}" for note in notes)])) + "\n")
+    terminal.say(*lines, *(f"Note: {note}" for note in notes))
     return 0

@@ -1,4 +1,4 @@
-"""`grade verify`: prove that a course's checks are sound."""
+"""`grade verify`: test a course's checks with answers that are known to be right or wrong."""
 
 from __future__ import annotations
 
@@ -29,40 +29,33 @@ def command(
     isolation: str,
     jobs: int | None,
 ) -> int:
-    """Prove that the checks of the named exercises, or of all, are sound.
+    """Test the checks of the named exercises, or of all of them.
 
-    The reference and every right/ answer must pass. The stub and every wrong/ answer must not.
-    Two runs must agree, and the visible checks must work without hidden/.
+    The reference answer and every right/ answer must pass. The stub and every wrong/ answer must
+    lose points. Two runs must agree, and the visible checks must work without hidden/.
 
-    Exit status: 0 sound, perhaps with warnings; 1 there is something to mend; 2 wrong usage.
+    The exit status is 0 if there are no faults (there may be warnings), 1 if there is something to
+    fix, and 2 if the command was used wrongly.
     """
-    from grader.authoring.verify.matches import try_matches
-    from grader.authoring.verify.mutation import mutate
-    from grader.authoring.verify.proof import prove
     from grader.authoring.verify.report import render
-    from grader.authoring.verify.visible import try_without_hidden
+    from grader.authoring.verify.steps import verify
     from grader.grading.engine import Engine
     from grader.model.locate import locate
-    from grader.util.text import defuse, printable
 
     try:
         place = locate(course)
         place.course.require_libraries()
     except CourseError as error:
-        write(defuse(printable(f"Not verified: {error}\n")))
+        write(f"Not verified: {error}\n")
         return 1
     if place.course.scope == "visible":
         raise UsageError(
-            "This is a release, which has no answers to verify. To grade your work, use `grade "
-            "run`; to verify the course that it came from, pass --course DIR."
+            "This is a handout, which has no answers to verify. To grade your work, use `grade "
+            "run`. To verify the course that the handout came from, pass --course DIR."
         )
     current = None if names else place.current_exercise()
     exercises = [current] if current else place.course.select(names)
     with Engine(place.course, isolation=isolation, jobs=jobs) as engine, ProgressBar() as bar:
-        verdicts = prove(engine, exercises, bar.show)
-        try_without_hidden(engine, verdicts, bar.show)
-        try_matches(engine, verdicts, bar.show)
-        if with_mutants:
-            mutate(engine, verdicts, bar.show)
-    write(render(verdicts))
-    return 0 if all(verdict.is_sound for verdict in verdicts) else 1
+        verifications = verify(engine, exercises, bar.show, with_mutants=with_mutants)
+    write(render(verifications))
+    return 1 if any(each.has_faults for each in verifications) else 0

@@ -70,12 +70,20 @@ def submit(root, files, command="./run_autograder", **env):
     return done, results
 
 
-def test_the_zip_has_what_gradescope_needs_and_no_answers(autograder_zip):
+def test_the_scripts_in_the_zip_can_be_run(autograder_zip):
     with zipfile.ZipFile(autograder_zip) as archive:
         for script in ("setup.sh", "run_autograder"):
             assert archive.read(script).startswith(b"#!") and b"\r" not in archive.read(script)
             assert archive.getinfo(script).external_attr >> 16 == 0o100755
+
+
+def test_the_zip_has_the_exact_secret(autograder_zip):
+    with zipfile.ZipFile(autograder_zip) as archive:
         assert archive.read("secret").decode() == SECRET
+
+
+def test_the_zip_has_no_answers_and_only_the_chosen_exercises(autograder_zip):
+    with zipfile.ZipFile(autograder_zip) as archive:
         for name in archive.namelist():
             assert "not-chosen" not in name and b"ANSWER-CANARY" not in archive.read(name)
 
@@ -127,7 +135,7 @@ def test_a_broken_upload_gets_a_result(root, files, cause):
 def test_a_broken_autograder_gives_no_score(root, damage):
     write_files(root, damage | {"results/results.json": '{"score": 10}'})
     done, results = submit(root, {"work.py": RIGHT})
-    assert done.returncode and "score" not in results and "no verdict" in results["output"]
+    assert done.returncode and "score" not in results and "There is no score" in results["output"]
 
 
 @pytest.mark.parametrize("has_landlock", [True, False])

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import grade, make_course, write_files
 
-from grader.authoring.verify.mutants import marked_lines, mutants
+from grader.authoring.verify.mutants import equivalent_lines, mutants
 
 
 def changed_lines(code):
@@ -53,9 +53,9 @@ if __name__ == "__main__":
     assert mutants(code) == []
 
 
-def test_a_mark_is_a_comment_with_a_reason():
+def test_an_equivalent_comment_needs_a_reason():
     code = "a = 1  # equivalent: why\nb = 1  # equivalent:\nc = '# equivalent: text'\n"
-    assert marked_lines(code) == {1}
+    assert equivalent_lines(code) == {1}
 
 
 expressions = st.recursive(
@@ -108,9 +108,9 @@ def test_survivors_are_shown_as_diffs(tmp_path):
     assert done.returncode == 1
 
 
-def test_strong_checks_marks_opting_out_and_endless_mutants_pass(tmp_path):
+def test_strong_checks_equivalent_lines_opting_out_and_endless_mutants_pass(tmp_path):
     add(tmp_path, "strong", ADULT.format(""), STRONG)
-    add(tmp_path, "marked", ADULT.format("  # equivalent: nobody is near 18"), WEAK)
+    add(tmp_path, "declared", ADULT.format("  # equivalent: nobody is near 18"), WEAK)
     add(tmp_path, "needless", ADULT.format("  # equivalent: not so"), STRONG)
     add(tmp_path, "scored", ADULT.format(""), WEAK, "mutate = false")
     loop = "def count(n):\n    i = 0\n    while i != n:\n        i += 1\n    return i\n"
@@ -120,10 +120,10 @@ def test_strong_checks_marks_opting_out_and_endless_mutants_pass(tmp_path):
     facts = {line.split()[1]: line.partition("0/10, ")[2] for line in done.stdout.split("\n")[:5]}
     assert facts == {
         "loops": "6 of 6 mutants caught",
-        "marked": "2 of 5 mutants caught, 3 marked equivalent",
+        "declared": "2 of 5 mutants caught, 3 declared equivalent",
         "needless": "5 of 5 mutants caught",
         "scored": "no mutants (mutate = false)",
         "strong": "5 of 5 mutants caught",
     }
-    assert "solutions/needless/work.py line 2 is marked as equivalent, but" in done.stdout
+    assert "solutions/needless/work.py line 2 is declared equivalent, but" in done.stdout
     assert done.returncode == 0

@@ -1,9 +1,11 @@
-"""`grade release`: the students' workspace."""
+"""`grade release`: the handout."""
 
 import io
 import os
 import py_compile
+import shutil
 import zipfile
+from types import SimpleNamespace
 
 import pytest
 from support import grade, grade_json, write_files
@@ -12,7 +14,10 @@ from support.instructor import CONSTANT, HIDDEN, RIGHT, VISIBLE, doubling_course
 from grader.authoring.wheel import WHEEL_NAME
 
 
-def test_nothing_private_is_released_in_any_form(tmp_path):
+@pytest.fixture(scope="module")
+def released(tmp_path_factory):
+    """Release a course that has private files in many forms, and then move the course away."""
+    tmp_path = tmp_path_factory.mktemp("released")
     course = doubling_course(tmp_path / "course", files={"work.py~": RIGHT, ".old/work.py": RIGHT})
     doubling_course(course, "next-week")
     shared = {"_shared/hidden/oracle.py": "# HIDDEN-CANARY", "_shared/tools.py": "# public"}
@@ -27,8 +32,17 @@ def test_nothing_private_is_released_in_any_form(tmp_path):
 
     done = grade("release", "../out", "task", cwd=course, env={"GRADER_SECRET": "SECRET-CANARY"})
     assert done.returncode == 0, done.stderr
-    assert snapshot(course) == before
-    out = tmp_path / "out"
+    after = snapshot(course)
+    course.rename(tmp_path / "gone")
+    return SimpleNamespace(handout=tmp_path / "out", course_before=before, course_after=after)
+
+
+def test_releasing_does_not_change_the_course(released):
+    assert released.course_after == released.course_before
+
+
+def test_nothing_private_is_released_in_any_form(released):
+    out = released.handout
     assert sorted(os.listdir(out / "task")) == [
         "README.md", "test_examples.py", "tools.txt", "work.py"
     ]  # fmt: skip
@@ -41,11 +55,16 @@ def test_nothing_private_is_released_in_any_form(tmp_path):
         assert not {"hidden", "solutions", "bundled", "starter"} & set(name.split("/")), name
         assert not name.endswith(".pyc")
 
-    course.rename(tmp_path / "gone")
+
+def test_a_handout_grades_without_its_course(released, tmp_path):
+    out = shutil.copytree(released.handout, tmp_path / "out")
     write_files(out, {"task/work.py": CONSTANT})
     report = grade_json(cwd=out)
     assert (report["exit"], report["score"], report["scope"]) == (0, 10, "visible")
-    again = grade("release", "../copy", "--gradescope", cwd=out)
+
+
+def test_a_handout_cannot_be_released(released):
+    again = grade("release", "../copy", "--gradescope", cwd=released.handout)
     assert again.returncode == 2 and "no hidden checks" in again.stderr
 
 
@@ -75,7 +94,7 @@ def test_a_rerun_adds_and_updates_but_keeps_edits(tmp_path):
     assert snapshot(out) == files
 
 
-def test_examples_that_earn_nothing_still_count_in_a_release(tmp_path):
+def test_examples_that_earn_nothing_still_count_in_a_handout(tmp_path):
     weightless = VISIBLE + "\n    import pytest\n    pytestmark = pytest.mark.weight(0)\n"
     course = doubling_course(tmp_path / "course", files={"test_examples.py": weightless})
     assert grade("release", "../out", cwd=course).returncode == 0
@@ -113,7 +132,7 @@ def test_a_demo_that_links_to_something_hidden_is_refused(tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "said"),
     [
-        (["."], "is not a release"),
+        (["."], "is not a handout"),
         (["exercises/out"], "inside the course"),
         (["../file"], "Name a folder"),
         (["../out", "tsak"], "Did you mean task?"),

@@ -33,14 +33,14 @@ FAULTS = {
         ["hidden/test_more.py::test_three", "double(3)"],
     ),
     "bad-right": ({"+right/a.py": SQUARES}, ["right/a.py must pass every check"]),
-    "solved-stub": ({"work.py": RIGHT}, ["stub exercises/solved-stub/work.py gets full marks"]),
-    "right-wrong": ({"+wrong/a.py": RIGHT}, ["wrong/a.py gets full marks"]),
+    "solved-stub": ({"work.py": RIGHT}, ["stub exercises/solved-stub/work.py gets the full score"]),
+    "right-wrong": ({"+wrong/a.py": RIGHT}, ["wrong/a.py gets the full score"]),
     "weightless": (
         {
             "+wrong/a.py": SQUARES,
             "hidden/test_more.py": HIDDEN.replace("def ", "@pytest.mark.weight(0)\ndef "),
         },
-        ["wrong/a.py gets full marks"],
+        ["wrong/a.py gets the full score"],
     ),
     "empty-wrong": ({"+wrong/a.py": ""}, ["wrong/a.py cannot be graded", "empty"]),
     "stray-folder": ({"+wrong/a/other.py": SQUARES}, ["wrong/a cannot be", "replace one of"]),
@@ -155,16 +155,29 @@ def items(output):
     return re.findall(r"(?m)^ ?\d+\. ([\w-]+): (.*(?:\n {6}.*)*)", output)
 
 
-def test_each_fault_is_listed_with_what_to_mend(tmp_path):
-    done = verify(tmp_path, FAULTS | {"sound": ({"+wrong/a.py": SQUARES}, [])})
-    found = items(done.stdout.partition("To mend:")[2])
-    assert sorted(name for name, _ in found) == sorted(FAULTS), done.stdout
-    for name, text in found:
-        assert [part for part in FAULTS[name][1] if part not in text] == [], text
-    assert re.search(r"(?m)^ok +sound +1 right, 1 wrong, stub 0/10$", done.stdout)
-    assert f"Not verified: {len(FAULTS)} things to mend" in done.stdout
-    assert "grade-verify-" not in done.stdout
-    assert done.returncode == 1
+@pytest.fixture(scope="module")
+def faulty(tmp_path_factory):
+    sound = {"sound": ({"+wrong/a.py": SQUARES}, [])}
+    return verify(tmp_path_factory.mktemp("faulty"), FAULTS | sound)
+
+
+@pytest.mark.parametrize("name", FAULTS)
+def test_a_fault_is_listed_once_with_what_to_fix(faulty, name):
+    [text] = [text for each, text in items(faulty.stdout.partition("To fix:")[2]) if each == name]
+    assert [part for part in FAULTS[name][1] if part not in text] == [], text
+
+
+def test_a_sound_exercise_is_ok_beside_faulty_ones(faulty):
+    assert re.search(r"(?m)^ok +sound +1 right, 1 wrong, stub 0/10$", faulty.stdout)
+
+
+def test_faults_are_counted_and_fail_the_command(faulty):
+    assert f"Not verified: {len(FAULTS)} things to fix" in faulty.stdout
+    assert faulty.returncode == 1
+
+
+def test_no_message_names_the_trial_copy(faulty):
+    assert "grade-trial-" not in faulty.stdout
 
 
 def test_warnings_do_not_fail(tmp_path):
@@ -227,7 +240,7 @@ def test_inside_an_exercise_only_that_one_is_verified_and_nothing_is_written(tmp
     [
         ("titel = 1", [], 1, "course.toml: unknown key `titel`"),
         ('requirements = ["not-installed-here"]', [], 1, "is not installed"),
-        ('scope = "visible"', [], 2, "This is a release"),
+        ('scope = "visible"', [], 2, "This is a handout"),
         ("", ["tsak"], 2, "Did you mean task?"),
     ],
 )

@@ -1,1 +1,6 @@
-"""Grade the grader: prove that a course's checks pass what is right and catch what is wrong."""
+"""`grade verify`: test that a course's checks pass right answers and catch wrong ones.
+
+Start reading at `steps.py`. Each step adds *findings* to an exercise's *verification*. A finding is
+either a fault, which the instructor must fix, or a warning. A *mutant* is a reference answer with
+one small change, and a *survivor* is a mutant that passes every check.
+"""

@@ -1,7 +1,8 @@
 """Make small changes to a Python file, one at a time. Each changed file is a mutant.
 
-Left alone, because no check should depend on them: docstrings, type annotations, what is raised or
-asserted, the wording given to `print` and `input`, and code under `if __name__ == "__main__"`.
+No check should depend on the following, so they are never changed: docstrings, type annotations,
+`raise` and `assert` statements, text given to `print` and `input`, and code under
+`if __name__ == "__main__"`.
 """
 
 from __future__ import annotations
@@ -14,9 +15,9 @@ import tokenize
 import warnings
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-_MARK = re.compile(r"(?i)#\s*equivalent\s*:\s*\S")
+_EQUIVALENT = re.compile(r"(?i)#\s*equivalent\s*:\s*\S")
 _COMPARISONS: dict[type, tuple[type, ...]] = {
     ast.Lt: (ast.LtE, ast.GtE),
     ast.LtE: (ast.Lt, ast.Gt),
@@ -52,6 +53,8 @@ Node = ast.expr | ast.stmt
 
 
 class Mutant(NamedTuple):
+    """A Python file with one small change."""
+
     line: int  # where the change begins
     code: str  # the whole file
 
@@ -64,16 +67,18 @@ def mutants(code: str) -> list[Mutant]:
         for node in _mutable_nodes(tree):
             for changed in _changes(node):
                 mutated = _rewrite(code, node, changed)
-                if (shape := _shape(mutated)) and shape not in seen:
-                    seen.add(shape)
+                if (dumped := _syntax_tree(mutated)) and dumped not in seen:
+                    seen.add(dumped)
                     found.append(Mutant(_first_changed_line(code, mutated), mutated))
     return sorted(found, key=lambda mutant: mutant.line)
 
 
-def marked_lines(code: str) -> set[int]:
+def equivalent_lines(code: str) -> set[int]:
     """Return the lines whose comment says `# equivalent:` and gives a reason."""
     tokens = tokenize.generate_tokens(io.StringIO(code).readline)
-    return {t.start[0] for t in tokens if t.type == tokenize.COMMENT and _MARK.search(t.string)}
+    return {
+        t.start[0] for t in tokens if t.type == tokenize.COMMENT and _EQUIVALENT.search(t.string)
+    }
 
 
 def _mutable_nodes(node: ast.AST) -> Iterator[Node]:
@@ -83,11 +88,11 @@ def _mutable_nodes(node: ast.AST) -> Iterator[Node]:
         yield node
     if isinstance(node, ast.JoinedStr):  # before Python 3.12 its parts have no reliable position
         return
-    is_talk = isinstance(node, ast.Call) and ast.unparse(node.func) in ("print", "input")
+    is_console_call = isinstance(node, ast.Call) and ast.unparse(node.func) in ("print", "input")
     for field, value in ast.iter_fields(node):
         if field not in ("annotation", "returns", "type_params", "pattern"):
             for child in value if isinstance(value, list) else [value]:
-                if isinstance(child, ast.AST) and not (is_talk and _is_text(child)):
+                if isinstance(child, ast.AST) and not (is_console_call and _is_text(child)):
                     yield from _mutable_nodes(child)
 
 
@@ -103,7 +108,7 @@ def _is_left_alone(node: ast.AST) -> bool:
 
 
 def _names_a_type(name: str, value: ast.expr) -> bool:
-    """Tell `Board = tuple[str, ...]` and `T = TypeVar("T")`, which are only annotations."""
+    """Recognise `Board = tuple[str, ...]` and `T = TypeVar("T")`, which only name types."""
     if isinstance(value, ast.Call):
         return ast.unparse(value.func).rpartition(".")[2] in ("TypeVar", "NewType", "ParamSpec")
     is_camel_case = name[0].isupper() and not name.isupper()
@@ -118,7 +123,7 @@ def _is_text(node: ast.AST) -> bool:
 
 
 def _changes(node: Node) -> Iterator[Node]:
-    """Yield what might stand in the place of `node`."""
+    """Yield each node that could replace `node`."""
     match node:
         case ast.Compare(ops=operators):
             for index, operator in enumerate(operators):
@@ -151,7 +156,7 @@ def _changes(node: Node) -> Iterator[Node]:
             yield ast.Return(ast.Constant(0 if is_none else None))
 
 
-def _with(node: Node, **fields: Any) -> Node:
+def _with(node: Node, **fields: ast.AST | list[ast.AST]) -> Node:
     changed = copy.copy(node)
     vars(changed).update(fields)
     return changed
@@ -169,11 +174,11 @@ def _rewrite(code: str, old: Node, new: Node) -> str:
     if isinstance(new, ast.stmt):
         return before + text + after
     bare, wrapped = before + text + after, f"{before}({text}){after}"
-    return bare if _shape(bare) == _shape(wrapped) else wrapped
+    return bare if _syntax_tree(bare) == _syntax_tree(wrapped) else wrapped
 
 
 @lru_cache(maxsize=2)
-def _shape(code: str) -> str | None:
+def _syntax_tree(code: str) -> str | None:
     try:
         tree = ast.parse(code)
         compile(tree, "mutant", "exec")

@@ -1,4 +1,4 @@
-"""Grade the mutants of each reference answer. One that passes every check shows a missing check."""
+"""Grade the mutants of each reference answer. A survivor shows that a check is missing."""
 
 from __future__ import annotations
 
@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from grader.authoring.verify.findings import Finding, Verdict
-from grader.authoring.verify.mutants import Mutant, marked_lines, mutants
+from grader.authoring.verify.findings import Finding, Verification
+from grader.authoring.verify.mutants import Mutant, equivalent_lines, mutants
 from grader.grading import answers
 from grader.grading.engine import Engine
 from grader.grading.job import Grading
@@ -21,11 +21,13 @@ from grader.util.text import plural
 
 
 class _Change(NamedTuple):
+    """A mutant of one file, with the reference answer that the file belongs to."""
+
     exercise: Exercise
     reference: Sources
     file: str
     mutant: Mutant
-    is_marked: bool
+    is_equivalent: bool  # its line has an `# equivalent:` comment
 
     @property
     def path(self) -> str:
@@ -37,25 +39,25 @@ class _Change(NamedTuple):
         return "\n".join(list(lines)[2:])
 
 
-def mutate(engine: Engine, verdicts: Sequence[Verdict], show: ShowProgress) -> None:
-    """Add to each verdict what its mutants show."""
+def try_mutants(engine: Engine, verifications: Sequence[Verification], show: ShowProgress) -> None:
+    """Add to each verification what its mutants show."""
 
     def attempt(change: _Change) -> Grading:
         files = change.reference.files | {change.file: change.mutant.code.encode()}
         sources = replace(change.reference, files=files)
         return engine.grade(change.exercise, sources, stop_at_first_failure=True)
 
-    chosen = [each for each in verdicts if each.reference_passes and each.exercise.mutate]
-    changes = [change for verdict in chosen for change in _changes(verdict.exercise)]
+    chosen = [each for each in verifications if each.exercise.mutate]
+    changes = [change for verification in chosen for change in _changes(verification.exercise)]
     graded: dict[Exercise, list[tuple[_Change, Grading]]] = {each.exercise: [] for each in chosen}
     gradings = threaded_map(attempt, changes, engine.jobs, show, "mutants")
     for change, grading in zip(changes, gradings, strict=True):
         graded[change.exercise].append((change, grading))
-    for verdict in verdicts:
-        if verdict.exercise in graded:
-            _judge(verdict, graded[verdict.exercise])
-        elif verdict.reference_passes:
-            verdict.facts.append("no mutants (mutate = false)")
+    for verification in verifications:
+        if verification.exercise in graded:
+            _judge(verification, graded[verification.exercise])
+        else:
+            verification.facts.append("no mutants (mutate = false)")
 
 
 def _changes(exercise: Exercise) -> Iterator[_Change]:
@@ -63,35 +65,40 @@ def _changes(exercise: Exercise) -> Iterator[_Change]:
     for file, data in reference.files.items():
         if file.endswith(".py"):
             try:
-                found, marked = mutants(data.decode()), marked_lines(data.decode())
+                found, equivalent = mutants(data.decode()), equivalent_lines(data.decode())
             except SyntaxError:  # the reference passes, so no check imports this file
                 continue
             for mutant in found:
-                yield _Change(exercise, reference, file, mutant, mutant.line in marked)
+                yield _Change(exercise, reference, file, mutant, mutant.line in equivalent)
 
 
-def _judge(verdict: Verdict, graded: list[tuple[_Change, Grading]]) -> None:
+def _judge(verification: Verification, graded: list[tuple[_Change, Grading]]) -> None:
     passing = [change for change, each in graded if not (each.fault or each.failures())]
-    survivors = [change for change in passing if not change.is_marked]
-    verdict.facts.append(f"{len(graded) - len(passing)} of {plural(len(graded), 'mutant')} caught")
+    survivors = [change for change in passing if not change.is_equivalent]
+    verification.facts.append(
+        f"{len(graded) - len(passing)} of {plural(len(graded), 'mutant')} caught"
+    )
     if excused := len(passing) - len(survivors):
-        verdict.facts.append(f"{excused} marked equivalent")
-    verdict.findings += map(Finding, dict.fromkeys(each.fault for _, each in graded if each.fault))
-    verdict.findings += [
+        verification.facts.append(f"{excused} declared equivalent")
+    verification.findings += map(
+        Finding, dict.fromkeys(each.fault for _, each in graded if each.fault)
+    )
+    verification.findings += [
         Finding(
             f"{change.path} line {change.mutant.line}: this mutant survives. Add a check that "
-            "fails it or, if it is still right, end the line with `# equivalent: the reason`.",
+            "catches it. If the mutant is also right, end the line with "
+            "`# equivalent: the reason`.",
             change.diff(),
         )
         for change in survivors
     ]
     needed = {(change.path, change.mutant.line) for change in passing}
-    marked = {(change.path, change.mutant.line) for change, _ in graded if change.is_marked}
-    verdict.findings += [
+    equivalent = {(change.path, change.mutant.line) for change, _ in graded if change.is_equivalent}
+    verification.findings += [
         Finding(
-            f"{path} line {line} is marked as equivalent, but all its mutants are caught. Take "
-            "the mark out.",
+            f"{path} line {line} is declared equivalent, but all its mutants are caught. Remove "
+            "the `# equivalent:` comment.",
             is_warning=True,
         )
-        for path, line in sorted(marked - needed)
+        for path, line in sorted(equivalent - needed)
     ]

@@ -1,4 +1,4 @@
-"""The students' release: a workspace that carries the public part of its course, and the grader."""
+"""Make a handout: a workspace that contains the grader and the public part of its course."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from string import Template
 
-from grader.authoring import staging
+from grader.authoring import releasing
 from grader.authoring.public_course import public_course
 from grader.authoring.wheel import WHEEL_NAME, build_wheel
 from grader.model.course import Course, Exercise
@@ -22,38 +22,38 @@ COURSE_FOLDER = ".course"
 _HARMLESS = ("readme", "license", "licence", "thumbs", "desktop")
 
 
-def release(
+def make_handout(
     course: Course, chosen: Sequence[Exercise], target: Path
 ) -> tuple[list[str], list[str]]:
     """Return the names of all the exercises now in `target`, and notes for the instructor."""
-    staging.require_releasable(course, chosen, target)
+    releasing.require_releasable(course, chosen, target)
     exercises = course.select([*_released_before(course, target), *(each.name for each in chosen)])
-    staging.require_releasable(course, exercises, target)
-    carried = public_course(course, exercises)
-    with staging.staged(carried) as copy:
-        notes = staging.prove(copy, course)
+    releasing.require_releasable(course, exercises, target)
+    public = public_course(course, exercises)
+    with releasing.proved_copy(public, course) as copy:
+        notes = releasing.notes_on_missing_answers(exercises)
         files = workspace_files(copy, copy.exercises, COURSE_FOLDER)
-    files |= {f"{COURSE_FOLDER}/exercises/{name}": content for name, content in carried.items()}
-    files |= _means_to_grade(course)
+    files |= {f"{COURSE_FOLDER}/exercises/{name}": content for name, content in public.items()}
+    files |= _setup_files(course)
     notes += _bring_up_to_date(target, files)
     return [exercise.name for exercise in exercises], notes
 
 
 def _released_before(course: Course, target: Path) -> list[str]:
-    carried = target / COURSE_FOLDER / "exercises"
-    if not os.path.isdir(carried):
-        _require_vacant(target)
+    public = target / COURSE_FOLDER / "exercises"
+    if not os.path.isdir(public):
+        _require_unused(target)
         return []
-    names = [path.parent.name for path in carried.glob("*/exercise.toml")]
+    names = [path.parent.name for path in public.glob("*/exercise.toml")]
     if gone := set(names) - {exercise.name for exercise in course.exercises}:
         raise UsageError(
             f"{target} holds {min(gone)}, which is not in this course. Release to another folder, "
-            f"or delete {target / min(gone)} and {carried / min(gone)}."
+            f"or delete {target / min(gone)} and {public / min(gone)}."
         )
     return names
 
 
-def _require_vacant(target: Path) -> None:
+def _require_unused(target: Path) -> None:
     try:
         entries = sorted(os.listdir(target))
     except FileNotFoundError:
@@ -62,35 +62,40 @@ def _require_vacant(target: Path) -> None:
         raise UsageError(f"{target} cannot be used ({error.strerror}). Name a folder.") from None
     if others := [name for name in entries if name.split(".")[0].lower() not in ("", *_HARMLESS)]:
         raise UsageError(
-            f"{target} is not a release, and holds {others[0]}, which students would get too. "
+            f"{target} is not a handout, and holds {others[0]}, which students would get too. "
             "Name a new or empty folder."
         )
 
 
-def _means_to_grade(course: Course) -> dict[str, bytes]:
+def _setup_files(course: Course) -> dict[str, bytes]:
+    """Return the files with which a student, or GitHub, installs and runs the grader."""
     wheel = f"{COURSE_FOLDER}/{WHEEL_NAME}"
     libraries = ", ".join(f"`{requirement}`" for requirement in course.requirements)
     values = {
         "title": course.title,
         "wheel": wheel,
-        "libraries": f", and what this course needs: {libraries}" if libraries else "",
+        "libraries": f", and the libraries that this course needs: {libraries}"
+        if libraries
+        else "",
         "python": f"{sys.version_info.major}.{sys.version_info.minor}",
     }
 
     def filled(template: str) -> bytes:
-        return Template((staging.SCRIPTS / template).read_text("utf-8")).substitute(values).encode()
+        return (
+            Template((releasing.SCRIPTS / template).read_text("utf-8")).substitute(values).encode()
+        )
 
     return {
         "README.md": filled("README.md.tmpl"),
         ".github/workflows/grade.yml": filled("grade.yml.tmpl"),
-        "requirements.txt": staging.requirements_txt(course, f"./{wheel}"),
-        f"{COURSE_FOLDER}/requirements.txt": staging.requirements_txt(course),
+        "requirements.txt": releasing.requirements_txt(course, f"./{wheel}"),
+        f"{COURSE_FOLDER}/requirements.txt": releasing.requirements_txt(course),
         wheel: build_wheel(),
     }
 
 
 def _bring_up_to_date(target: Path, files: Mapping[str, bytes]) -> list[str]:
-    """Write `files`, and remove what the last release had besides. Edited files are kept."""
+    """Write `files`, and remove released files that the course no longer has. Keep edited files."""
     record = StateFile(target / COURSE_FOLDER, "released")
     digests, notes = record.read(str), []
     updater = Updater(target, digests)
@@ -99,12 +104,12 @@ def _bring_up_to_date(target: Path, files: Mapping[str, bytes]) -> list[str]:
     for name in sorted({*digests, *files}, key=lambda name: (COURSE_FOLDER not in name, name)):
         path = target / name
         if not path.parent.resolve().is_relative_to(target.resolve()):
-            notes.append(f"{path} leads out of the release, and was left alone.")
+            notes.append(f"{path} links to a place outside the handout, and was left alone.")
             continue
-        is_the_courses = name.startswith(f"{COURSE_FOLDER}/")
+        is_course_file = name.startswith(f"{COURSE_FOLDER}/")
         try:
             updater.update(
-                name, files.get(name), IfEdited.REPLACE if is_the_courses else IfEdited.KEEP
+                name, files.get(name), IfEdited.REPLACE if is_course_file else IfEdited.KEEP
             )
         except OSError as error:
             raise UsageError(
@@ -112,6 +117,7 @@ def _bring_up_to_date(target: Path, files: Mapping[str, bytes]) -> list[str]:
             ) from None
     record.write({name: digest for name, digest in digests.items() if name in files})
     return notes + [
-        f"Your own {target / name} was kept. To get the course's, delete it and rerun."
+        f"Your own {target / name} was kept. To get the course's version, delete yours and "
+        "run this command again."
         for name in updater.kept
     ]

@@ -1,49 +1,32 @@
-"""Grade every known answer, and judge the checks by how each fares."""
+"""Judge the checks by how they grade the stub, the reference, and the right and wrong answers."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
-from grader.authoring.verify.findings import Finding, Verdict, describe_failures
+from grader.authoring.proof import Trial, describe_failures, run_trials
+from grader.authoring.verify.findings import Finding, Verification
 from grader.grading import answers, diagnosis
 from grader.grading.answers import Answer
 from grader.grading.diagnosis import failure_pattern
 from grader.grading.engine import Engine
-from grader.grading.job import Grading
 from grader.grading.scoring import score
 from grader.model.course import Exercise
 from grader.model.jobs import Outcome
 from grader.model.results import show_score
 from grader.model.statuses import Status
 from grader.util.errors import nearest
-from grader.util.parallel import threaded_map
 from grader.util.terminal import ShowProgress
 
 _HEADROOM = 3  # a time limit should be this many times what the reference uses
 
 
-class _Trial(NamedTuple):
-    exercise: Exercise
-    answer: Answer
-    grading: Grading
-    again: Grading | None
-
-
-def prove(engine: Engine, exercises: Sequence[Exercise], show: ShowProgress) -> list[Verdict]:
-    def attempt(task: tuple[Exercise, Answer]) -> _Trial:
-        exercise, answer = task
-        grading = engine.grade(exercise, answer.sources)
-        if answer.kind not in ("reference", "wrong"):
-            return _Trial(exercise, answer, grading, None)
-        # Chance may show in what the checks pass, or in how they first catch a mistake.
-        again = engine.grade(exercise, answer.sources, stop_at_first_failure=True)
-        return _Trial(exercise, answer, grading, again)
-
-    tasks = [(each, answer) for each in exercises if not each.fault for answer in _answers(each)]
-    trials: dict[Exercise, list[_Trial]] = {exercise: [] for exercise in exercises}
-    for trial in threaded_map(attempt, tasks, engine.jobs, show, "answers"):
-        trials[trial.exercise].append(trial)
+def try_known_answers(
+    engine: Engine, exercises: Sequence[Exercise], show: ShowProgress
+) -> list[Verification]:
+    """Start a verification of each exercise, with what its known answers show."""
+    known = {exercise: [] if exercise.fault else _answers(exercise) for exercise in exercises}
+    trials = run_trials(engine, known, show, thorough=True)
     return [_judge(exercise, trials[exercise], engine.secret) for exercise in exercises]
 
 
@@ -52,45 +35,53 @@ def _answers(exercise: Exercise) -> list[Answer]:
     return [answers.reference(exercise), answers.stub(exercise), *others]
 
 
-def _judge(exercise: Exercise, trials: list[_Trial], secret: str) -> Verdict:
-    verdict = Verdict(exercise)
+def _judge(exercise: Exercise, trials: list[Trial], secret: str) -> Verification:
+    verification = Verification(exercise)
     if fault := exercise.fault or trials[0].grading.fault:
-        verdict.findings.append(Finding(fault))
-        return verdict
+        verification.findings.append(Finding(fault))
+        return verification
     reference, stub, *others = trials
     rights = [trial for trial in others if trial.answer.kind == "right"]
     wrongs = [trial for trial in others if trial.answer.kind == "wrong"]
-    verdict.facts = [f"{len(rights) + 1} right", f"{len(wrongs)} wrong", f"stub {_marks(stub)}"]
-    verdict.findings += [*_judge_right(reference), *_judge_repeat(reference)]
-    verdict.reference_passes = not verdict.findings
-    verdict.findings += [*_judge_time(reference), *_judge_stub(stub)]
-    # Every answer is laid over the reference, and would only repeat what is wrong with it.
-    if verdict.reference_passes:
+    verification.facts = [
+        f"{len(rights) + 1} right",
+        f"{len(wrongs)} wrong",
+        f"stub {_shown_score(stub)}",
+    ]
+    verification.findings += [*_judge_right(reference), *_judge_repeat(reference)]
+    verification.reference_passes = not verification.findings
+    verification.findings += [*_judge_time(reference), *_judge_stub(stub)]
+    # The other answers are built on the reference's files, so they would repeat its faults.
+    if verification.reference_passes:
         for trial in rights:
-            verdict.findings += _judge_right(trial)
+            verification.findings += _judge_right(trial)
         for trial in wrongs:
-            verdict.findings += list(_judge_wrong(trial)) or _judge_advice(trial, wrongs, stub)
+            verification.findings += list(_judge_wrong(trial)) or _judge_advice(trial, wrongs, stub)
         diagnosis.remember(secret, exercise, ((each.answer, each.grading) for each in wrongs))
-    return verdict
+    return verification
 
 
-def _judge_right(trial: _Trial) -> Iterator[Finding]:
+def _judge_right(trial: Trial) -> Iterator[Finding]:
     path, grading = trial.answer.path, trial.grading
     if trial.answer.kind == "reference" and not trial.answer.sources.origins:
-        yield Finding(f"There is no usable reference answer. Write it as {path}.", _causes(trial))
-    elif trial.answer.sources.absent:
-        yield Finding(f"{path} cannot be graded.", _causes(trial))
-    elif grading.fault or grading.failures():
         yield Finding(
-            f"{path} must pass every check, but gets {_marks(trial)}. Mend it, or the check.",
+            f"There is no usable reference answer. Write it as {path}.",
+            _why_files_are_absent(trial),
+        )
+    elif trial.answer.sources.absent:
+        yield Finding(f"{path} cannot be graded.", _why_files_are_absent(trial))
+    elif not trial.passes:
+        yield Finding(
+            f"{path} must pass every check, but gets {_shown_score(trial)}. "
+            "Fix the answer or the check.",
             describe_failures(grading),
         )
 
 
-def _judge_time(reference: _Trial) -> Iterator[Finding]:
+def _judge_time(reference: Trial) -> Iterator[Finding]:
     runs = [grading.outcomes for grading in (reference.grading, reference.again) if grading]
     for check in reference.grading.checks:
-        # The less of two runs: a busy machine only ever adds time.
+        # Take the faster run, because a busy machine can only add time.
         used = min((run[check.id].cpu_seconds for run in runs if check.id in run), default=0)
         if used * _HEADROOM > check.cpu_seconds and reference.grading.outcomes[check.id].credit:
             yield Finding(
@@ -101,51 +92,51 @@ def _judge_time(reference: _Trial) -> Iterator[Finding]:
             )
 
 
-def _judge_stub(stub: _Trial) -> Iterator[Finding]:
+def _judge_stub(stub: Trial) -> Iterator[Finding]:
     path, grading = stub.answer.path, stub.grading
     if grading.fault:
         yield Finding(f"The stub {path} cannot be graded.", grading.fault)
-    elif not grading.failures() or _has_full_marks(stub):
+    elif not grading.failures() or _has_full_score(stub):
         yield Finding(
-            f"The stub {path} gets full marks. Take the answer out of it, or add a check that it "
-            "fails."
+            f"The stub {path} gets the full score. Remove the answer from the stub, or add a "
+            "check that the stub fails."
         )
     elif score(grading).score:
         earning = [c.id for c in grading.checks if c.weight and grading.outcomes[c.id].credit]
         yield Finding(
-            f"The stub {path} earns {_marks(stub)} for no work. Make these checks wait for one "
-            'that it fails, with @pytest.mark.requires("test_..."):',
+            f"The stub {path} earns {_shown_score(stub)} for no work. Make these checks require "
+            'one that the stub fails, with @pytest.mark.requires("test_..."):',
             "\n".join(earning),
             is_warning=True,
         )
 
 
-def _judge_wrong(trial: _Trial) -> Iterator[Finding]:
+def _judge_wrong(trial: Trial) -> Iterator[Finding]:
     answer, grading = trial.answer, trial.grading
     path, named = answer.path, answer.named_checks(grading.checks)
     if answer.sources.absent:
-        yield Finding(f"{path} cannot be graded.", _causes(trial))
-    elif score(grading).status == Status.FAULT:
-        yield Finding(f"{path} brings out a fault in the checks.", describe_failures(grading))
+        yield Finding(f"{path} cannot be graded.", _why_files_are_absent(trial))
+    elif trial.shows_course_fault:
+        yield Finding(f"{path} reveals a fault in the checks.", describe_failures(grading))
     elif answer.caught_by and not named:
         near = nearest(answer.caught_by, (c.test.rpartition("::")[2] for c in grading.checks))
         yield Finding(
             f"{path} says `caught-by: {answer.caught_by}`, but there is no such check. "
-            + (f"Did you mean {near}?" if near else "Name one test of this exercise.")
+            + (f"Did you mean {near}?" if near else "Name one check of this exercise.")
         )
-    elif not grading.failures() or _has_full_marks(trial):
+    elif not grading.failures() or _has_full_score(trial):
         yield Finding(
-            f"{path} gets full marks. Add a check with some weight that catches its mistake, or "
-            "move it to right/."
+            f"{path} gets the full score. Add a check that catches its mistake and has a weight "
+            "above 0, or move the answer to right/."
         )
     elif answer.caught_by and not answer.named_check_failed_in(grading):
-        did = (
+        instead = (
             "is blocked before it"
             if any(c.id in grading.failures() for c in named)
             else "passes it"
         )
         yield Finding(
-            f"{path} should be caught by {answer.caught_by}, but {did}. Strengthen the "
+            f"{path} should be caught by {answer.caught_by}, but {instead}. Strengthen the "
             "check, or name one that does catch it:",
             describe_failures(grading),
         )
@@ -153,7 +144,7 @@ def _judge_wrong(trial: _Trial) -> Iterator[Finding]:
         yield from _judge_repeat(trial)
 
 
-def _judge_advice(trial: _Trial, wrongs: list[_Trial], stub: _Trial) -> Iterator[Finding]:
+def _judge_advice(trial: Trial, wrongs: list[Trial], stub: Trial) -> Iterator[Finding]:
     if not trial.answer.advice:
         return
     path, own = trial.answer.path, failure_pattern(trial.grading)
@@ -165,14 +156,14 @@ def _judge_advice(trial: _Trial, wrongs: list[_Trial], stub: _Trial) -> Iterator
         yield Finding(f"{path} never gets its advice: {twins[0]} {how}. {remedy}", details)
     elif own == failure_pattern(stub.grading):
         yield Finding(
-            f"{path} behaves like the stub, so a student who has barely begun would get its "
-            "advice. Add a check that only one of them fails, or take the advice out.",
+            f"{path} behaves like the stub, so a student who has only just begun would get its "
+            "advice. Add a check that only one of them fails, or remove the advice.",
             details,
             is_warning=True,
         )
 
 
-def _judge_repeat(trial: _Trial) -> Iterator[Finding]:
+def _judge_repeat(trial: Trial) -> Iterator[Finding]:
     assert trial.again
     runs, path = (trial.grading, trial.again), trial.answer.path
     remedy = "Take randomness from a seed, such as grader.held_out_seeds, and never from the clock."
@@ -193,21 +184,21 @@ def _judge_repeat(trial: _Trial) -> Iterator[Finding]:
 
 
 def _describe_run(number: int, outcome: Outcome) -> str:
-    lines = [f"run {number}: {outcome.status}, with {outcome.credit:.1%} of its marks"]
+    lines = [f"run {number}: {outcome.status}, with {outcome.credit:.1%} of its points"]
     return "\n  ".join(lines + outcome.message.splitlines())
 
 
-def _has_full_marks(trial: _Trial) -> bool:
+def _has_full_score(trial: Trial) -> bool:
     result = score(trial.grading)
     return result.score == result.max_score > 0
 
 
-def _marks(trial: _Trial) -> str:
+def _shown_score(trial: Trial) -> str:
     result = score(trial.grading)
     return show_score(result.score, result.max_score)
 
 
-def _causes(trial: _Trial) -> str:
+def _why_files_are_absent(trial: Trial) -> str:
     if trial.answer.kind == "reference" and not trial.exercise.solution.is_dir():
         return ""
     return "\n".join(dict.fromkeys(trial.answer.sources.absent.values()))
