@@ -44,7 +44,7 @@ class Updater:
                     return
                 if if_edited is IfEdited.COPY_AND_REPLACE:
                     self.copies[name] = keep_copy(path)
-            _write_or_remove(path, content)
+            _write_or_remove(path, content, self._folder)
             self.written.append(name)
         if content is None:
             self._digests.pop(name, None)
@@ -65,13 +65,14 @@ def keep_copy(path: Path) -> Path:
     return copy
 
 
-def _write_or_remove(path: Path, content: bytes | None) -> None:
+def _write_or_remove(path: Path, content: bytes | None, top: Path) -> None:
     if content is not None:
         write_atomically(path, content)
         return
     path.unlink()
-    with suppress(OSError):
-        os.removedirs(path.parent)
+    with suppress(OSError):  # a folder that is not empty stays
+        for folder in path.relative_to(top).parents[:-1]:
+            (top / folder).rmdir()
 
 
 def _digest(content: bytes | None) -> str:

@@ -37,10 +37,11 @@ def test_the_reference_lists_every_key_marker_and_function():
         section = page.partition(f"### {heading}\n")[2].partition("\n### ")[0]
         return set(re.findall(rf"(?m)^\| `{pattern}", section))
 
-    def keys(schema):
-        return {*schema, *(f"limits.{key}" for key in schema["limits"])} - {"limits"}
+    def keys(settings):
+        limits = (f"limits.{key}" for key in course.LimitSettings.__struct_fields__)
+        return {*settings.__struct_fields__, *limits} - {"limits"}
 
-    assert listed("course.toml") == keys(course._COURSE_KEYS)
-    assert listed("exercise.toml") == keys(course._EXERCISE_KEYS)
+    assert listed("course.toml") == keys(course.CourseSettings)
+    assert listed("exercise.toml") == keys(course.ExerciseSettings)
     assert listed("Checks and markers", r"@pytest\.mark\.(\w+)") == {*markers.MARKERS, "timeout"}
     assert listed("The Python API") == set(grader.__all__)

@@ -36,7 +36,7 @@ class Saved(NamedTuple):
     paths: frozenset[str]
 
 
-class Graded(NamedTuple):
+class ResultReady(NamedTuple):
     """An attempt has a result. This event comes a second time if advice is found later."""
 
     attempt: Attempt
@@ -49,7 +49,7 @@ class Crashed(NamedTuple):
     error: BaseException
 
 
-WatchEvent = Pressed | Saved | Graded | Crashed
+WatchEvent = Pressed | Saved | ResultReady | Crashed
 Post = Callable[[WatchEvent], None]
 
 _KEY = re.compile(r"\x1b[\[O][0-9;]*[~A-Za-z]|[\x00\xe0].|.", re.DOTALL)

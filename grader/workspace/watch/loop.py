@@ -19,8 +19,8 @@ from grader.workspace.progress import ProgressStore, current_work, next_up
 from grader.workspace.watch.events import (
     Attempt,
     Crashed,
-    Graded,
     Pressed,
+    ResultReady,
     Saved,
     WatchEvent,
     keyboard,
@@ -75,7 +75,7 @@ class _Loop:
             case Saved(paths):
                 self._look_for_changes(may_be_saving=True)
                 self._mention_other_exercises(paths)
-            case Graded(attempt, result) if attempt is self._attempt:
+            case ResultReady(attempt, result) if attempt is self._attempt:
                 self._show_result(attempt, result)
             case Pressed(key) if self._screen.cursor is not None:
                 self._press_in_list(key, self._screen.cursor)

@@ -19,7 +19,7 @@ from grader.model.course import Course
 from grader.model.sources import Sources
 from grader.model.statuses import Status
 from grader.util.system import CAN_FORK
-from grader.workspace.watch.events import Attempt, Crashed, Graded, Post
+from grader.workspace.watch.events import Attempt, Crashed, Post, ResultReady
 
 T = TypeVar("T")
 
@@ -28,7 +28,7 @@ _PATIENCE_SECONDS = 0.25
 
 
 class Regrader:
-    """Grades the attempts that it is given, and posts each result as a `Graded` event."""
+    """Grades the attempts that it is given, and posts each result as a `ResultReady` event."""
 
     def __init__(self, course: Course, isolation: str, post: Post) -> None:
         self._post = post
@@ -73,7 +73,7 @@ class Regrader:
         finally:
             with self._lock:
                 self._checking_since = None
-        graded = Graded(attempt, score(grading))
+        graded = ResultReady(attempt, score(grading))
         self._post(graded)
         has_known_mistakes = (attempt.exercise.solution / "wrong").is_dir()
         if graded.result.status == Status.FAILED and graded.result.started and has_known_mistakes:
@@ -81,7 +81,7 @@ class Regrader:
         if not CAN_FORK and not self._attempts.has_more:  # start the next run's process early
             self._engine.grade(attempt.exercise, Sources())
 
-    def _advise(self, job: tuple[Graded, Grading]) -> None:
+    def _advise(self, job: tuple[ResultReady, Grading]) -> None:
         graded, grading = job
         with self._lock:
             if self._is_closed:
@@ -89,7 +89,7 @@ class Regrader:
             engine = self._advice_engine = self._advice_engine or self._open_engine()
         advised = advise(engine, grading, graded.result)
         if advised != graded.result:
-            self._post(Graded(graded.attempt, advised))
+            self._post(ResultReady(graded.attempt, advised))
 
 
 class _Newest(Generic[T]):
