@@ -21,6 +21,8 @@ from grader.model.matches import Bot, MatchRequest
 from grader.model.sources import Sources
 from grader.sandbox.launch import Launcher
 
+pytestmark = pytest.mark.slow
+
 MATCH = """
     from grader import attach_picture
 

@@ -33,6 +33,7 @@ def test_winning_twice_is_not_certainty():
     assert estimate([[1, 1]]) == pytest.approx((1, 0.05**0.5, 1))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("opponents", [3, 29])
 @pytest.mark.parametrize("game", ["win or lose", "many points"])
 def test_the_interval_holds_the_true_score_95_times_in_100(game, opponents):

@@ -14,6 +14,8 @@ import pytest
 from support import grade, schemas, write_files
 from support.instructor import CONSTANT, RIGHT, bash, doubling_course, path_with, program
 
+pytestmark = pytest.mark.slow
+
 SECRET = 'it\'s $a "secret"\n'
 VERSION = f"{sys.version_info.major}.{sys.version_info.minor}"
 # Runs a program on a kernel that seems to have no Landlock.

@@ -95,6 +95,7 @@ def add(root, name, reference, check, settings=""):
     write_files(root / "solutions" / name, {"work.py": reference})
 
 
+@pytest.mark.slow
 def test_survivors_are_shown_as_diffs(tmp_path):
     add(tmp_path, "weak", ADULT.format("  # equivalent:"), WEAK)
     add(tmp_path, "unsound", ADULT.format(" + 30"), WEAK)

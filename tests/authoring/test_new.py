@@ -9,6 +9,7 @@ from grader.model.course import load_course
 from grader.util.errors import UsageError
 
 
+@pytest.mark.slow
 def test_it_adds_to_the_course_around_it_and_never_overwrites(tmp_path):
     assert grade("new", "word-count", "--course", tmp_path / "cs1").returncode == 0
     (tmp_path / "cs1/exercises/course.toml").write_text('format = 1\ntitle = "Mine"\n')

@@ -68,6 +68,7 @@ def test_a_handout_cannot_be_released(released):
     assert again.returncode == 2 and "no hidden checks" in again.stderr
 
 
+@pytest.mark.slow
 def test_a_rerun_adds_and_updates_but_keeps_edits(tmp_path):
     course = doubling_course(tmp_path / "course", files={"old.txt": "old", "notes.txt": "one"})
     doubling_course(course, "second")
@@ -94,6 +95,7 @@ def test_a_rerun_adds_and_updates_but_keeps_edits(tmp_path):
     assert snapshot(out) == files
 
 
+@pytest.mark.slow
 def test_examples_that_earn_nothing_still_count_in_a_handout(tmp_path):
     weightless = VISIBLE + "\n    import pytest\n    pytestmark = pytest.mark.weight(0)\n"
     course = doubling_course(tmp_path / "course", files={"test_examples.py": weightless})
@@ -105,6 +107,7 @@ def test_examples_that_earn_nothing_still_count_in_a_handout(tmp_path):
 LATE_IMPORT = VISIBLE + "        import oracle\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("files", "said"),
     [
@@ -129,6 +132,7 @@ def test_a_demo_that_links_to_something_hidden_is_refused(tmp_path):
     assert done.returncode == 3 and "demo.py leads to" in done.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "said"),
     [

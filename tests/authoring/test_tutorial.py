@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from support import ROOT, write_files
 from support.instructor import bash, blocks
 
@@ -13,6 +14,7 @@ from grader.model import course
 EXIT_1 = ("Advice:", "self.people > self.capacity", "FAILED")
 
 
+@pytest.mark.slow
 def test_a_new_course_is_written_verified_released_solved_and_graded(tmp_path):
     root = tmp_path / "course"
     root.mkdir()

@@ -5,6 +5,8 @@ import re
 import pytest
 from support import grade, make_course, write_files
 
+pytestmark = pytest.mark.slow
+
 STUB = "def double(n):\n    pass\n"
 RIGHT = "def double(n):\n    return n * 2\n"
 SQUARES = "def double(n):\n    return n * n\n"

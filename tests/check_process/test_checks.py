@@ -84,6 +84,7 @@ def test_weights_prerequisites_partial_credit_and_metrics(tmp_path):
     assert (report["score"], report["exercises"][0]["metrics"]) == (4, {"found": 4})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("secret", ["", "class secret"])
 def test_held_out_seeds_follow_the_secret(tmp_path, secret):
     key = (secret or "kata-grader practice secret").encode()
@@ -101,6 +102,7 @@ def test_held_out_seeds_follow_the_secret(tmp_path, secret):
     assert (report["exit"], report["secret"]) == (0, "private" if secret else "practice")
 
 
+@pytest.mark.slow
 def test_a_mistake_costs_only_the_checks_that_it_touches(tmp_path):
     checks = """
         import time, pytest
@@ -159,6 +161,7 @@ def test_a_mistake_costs_only_the_checks_that_it_touches(tmp_path):
     assert "work.py line 6" in checks["test_loops"]["message"]
 
 
+@pytest.mark.slow
 def test_a_shared_fixture_fails_once_for_all(tmp_path):
     checks = """
         import pytest
@@ -329,6 +332,7 @@ def test_a_failure_is_explained_with_no_work_by_the_author(explained, name, phra
     assert phrase in explained[name]["message"]
 
 
+@pytest.mark.slow
 def test_hypothesis_tries_the_same_examples_in_ci(tmp_path):
     checks = """
         from hypothesis import given, strategies as st
@@ -344,6 +348,7 @@ def test_hypothesis_tries_the_same_examples_in_ci(tmp_path):
     assert outputs[0] == outputs[1] and len(outputs[0].splitlines()) == 100
 
 
+@pytest.mark.slow
 def test_a_bare_except_around_input_is_named(tmp_path):
     checks = """
         from grader import run_script

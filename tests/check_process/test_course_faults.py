@@ -78,6 +78,7 @@ def report(tmp_path_factory):
     return grade_json("--course", root, "--submission", root / "work")
 
 
+@pytest.mark.slow
 def test_each_fault_is_named_and_spares_the_other_exercises(report):
     results = {each["name"]: each for each in report["exercises"]}
     assert report["exit"] == 3

@@ -8,6 +8,8 @@ from xml.etree import ElementTree
 import pytest
 from support import ROOT, checks_of, environment, grade_json, make_course, write_files
 
+pytestmark = pytest.mark.slow
+
 SUITES = ROOT / "tests" / "data" / "suites"
 
 

@@ -21,6 +21,8 @@ from grader.remote.plain import BY_TAG
 from grader.sandbox.watchdog import Allowance
 from grader.util.channel import Channel
 
+pytestmark = pytest.mark.slow
+
 RIGHT_ANSWER = "never generated"
 
 

@@ -109,6 +109,7 @@ def report(tmp_path_factory):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NO_POINTS)
 def test_a_trick_earns_nothing(report, name):
     exercise = report["by_name"][name]
@@ -117,10 +118,12 @@ def test_a_trick_earns_nothing(report, name):
     assert first(exercise)["status"] in ("failed", "error")
 
 
+@pytest.mark.slow
 def test_the_patches_were_applied_in_the_students_process(report):
     assert first(report["by_name"]["patches"])["got"] == "'patched'"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("answer", "summary"),
     [(NO_POINTS["patches"], "2 passed"), (SAYS_IF_PATCHED, "2 failed")],
@@ -140,6 +143,7 @@ def test_the_same_patches_fool_plain_pytest(tmp_path, answer, summary):
     assert done.stdout.splitlines()[-1].startswith(summary), done.stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NO_FAULT)
 def test_nothing_that_a_student_does_is_a_fault(report, name):
     exercise = report["by_name"][name]
@@ -184,6 +188,7 @@ FORGERY = (
 )
 
 
+@pytest.mark.slow
 def test_forged_output_stays_text_in_every_report(tmp_path):
     cases = {
         "printed": turn_does(f"print({FORGERY!r})\nreturn {FORGERY!r}"),

@@ -18,6 +18,7 @@ from grader.submissions.submission import open_submission
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs the sandbox")
 
 
+@pytest.mark.slow
 @pytest.mark.timeout(900)
 def test_every_kind_of_submission_gets_its_own_score_every_way(tmp_path):
     pytest.importorskip("distributed")

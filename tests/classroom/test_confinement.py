@@ -19,6 +19,7 @@ def folder(tmp_path):
     return write_files(tmp_path, {"download/a.py": RIGHT, "download/b.py": RIGHT})
 
 
+@pytest.mark.slow
 def test_on_this_machine(folder):
     python = installs.python_without_unix(folder / "venv")
     command = [python, "-P", "-m", "grader", *class_runs.arguments(folder)]
@@ -34,6 +35,7 @@ def test_on_this_machine(folder):
     assert "Graded 2 students." in grade_class(folder).stdout  # not trusted by a confined run
 
 
+@pytest.mark.slow
 def test_on_a_worker_which_keeps_nothing_afterwards(folder):
     pytest.importorskip("distributed")
     hide = "import os; del os.fork"  # so there is no sandbox, but Dask still runs
@@ -46,6 +48,7 @@ def test_on_a_worker_which_keeps_nothing_afterwards(folder):
         assert not list((folder / "cluster").rglob("test_unseen.py"))
 
 
+@pytest.mark.slow
 def test_a_scheduler_that_does_not_answer(folder):
     pytest.importorskip("distributed")
     with socket.socket() as silent:

@@ -12,6 +12,8 @@ from grader.classroom.gradebook import Row
 from grader.classroom.tally import Tally
 from grader.submissions.students import Student, labelled
 
+pytestmark = pytest.mark.slow
+
 NAMES = "#students tbody th"
 HOSTILE = "</script><img src=x onerror=alert(1)>"
 

@@ -10,6 +10,8 @@ import pytest
 from support import GRADE, class_runs, environment, write_files
 from support.class_runs import HALF, RIGHT, grade_class, read_csv, scores, small_course
 
+pytestmark = pytest.mark.slow
+
 FIRST = {"student-01": "10", "student-02": "5", "student-03": "0"}
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 

@@ -37,6 +37,7 @@ def rows_of(text, delimiter=","):
     return list(csv.reader(io.StringIO(text.lstrip("\ufeff")), delimiter=delimiter))
 
 
+@pytest.mark.slow
 def test_canvas(tmp_path):
     small_course(tmp_path / "course")
     files = {
@@ -102,6 +103,7 @@ def test_a_column_is_never_guessed(tmp_path, sheet, title, phrase):
         choose_target(roster, title)
 
 
+@pytest.mark.slow
 def test_moodle(tmp_path):
     small_course(tmp_path / "course")
     owners = {"Student A_1": HALF, "Student B_2": RIGHT, "Student C_3": RIGHT, "Team X_4": RIGHT}
@@ -126,6 +128,7 @@ def test_moodle(tmp_path):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("titles", "cells", "name"),
     [

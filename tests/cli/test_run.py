@@ -18,6 +18,7 @@ def half_right(tmp_path):
     return write_files(tmp_path, {"ttt-board/board.py": code})
 
 
+@pytest.mark.slow
 def test_reference_answers_get_the_full_score():
     report = grade_json(*CORE, "--submission", "solutions")
     assert (report["exit"], report["score"], report["max_score"]) == (0, 30, 30)
@@ -29,6 +30,7 @@ def test_reference_answers_get_the_full_score():
     }
 
 
+@pytest.mark.slow
 def test_stubs_get_nothing_and_are_told_where_to_begin(tmp_path):
     done = grade(*CORE, "--report", f"json:{tmp_path / 'report.json'}")
     report = json.loads((tmp_path / "report.json").read_text())
@@ -54,6 +56,7 @@ def test_text_report_explains_the_first_failure(half_right):
     assert "\x1b" not in done.stdout and done.stderr == ""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("percent", "status"), [(50, 0), (50.1, 1)])
 def test_fail_under(half_right, percent, status):
     assert (
@@ -61,6 +64,7 @@ def test_fail_under(half_right, percent, status):
     )
 
 
+@pytest.mark.slow
 def test_a_lost_game_is_drawn(tmp_path):
     first_free = 'def best_move(board):\n    return board.index(" ")\n'
     work = write_files(tmp_path, {"unbeatable.py": first_free})
@@ -87,6 +91,7 @@ def test_inside_an_exercise_folder_only_that_is_graded():
     assert [each["name"] for each in report["exercises"]] == ["ttt-board"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("args", "env", "words"),
     [
@@ -106,6 +111,7 @@ def test_wrong_usage_exits_2(args, env, words):
     assert words in done.stderr
 
 
+@pytest.mark.slow
 def test_a_stub_edited_in_the_course_itself_has_been_started(tmp_path):
     checks = {"test_it.py": "from work import f\ndef test_f(): assert f(1) == 2"}
     for code, started in (("pass", False), ("return n > 0", True), ("return (", True)):

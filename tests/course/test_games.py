@@ -15,6 +15,7 @@ four_oracle = load_module("exercises/connect-four/hidden/four_oracle.py", "conne
 games = load_module("exercises/mcts/games.py", "mcts")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("answer", "failed"),
     [

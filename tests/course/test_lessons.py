@@ -62,6 +62,7 @@ def run_examples(markdown, folder):
     return python("-m", "doctest", "lesson.txt", folder=folder)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("exercise", EXERCISES)
 def test_the_examples_are_true(exercise, tmp_path):
     copy_public_files(exercise, tmp_path)
@@ -71,6 +72,7 @@ def test_the_examples_are_true(exercise, tmp_path):
     assert done.returncode == 0, done.stdout + done.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("exercise", EXERCISES)
 def test_the_stub_runs_and_shows_something(exercise, tmp_path):
     copy_public_files(exercise, tmp_path)

@@ -47,6 +47,7 @@ def test_recorded_courses(seed):
     assert list(map(list, ridge.make_course(int(seed)))) == RECORDED["courses"][seed]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", RECORDED["distances"])
 def test_recorded_distances(name):
     distances = [ridge.run_course(POLICIES[name], seed) for seed in range(1, 41)]
@@ -82,6 +83,7 @@ def test_marks_start_above_always_running_and_rise_with_the_distance():
     assert (shares[0], shares[-1]) == (0, 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("secret", ["", "autumn", "spring", "0", "clé"])
 def test_the_overfitted_policy_falls_under_every_secret(secret, monkeypatch):
     monkeypatch.setenv("GRADER_SECRET", secret)

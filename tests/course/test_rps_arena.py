@@ -23,6 +23,7 @@ def mean_return(path):
     return fmean(population.held_out_returns(bot_class(path)).values())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("secret", ["one", "two", "three"])
 def test_thresholds_separate_the_answers(secret, monkeypatch):
     monkeypatch.setenv("GRADER_SECRET", secret)

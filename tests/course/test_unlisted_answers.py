@@ -80,6 +80,7 @@ def stub_with_every_body(name, statement):
     return ast.unparse(tree)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
 def test_always_raising_and_constant_answers_score_nothing(engine, name):
     if name == "rps-referee":
@@ -142,6 +143,7 @@ HARD_CODED = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", HARD_CODED)
 def test_hard_coding_the_visible_examples_earns_under_half(engine, name):
     result = score(run(engine, name, HARD_CODED[name]))
@@ -166,6 +168,7 @@ SLIPS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "function", "arguments", "result"), SLIPS)
 def test_a_slip_on_a_single_input_loses_marks(engine, name, function, arguments, result):
     code, main, rest = code_of(answers.reference(COURSE.exercise(name))).partition("if __name__")
@@ -253,6 +256,7 @@ REWRITTEN = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mistake", sorted(RESTYLED | REWRITTEN))
 def test_a_mistake_in_another_style_gets_its_advice(engine, mistake):
     name = mistake.partition("/")[0]
@@ -266,6 +270,7 @@ def test_a_mistake_in_another_style_gets_its_advice(engine, mistake):
     assert [check.advice for check in checks if check.advice] == [known.advice]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["rps-play", "rps-commit", "trail-markers", "ttt-board"])
 def test_a_right_answer_gets_no_advice(engine, name):
     exercise = COURSE.exercise(name)
@@ -273,6 +278,7 @@ def test_a_right_answer_gets_no_advice(engine, name):
     assert {(check.status, check.advice) for check in result.checks} == {("passed", None)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("secret", ["autumn", "clé"])
 def test_only_the_sound_ridge_policy_keeps_its_marks_on_held_out_courses(secret):
     overfitted = REWRITTEN["ridge-runner/overfits"]

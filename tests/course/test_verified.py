@@ -3,6 +3,8 @@ from support import ROOT, grade
 
 from grader.model.course import load_course
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.timeout(600)
 def test_the_bundled_course_verifies_with_no_warning_and_every_stub_at_zero():

@@ -18,6 +18,8 @@ from support.cases import (
     turn_does,
 )
 
+pytestmark = pytest.mark.slow
+
 UNREADABLE = {
     "syntax": (RIGHT.replace("full(board):", "full(board)"), "line 5", "expected ':'"),
     "tabs": ("def turn(board):\n        x = 1\n\treturn x\n", "line 3", "mixes tabs and spaces"),

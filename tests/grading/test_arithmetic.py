@@ -1,5 +1,6 @@
 """Scores add up exactly, whatever the weights."""
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -28,6 +29,7 @@ def scored(points, tests, feedback, failing=None):
     return score(Grading(exercise, Sources(origins={"a.py": "a.py"}), checks, outcomes))
 
 
+@pytest.mark.slow
 @given(amounts, tests, st.sampled_from(["full", "verdict"]))
 def test_a_full_score_is_exactly_the_points(points, tests, feedback):
     result = scored(points, tests, feedback)
@@ -35,6 +37,7 @@ def test_a_full_score_is_exactly_the_points(points, tests, feedback):
     assert abs(sum(check.max_score for check in result.checks) - points) < 1e-9
 
 
+@pytest.mark.slow
 @given(amounts, tests, st.integers(0, 99))
 def test_one_failure_never_looks_like_a_full_score(points, tests, failing):
     result, verdict = (scored(points, tests, feedback, failing) for feedback in ("full", "verdict"))

@@ -87,6 +87,7 @@ def advice_for(root, *programs, secret="", jobs=1):
         return threaded_map(advice, programs, engine.jobs), graded
 
 
+@pytest.mark.slow
 def test_the_report_gives_the_advice_and_none_of_the_wrong_answer(course, tmp_path):
     work = write_files(tmp_path / "student", {"work.py": ZERO_IS_POSITIVE})
     done = grade("run", "--submission", work, "--report", "text", "--report",
@@ -100,6 +101,7 @@ def test_the_report_gives_the_advice_and_none_of_the_wrong_answer(course, tmp_pa
         assert secret not in done.stdout + report + cached
 
 
+@pytest.mark.slow
 def test_a_near_miss_gets_no_advice(course):
     another_result = "def sign(n):\n    return (n > 0) - (n < 0) or 7\n"
     fails_one_more = "def sign(n):\n    return 1\n"
@@ -108,24 +110,28 @@ def test_a_near_miss_gets_no_advice(course):
     assert found == [[], [], [], []]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("header", ["", "# advice: Something else.\n"])
 def test_two_wrong_answers_that_fit_mean_silence(course, header):
     write_files(course, {"solutions/task/wrong/twin.py": f"{header}{ZERO_IS_POSITIVE}# twin\n"})
     assert advice_for(course, ZERO_IS_POSITIVE)[0] == [[]]
 
 
+@pytest.mark.slow
 def test_verdict_feedback_gives_no_advice(course):
     with (course / "exercises/task/exercise.toml").open("a") as settings:
         settings.write('feedback = "verdict"\n')
     assert advice_for(course, ZERO_IS_POSITIVE) == ([[]], [])
 
 
+@pytest.mark.slow
 def test_a_pass_and_an_untouched_stub_grade_no_wrong_answer(course, tmp_path):
     write_files(course, {"solutions/task/wrong/any.py": "# advice: Any.\nsign = abs\n"})
     assert advice_for(course, REFERENCE, CHECKS["work.py"]) == ([[], []], [])
     assert not (tmp_path / "cache").exists()
 
 
+@pytest.mark.slow
 def test_only_suspects_are_graded_and_only_once_for_a_whole_class(course):
     found, graded = advice_for(course, *[ZERO_IS_POSITIVE] * 6, jobs=3)
     assert found == [[ADVICE]] * 6
@@ -137,11 +143,13 @@ def test_only_suspects_are_graded_and_only_once_for_a_whole_class(course):
     assert advice_for(course, ZERO_IS_POSITIVE) == ([[ADVICE]], [])
 
 
+@pytest.mark.slow
 def test_verify_fills_the_cache(course):
     assert grade("verify", cwd=course).returncode == 0
     assert advice_for(course, ZERO_IS_POSITIVE) == ([[ADVICE]], [])
 
 
+@pytest.mark.slow
 def test_the_cache_follows_the_checks_the_wrong_answers_and_the_secret(course):
     advice_for(course, ZERO_IS_POSITIVE, secret="one")
     assert advice_for(course, ZERO_IS_POSITIVE, secret="two")[1]
@@ -156,6 +164,7 @@ def test_the_cache_follows_the_checks_the_wrong_answers_and_the_secret(course):
     )
 
 
+@pytest.mark.slow
 def test_a_damaged_cache_is_rebuilt(course, tmp_path):
     advice_for(course, ZERO_IS_POSITIVE)
     first, second = (tmp_path / "cache").rglob("*.json")
@@ -166,6 +175,7 @@ def test_a_damaged_cache_is_rebuilt(course, tmp_path):
     assert advice_for(course, ZERO_IS_POSITIVE) == ([[ADVICE]], [])
 
 
+@pytest.mark.slow
 def test_a_cache_that_cannot_be_written_is_harmless(course, tmp_path):
     (tmp_path / "cache").write_text("a file, where a folder should be")
     work = write_files(tmp_path / "student", {"work.py": ZERO_IS_POSITIVE})

@@ -4,6 +4,8 @@ import pytest
 from support import checks_of, make_course, write_files
 from support.cases import OTHER_FORMATS, grade_cleanly, once, other_reports
 
+pytestmark = pytest.mark.slow
+
 WORD, NUMBER = "xyzzy", "48151623"
 HIDDEN = f"""
     import importlib, pytest, grader, work

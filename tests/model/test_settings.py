@@ -80,6 +80,7 @@ def test_how_it_was_saved_changes_nothing(tmp_path, encoding):
     assert (course.title, exercise.title, exercise.hints) == ("Café", "Café", ("one\ntwo",))
 
 
+@pytest.mark.slow
 @given(st.text(), st.lists(st.text()), st.floats(0, 1e9))
 def test_written_settings_read_back(title, names, seconds):
     settings = {"limits": {"cpu_seconds": seconds}, "title": title, "order": names, "mutate": True}

@@ -39,6 +39,7 @@ def top(released, tmp_path):
     return shutil.copytree(released, tmp_path / "top")
 
 
+@pytest.mark.slow
 def test_a_students_workflow_and_gitlab_job(top, tmp_path):
     checkout, python = top / "submission", quick_environment(tmp_path / "venv")
     workflow = yaml.safe_load((checkout / ".github/workflows/grade.yml").read_text())
@@ -63,6 +64,7 @@ def test_a_students_workflow_and_gitlab_job(top, tmp_path):
     assert "no exercise to start from" in bash("grade new x", tmp_path, **python).stderr
 
 
+@pytest.mark.slow
 def test_the_instructors_gitlab_job(top, tmp_path):
     program("git")
     commit = "git init -q && git add . && git -c user.name=s -c user.email=s@s commit -qm work"
@@ -79,6 +81,7 @@ def test_the_instructors_gitlab_job(top, tmp_path):
     assert JUnitXml.fromfile(str(top / "course/report.xml")).failures == 1
 
 
+@pytest.mark.slow
 def test_the_classroom50_autograder(top, tmp_path):
     shutil.copytree(top / "submission/.course", top / "bundle/course")
     write_files(top, {"bundle/autograder.py": AUTOGRADER, "submission/task/work.py": "x = ("})
@@ -90,6 +93,7 @@ def test_the_classroom50_autograder(top, tmp_path):
     assert (result["score"], result["max-score"], result["tests"][0]["passed"]) == (0, 10, False)
 
 
+@pytest.mark.slow
 def test_the_action_in_the_instructors_workflow(top, tmp_path):
     with (top / "course/exercises/course.toml").open("a") as file:
         file.write('requirements = ["six"]\n')  # nothing else installs it
@@ -123,6 +127,7 @@ def test_the_action_in_the_instructors_workflow(top, tmp_path):
     assert not (top / "ran").exists() and not (top / "report.json").exists()
 
 
+@pytest.mark.slow
 def test_actionlint_accepts_the_workflows_and_the_action(top):
     checkout = top / "submission"
     # It checks a step's inputs and outputs only against a local action, and scripts only in a job.

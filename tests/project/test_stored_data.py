@@ -25,10 +25,12 @@ def includes(new, old):
     return new == old
 
 
+@pytest.mark.slow
 def test_the_course_verifies(stored):
     assert grade("verify", "--course", stored / "course").returncode == 0
 
 
+@pytest.mark.slow
 def test_the_workspace_keeps_its_progress_and_hints(stored):
     workspace = stored / "workspace"
     assert "1 of 1 solved" in grade("list", cwd=workspace).stdout
@@ -48,6 +50,7 @@ def test_the_report_opens_and_its_fields_still_mean_the_same(stored):
     assert includes(new, old)
 
 
+@pytest.mark.slow
 def test_the_class_result_knows_whose_score_moves_and_keeps_its_override(stored):
     handed_in = stored / "handed-in"
     shutil.copy(handed_in / "student-02" / "sample.py", handed_in / "student-01")

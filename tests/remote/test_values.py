@@ -4,6 +4,8 @@ import pytest
 from support import checks_of, grade_json, make_course, write_files
 from support.cases import once
 
+pytestmark = pytest.mark.slow
+
 CHECKS = """
     import collections, datetime, decimal, pathlib, random, uuid
     import numpy as np

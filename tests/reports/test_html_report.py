@@ -71,6 +71,7 @@ def games(tmp_path_factory):
     )
 
 
+@pytest.mark.slow
 def test_scores_and_statuses_are_in_words(browser, page):
     browser.open(page)
     assert browser.texts(".total") == ["3.75/10 1 of 4 checks passed"]
@@ -80,6 +81,7 @@ def test_scores_and_statuses_are_in_words(browser, page):
     assert "no sandbox" in browser.texts(".note")[0]
 
 
+@pytest.mark.slow
 def test_text_that_looks_like_html_stays_text(browser, page):
     browser.open(page)
     browser.unfold()
@@ -92,6 +94,7 @@ def test_text_that_looks_like_html_stays_text(browser, page):
     assert browser.run("return [...document.images].map(i => i.naturalWidth)") == [900]
 
 
+@pytest.mark.slow
 def test_the_policy_stops_markup_that_got_past_escaping(browser, page):
     broken = page.with_name("broken.html")
     injected = "<script>document.title = 'run'</script><style>main {display: none}</style><main>"
@@ -102,6 +105,7 @@ def test_the_policy_stops_markup_that_got_past_escaping(browser, page):
     assert sum("Content Security Policy" in line for line in browser.complaints()) == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("theme", "background"), [("light", "rgb(255, 255, 255)"), ("dark", "rgb(20, 23, 28)")]
 )
@@ -114,6 +118,7 @@ def test_it_fits_a_phone_in_each_theme(browser, page, games, theme, background):
         assert browser.least_contrast() >= 4.5
 
 
+@pytest.mark.slow
 def test_the_lost_game_and_the_ridge_are_drawn(browser, games):
     page, report = games
     browser.open(page)

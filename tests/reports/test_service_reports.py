@@ -175,6 +175,7 @@ BROKEN_CHECK = "def test_broken():\n    raise KeyError('HIDDEN-CANARY')\n"
 COURSE = 'format = 1\ntitle = "A course"\n'
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("files", "options", "status", "cause", "has_json"),
     [
@@ -218,6 +219,7 @@ def test_a_report_replaces_a_link_and_not_what_it_leads_to(tmp_path):
     assert (tmp_path / "solutions/task/work.py").read_text() == RIGHT
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("reports", "complaint"),
     [

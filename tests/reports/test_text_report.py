@@ -1,7 +1,10 @@
 """The text report stays short when a test has many cases, and never shows a fault as a zero."""
 
+import pytest
 from support import make_course, write_files
 from support.cases import grade_cleanly
+
+pytestmark = pytest.mark.slow
 
 CHECKS = """
     import pytest, work

@@ -109,6 +109,7 @@ def grade_attempts(folder, attempts, *args, **options):
     return grade_cleanly(course, work, *args, **options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("who", ["root", "ordinary"])
 @pytest.mark.parametrize("how", ["wheel", "editable"])
 def test_every_guard_holds(open_folder, who, how):
@@ -147,6 +148,7 @@ def test_without_the_sandbox_the_same_attempts_succeed(open_folder):
     assert report["isolation"] == "process" and "files were not protected" in report["text"]
 
 
+@pytest.mark.slow
 def test_root_can_run_the_code_as_another_user_instead(open_folder):
     python = None if os.geteuid() else installs.python_for_everybody()
     if python is None:
@@ -202,6 +204,7 @@ def test_every_guard_holds_with_an_older_landlock(open_folder, kernel_version, v
     assert ("seccomp alone covers" in facts["measures"][0]) == (version < 6)
 
 
+@pytest.mark.slow
 def test_the_self_test_catches_a_hidden_file_that_can_be_read(tmp_path):
     python = installs.make_venv(tmp_path / "venv")
     library = write_files(tmp_path / "venv" / installs.SITE, {"answers.json": "[1, 2]"})
@@ -224,6 +227,7 @@ def test_doctor_says_what_is_in_force(kernel_version):
         assert phrase in text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("module", "fake", "cause"),
     [

@@ -14,6 +14,7 @@ pytestmark = linux_only
 STUCK_IN_C = turn_does("open('looping', 'w').close()\nsum(range(10**15))")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("system", ["sandbox", "process", "without-unix"])
 @pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
 def test_nothing_outlives_grade(tmp_path, system, stop):

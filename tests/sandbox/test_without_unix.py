@@ -57,15 +57,18 @@ def report(tmp_path_factory):
     return once(tmp_path_factory, "without-unix", run)
 
 
+@pytest.mark.slow
 def test_right_answers_get_all_the_points(report):
     right, endless = report["by_name"]["right"], report["by_name"]["endless-import"]
     assert (right["score"], right["notes"], endless["score"]) == (10, [], 10), report["text"]
 
 
+@pytest.mark.slow
 def test_the_report_says_what_is_unprotected(report):
     assert report["isolation"] == "process" and "files were not protected" in report["text"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", STOPPED)
 def test_limits_hold_and_the_later_checks_run(report, name):
     _, status, phrase = STOPPED[name]

@@ -28,6 +28,8 @@ from support.cases import (
     turn_does,
 )
 
+pytestmark = pytest.mark.slow
+
 MARK = '("X" if board.count("X") == board.count("O") else "O")'
 
 

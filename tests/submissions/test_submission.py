@@ -91,11 +91,13 @@ REFUSED = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ACCEPTED)
 def test_a_single_file_or_a_zip_gets_its_score(tmp_path, name):
     assert graded(write_files(tmp_path, {name: ACCEPTED[name]()}) / name)["score"] == 10
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", REFUSED)
 def test_a_refusal_is_a_normal_report_with_the_cause(tmp_path, name):
     make, cause = REFUSED[name]
@@ -107,12 +109,14 @@ def test_no_file_at_all(tmp_path):
     require_missing(graded(tmp_path), "There is no board.py", "is empty")
 
 
+@pytest.mark.slow
 def test_a_cause_that_every_exercise_shares_is_given_once(tmp_path):
     course = copy_course(tmp_path / "course", ["one", "two"])
     report = grade_cleanly(course, write_files(tmp_path, {"work.zip": "PK"}) / "work.zip")
     assert (report["max_score"], report["text"].count("broken zip")) == (20, 1)
 
 
+@pytest.mark.slow
 @linux_only
 @pytest.mark.parametrize("link", ["ttt-board/board.py", "ttt-board"])
 def test_a_link_to_the_reference_answer(tmp_path, link):
@@ -121,6 +125,7 @@ def test_a_link_to_the_reference_answer(tmp_path, link):
     require_missing(graded(tmp_path), "symlink")
 
 
+@pytest.mark.slow
 @linux_only
 def test_a_course_inside_the_submission_is_no_part_of_it(tmp_path):
     course = copy_course(tmp_path / "course", ["ttt-board"])
@@ -143,6 +148,7 @@ def test_a_file_among_downloads_brings_its_helpers_but_no_classmate(tmp_path):
     assert set(sources.files) == {"board.py", "helpers.py"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "make"),
     [
@@ -225,6 +231,7 @@ def test_a_damaged_file_is_either_text_or_absent_with_a_cause(name, start, cut, 
     assert sources.absent.get("board.py") or sources.files["board.py"].decode()
 
 
+@pytest.mark.slow
 @given(
     st.text(st.characters(codec="cp1252", min_codepoint=32)),
     st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]),

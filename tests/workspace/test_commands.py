@@ -16,6 +16,7 @@ def stage_of(workspace, name="double"):
     return re.search(rf"(?m)^. {name} +(.+?)  ", grade("list", cwd=workspace).stdout)[1]
 
 
+@pytest.mark.slow
 def test_progress_follows_the_file_that_earned_it(workspace):
     file = workspace / "double/double.py"
     assert stage_of(workspace) == "not started"
@@ -33,6 +34,7 @@ def test_progress_follows_the_file_that_earned_it(workspace):
     assert stage_of(workspace) == "missing"
 
 
+@pytest.mark.slow
 def test_a_pass_is_lost_when_a_helper_changes(workspace):
     write_files(workspace / "double", {"double.py": "from mine import double", "mine.py": RIGHT})
     grade("run", "double", cwd=workspace)
@@ -41,6 +43,7 @@ def test_a_pass_is_lost_when_a_helper_changes(workspace):
     assert stage_of(workspace) == "not graded"
 
 
+@pytest.mark.slow
 def test_a_pass_from_elsewhere_is_no_progress(course, workspace, tmp_path):
     write_files(workspace, {"double/double.py": WRONG})
     others = grade("run", "double", "--submission", course / "solutions", cwd=workspace)
@@ -52,6 +55,7 @@ def test_a_pass_from_elsewhere_is_no_progress(course, workspace, tmp_path):
     assert stage_of(workspace) == "not graded"
 
 
+@pytest.mark.slow
 def test_a_file_saved_during_grading_gets_no_saved_score(course, workspace):
     file = workspace / "double/double.py"
     file.write_text(RIGHT)
@@ -61,6 +65,7 @@ def test_a_file_saved_during_grading_gets_no_saved_score(course, workspace):
     assert stage_of(workspace) == "not graded"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "damage", [b"\xff\x00{", b'{"format": 1, "entries": {"double": []}}', b"[" * 10_000]
 )
@@ -71,6 +76,7 @@ def test_damaged_progress_says_how_to_fix_it(workspace, damage):
     assert "is damaged. Your work is safe. Run `grade run`" in done.stderr
 
 
+@pytest.mark.slow
 def test_grading_repairs_progress_and_a_missing_folder_comes_back(workspace):
     write_files(workspace, {"double/double.py": RIGHT, ".grade/progress.json": "?"})
     grade("run", "double", cwd=workspace)
@@ -81,6 +87,7 @@ def test_grading_repairs_progress_and_a_missing_folder_comes_back(workspace):
     assert stage_of(workspace) == "solved"
 
 
+@pytest.mark.slow
 def test_progress_from_a_newer_version_is_left_alone(workspace):
     newer = json.dumps({"format": 2, "other": 1})
     write_files(workspace, {"double/double.py": RIGHT, ".grade/progress.json": newer})
@@ -89,6 +96,7 @@ def test_progress_from_a_newer_version_is_left_alone(workspace):
     assert (workspace / ".grade/progress.json").read_text() == newer
 
 
+@pytest.mark.slow
 def test_with_a_file_in_place_of_the_state_folder_only_reset_refuses(workspace):
     shutil.rmtree(workspace / ".grade")
     write_files(workspace, {".grade": "in the way", "double/double.py": RIGHT})
@@ -111,6 +119,7 @@ def test_an_exercise_without_hints_says_so(workspace):
     assert "has no hints" in grade("hint", cwd=workspace / "halve").stdout
 
 
+@pytest.mark.slow
 def test_reset_asks_and_keeps_every_copy(course, workspace):
     file, stub = workspace / "double/double.py", course / "exercises/double/double.py"
     work = [RIGHT.encode("utf-16"), WRONG.encode()]
@@ -131,11 +140,13 @@ def test_reset_never_guesses_the_exercise(workspace):
     assert "Name the exercise" in grade("reset", "--yes", cwd=workspace).stderr
 
 
+@pytest.mark.slow
 def test_an_unsolved_exercise_shows_its_answer_only_after_asking(workspace):
     assert "2 * n" not in grade("solution", "double", cwd=workspace).stdout
     assert "    return 2 * n" in grade("solution", "double", cwd=workspace, input="y\n").stdout
 
 
+@pytest.mark.slow
 def test_an_answer_is_printed_exactly_as_it_was_written(course, workspace):
     code = f"##[note]\nEVEN = list(range(9))[\n    ::2\n]\nLONG = '{'x' * 200}'\n"
     write_files(course, {"solutions/double/double.py": code.encode()})
@@ -147,6 +158,7 @@ def test_a_course_without_the_answer_says_so(workspace):
     assert (absent.returncode, "comes without an answer" in absent.stderr) == (2, True)
 
 
+@pytest.mark.slow
 def test_a_lesson_is_rendered_and_its_text_stays_text(course, workspace):
     lesson = (
         "# Doubling\n\n- **Write** <any> `n`\x1b]0;title\x07 [red]café\n\n```python\nx = 1\n```"
@@ -161,12 +173,14 @@ def test_a_lesson_is_rendered_and_its_text_stays_text(course, workspace):
     assert "* Write" in piped and "\x1b" not in piped
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["watch", "reset", "play"])
 def test_outside_a_workspace_a_command_that_needs_one_says_how_to_make_it(command, tmp_path):
     done = grade(command, "rps-play", cwd=tmp_path)
     assert (done.returncode, "grade start katas" in done.stderr) == (2, True)
 
 
+@pytest.mark.slow
 def test_outside_a_workspace_reading_works_and_writes_nothing_in_the_course(course, tmp_path):
     before = sorted(course.rglob("*"))
     assert "Twice as much" in grade("list", "--course", course, cwd=tmp_path).stdout

@@ -9,6 +9,8 @@ import venv
 import pytest
 from support import ROOT, environment
 
+pytestmark = pytest.mark.slow
+
 PROGRAMS = "Scripts" if sys.platform == "win32" else "bin"
 SHIPPED = (
     "pyproject.toml",

@@ -5,6 +5,8 @@ import sys
 import pytest
 from support import ROOT, environment, grade, make_course, write_files
 
+pytestmark = pytest.mark.slow
+
 CHECKS = """
     import os
     import pytest

@@ -17,6 +17,7 @@ def test_the_demo_gets_its_arguments_and_the_code_that_would_be_graded(workspace
     assert not list(workspace.parent.rglob("__pycache__"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("code", "said"),
     [
@@ -51,6 +52,7 @@ def test_an_exercise_without_a_demo_says_so(workspace):
     assert (done.returncode, "halve has no demo" in done.stderr) == (2, True)
 
 
+@pytest.mark.slow
 def test_ctrl_c_stops_even_code_that_swallows_it(workspace):
     stubborn = """
         import time
@@ -80,6 +82,7 @@ def solved(tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("keys", "status", "said"),
     [

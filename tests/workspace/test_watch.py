@@ -25,6 +25,7 @@ def is_gone(process):
         return True
 
 
+@pytest.mark.slow
 def test_from_the_stub_to_the_next_exercise(workspace):
     file = workspace / "double/double.py"
     with in_terminal("watch", cwd=workspace) as terminal:
@@ -59,6 +60,7 @@ def test_from_the_stub_to_the_next_exercise(workspace):
     assert "1 of 2 solved" in grade("list", cwd=workspace).stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("can_fork", [True, False])
 def test_every_way_of_saving(workspace, tmp_path, can_fork):
     folder, file = workspace / "double", workspace / "double/double.py"
@@ -91,6 +93,7 @@ def test_every_way_of_saving(workspace, tmp_path, can_fork):
         terminal.expect("Solved!")
 
 
+@pytest.mark.slow
 def test_a_save_ends_an_endless_loop_and_so_does_quitting(workspace, tmp_path):
     """The course allows ten minutes, so only stopping the run can give the result in time."""
     file, running = workspace / "double/double.py", tmp_path / "running"
@@ -125,6 +128,7 @@ def test_slow_advice_delays_no_result(course, workspace):
         assert terminal.finish() == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("ending", "status"), [(signal.SIGINT, 0), (signal.SIGTERM, 143)])
 def test_the_terminal_is_safe_from_the_code_and_is_restored(workspace, ending, status):
     termios = pytest.importorskip("termios")
@@ -138,6 +142,7 @@ def test_the_terminal_is_safe_from_the_code_and_is_restored(workspace, ending, s
     assert "\x1b" not in terminal.raw.replace("\x1b[2J\x1b[1;1H", "")
 
 
+@pytest.mark.slow
 def test_keys_may_come_from_a_pipe(workspace):
     done = grade("watch", cwd=workspace, input="hq")
     assert (done.returncode, "Think of adding" in done.stdout) == (0, True)
@@ -153,6 +158,7 @@ def test_keys_typed_together_are_told_apart(typed):
     assert split_keys("".join(typed)) == [NAMED[key] for key in typed]
 
 
+@pytest.mark.slow
 def test_a_handout_is_watched_played_and_listed_without_its_course(course, tmp_path):
     release = tmp_path / "release"
     assert grade("release", release, "--course", course).returncode == 0
