@@ -14,7 +14,7 @@ from typing import Any
 import pytest
 from msgspec.structs import replace
 
-from grader.model.course import Exercise
+from grader.model.course import Exercise, is_hidden
 from grader.model.jobs import Check
 from grader.util.errors import CourseError, nearest
 from grader.util.text import printable
@@ -136,7 +136,7 @@ def _test_id(item: pytest.Item) -> str:
 
 
 def _is_hidden(item: pytest.Item) -> bool:
-    return item.nodeid.startswith("hidden/")
+    return is_hidden(item.nodeid)
 
 
 def _title(item: pytest.Item) -> str:

@@ -135,7 +135,7 @@ class Runner:
                 return
             statuses[check.id] = outcome.status
             self._emit(Finished(check.id, outcome))
-            is_enough = job.stop_at_first_failure and outcome.status != Status.PASSED
+            is_enough = job.options.stop_at_first_failure and outcome.status != Status.PASSED
             if is_enough or self._needs_fresh_process or self._student.has_filled_its_folder:
                 return
 
@@ -199,6 +199,7 @@ class Runner:
             self._fail(log.abort, replace=True)
         outcome = self._failure or Outcome(Status.PASSED, 1.0)
         outcome.output = output.text()
+        outcome.used_objects, outcome.met_the_boundary = log.used_objects, log.met_the_boundary
         outcome.pictures, outcome.used_seeds = self.backend.pictures, self.backend.used_seeds
         outcome.metrics, outcome.cpu_seconds = _metrics(item), cpu_seconds
         return outcome

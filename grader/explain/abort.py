@@ -16,6 +16,11 @@ else:
     # it, and Hypothesis does not shrink it.
     OutcomeException = pytest.fail.Exception.__base__
 
+USE_DIRECT = (
+    "To run this check under plain pytest, add its file to `direct` in exercise.toml. "
+    "`grade verify --fix` does that."
+)
+
 
 class Abort(OutcomeException):
     """Ends a check with a status of its own. The check fails even if it catches this."""
@@ -28,3 +33,11 @@ class Abort(OutcomeException):
         self.action = ""  # what the student's code did, in words that can follow "Your code"
         self.is_about_a_call = False
         self.is_stale = False  # the check used an object of a process that had already ended
+
+
+def refusal(what: str, place: str | None) -> Abort:
+    """Return the course fault for something that a guarded check cannot do.
+
+    `what` is a whole sentence, and `place` names the line of the check.
+    """
+    return Abort(Status.FAULT, f"{place or 'A check'}: {what} {USE_DIRECT}")

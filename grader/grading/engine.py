@@ -12,7 +12,7 @@ from grader.grading.pool import Cancelled, Pool
 from grader.model import visibility
 from grader.model.course import Course, Exercise
 from grader.model.isolation import Confinement
-from grader.model.jobs import Ended, HostSetup, Job, JobEvent
+from grader.model.jobs import Ended, HostSetup, Job, JobEvent, JobOptions
 from grader.model.sources import Sources
 from grader.model.statuses import Status
 from grader.util.system import CAN_FORK, all_cores
@@ -70,10 +70,13 @@ class Engine:
         sources: Sources,
         *,
         stop_at_first_failure: bool = False,
+        as_plain_pytest: bool = False,
+        only: Sequence[str] = (),
         show: ShowProgress = no_progress,
     ) -> Grading:
         """Run the checks. An empty `Sources()` only collects them, which prepares a host."""
-        return run_to_the_end(exercise, sources, self._events_of, stop_at_first_failure, show)
+        options = JobOptions(stop_at_first_failure, as_plain_pytest, tuple(only))
+        return run_to_the_end(exercise, sources, self._events_of, options, show)
 
     def cancel(self) -> None:
         """Stop whatever is being graded now. Each such call of `grade` raises Cancelled."""

@@ -14,6 +14,7 @@ from grader.model.jobs import (
     Imported,
     Job,
     JobEvent,
+    JobOptions,
     Outcome,
     Planned,
     ResumeState,
@@ -36,6 +37,7 @@ class Grading:
     hidden_notes: list[str] = field(default_factory=list)  # made after a hidden check began
     fault: str | None = None
     has_no_checks: bool = False  # one kind of fault
+    is_machine_fault: bool = False  # another kind: the machine or the download, not the course
     used_seeds: bool = False
 
     def failures(self) -> dict[str, Outcome]:
@@ -46,21 +48,24 @@ def run_to_the_end(
     exercise: Exercise,
     sources: Sources,
     events_of: Callable[[Job], Iterator[JobEvent]],
-    stop_at_first_failure: bool,
+    options: JobOptions,
     show: ShowProgress,
 ) -> Grading:
-    grading = Grading(exercise, sources, fault=exercise.fault)
+    grading = Grading(exercise, sources, fault=exercise.fault or sources.unreadable)
+    grading.is_machine_fault = not exercise.fault and sources.unreadable is not None
     is_empty = not sources.origins
     resume = ResumeState()
     while not grading.fault:
         settled = {id: outcome.status for id, outcome in grading.outcomes.items()}
-        job = Job(exercise, None if is_empty else sources, stop_at_first_failure, settled, resume)
+        job = Job(exercise, None if is_empty else sources, options, settled, resume)
         is_using = is_planned = False
         for event in events_of(job):
             match event:
                 case Planned():
                     grading.checks, is_planned = event.checks, True
                     grading.used_seeds |= event.used_seeds
+                    if options.only:
+                        grading.checks = [c for c in event.checks if c.id in options.only]
                 case Using():
                     is_using = True
                 case Imported():
@@ -84,7 +89,7 @@ def run_to_the_end(
                 c.id: Outcome(Status.MISSING, message=cause) for c in grading.checks
             }
         if len(grading.outcomes) == len(grading.checks) or (
-            stop_at_first_failure and grading.failures()
+            options.stop_at_first_failure and grading.failures()
         ):
             break
     return grading

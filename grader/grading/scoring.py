@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
+from typing import Literal
 
 from msgspec.structs import replace
 
@@ -13,7 +14,7 @@ from grader.model.sources import Sources
 from grader.model.statuses import Status
 from grader.util.text import printable
 
-_HIDDEN_FAULT = "This check is at fault, not the submission. `grade verify` shows why."
+_HIDDEN_FAULT = "This check could not be graded, and that is not the fault of the submission."
 _NOT_RUN = Outcome(Status.BLOCKED, message="Not run.")
 
 
@@ -50,10 +51,12 @@ def score(grading: Grading) -> ExerciseResult:
     ]
     notes = [*sources.notes, *grading.notes, *([] if is_verdict else grading.hidden_notes)]
     notes += [*sources.absent.values(), *([grading.fault] if grading.fault else [])]
+    status = _status(grading, checks)
     return ExerciseResult(
         name=printable(exercise.name),
         title=printable(exercise.title),
-        status=_status(grading, checks),
+        status=status,
+        fault=_whose_fault(grading) if status == Status.FAULT else None,
         score=tidy(sum((earned for _, earned, _ in rows.values()), Fraction())),
         max_score=tidy(exact(exercise.points)),
         started=not sources.are_the_stubs(exercise.read(exercise.files)),
@@ -74,11 +77,18 @@ def _status(grading: Grading, checks: list[CheckResult]) -> Status:
     return Status.PASSED if statuses == {Status.PASSED} else Status.FAILED
 
 
+def _whose_fault(grading: Grading) -> Literal["course", "machine"]:
+    outcomes = grading.outcomes.values()
+    is_the_machines = grading.is_machine_fault or any(each.is_machine_fault for each in outcomes)
+    return "machine" if is_the_machines else "course"
+
+
 def _status_only(check: Check, outcome: Outcome) -> CheckResult:
     return CheckResult(
         id=check.test,
         title=check.title,
         hidden=True,
+        direct=check.direct,
         status=outcome.status,
         score=0,
         max_score=0,
@@ -92,6 +102,7 @@ def _in_full(check: Check, outcome: Outcome, sources: Sources) -> CheckResult:
         id=check.id,
         title=f"{check.title} [{check.case}]" if check.case else check.title,
         hidden=check.hidden,
+        direct=check.direct,
         status=outcome.status,
         score=0,
         max_score=0,

@@ -34,6 +34,7 @@ class CourseSettings(Settings, frozen=True):
     requirements: settings.Texts = ()
     scope: Scope = "all"
     feedback: Feedback = "full"
+    direct: bool = False
     limits: LimitSettings = LimitSettings()
 
 
@@ -47,6 +48,7 @@ class ExerciseSettings(Settings, frozen=True):
     hints: settings.Texts = ()
     mutate: bool = True
     feedback: Feedback | None = None  # None means the same as in the course
+    direct: bool | settings.Paths | None = None  # None means the same as in the course
     limits: LimitSettings = LimitSettings()
 
 
@@ -67,6 +69,7 @@ class Exercise(Struct, frozen=True):
     cpu_seconds: float = 2
     memory_mb: int = 512
     mutate: bool = True
+    direct: bool | tuple[str, ...] = False  # the files of direct checks, or True for all of them
     scope: Scope = "all"  # the same as in its course
     fault: str | None = None  # why its settings are unusable; the other exercises still work
 
@@ -89,14 +92,13 @@ class Exercise(Struct, frozen=True):
 
     def check_files(self) -> list[Path]:
         """Return the visible check files, then the hidden ones."""
-        visible = sorted(self.folder.glob("*.py"))
-        hidden = sorted((self.folder / "hidden").rglob("*.py"))
-        others = {self.folder / file for file in (*self.files, *self.given)}
-        return [
-            path
-            for path in (*visible, *hidden)
-            if (path.name.startswith("test_") or path.stem.endswith("_test")) and path not in others
-        ]
+        return list(_check_files(self.folder, (*self.files, *self.given)).values())
+
+    def is_direct(self, check_file: Path) -> bool:
+        """Tell whether the checks of this file run inside the student's process."""
+        if isinstance(self.direct, bool):
+            return self.direct
+        return check_file.relative_to(self.folder).as_posix() in self.direct
 
 
 class Course(Struct, frozen=True):
@@ -130,6 +132,11 @@ class Course(Struct, frozen=True):
                     f"{self.root / 'exercises' / 'course.toml'}: `requirements` has "
                     f"{requirement!r}, which {problem}."
                 )
+
+
+def is_hidden(path: str) -> bool:
+    """Tell whether a path within an exercise, or the id of a check, is under a hidden/ folder."""
+    return "hidden" in path.partition("::")[0].lower().split("/")[:-1]
 
 
 def course_settings(root: Path) -> dict[str, object]:
@@ -179,6 +186,9 @@ def _load_exercise(folder: Path, course: CourseSettings) -> Exercise:
             raise CourseError(f"{path}: {min(both)} is in both `files` and `given`. Keep one.")
         if not files:
             raise CourseError(f"{path}: `files` must name at least one file.")
+        direct = course.direct if found.direct is None else found.direct
+        if not isinstance(direct, bool):
+            direct = _direct_files(path, direct, (*files, *given), course.scope)
     except CourseError as error:
         return Exercise(folder.name, str(folder), folder.name, points=0, fault=str(error))
     return Exercise(
@@ -191,9 +201,40 @@ def _load_exercise(folder: Path, course: CourseSettings) -> Exercise:
         hints=found.hints,
         feedback=found.feedback or course.feedback,
         mutate=found.mutate,
+        direct=direct,
         scope=course.scope,
         **(to_builtins(course.limits) | to_builtins(found.limits)),
     )
+
+
+def _check_files(folder: Path, others: Sequence[str]) -> dict[str, Path]:
+    """Find the files of checks as pytest does, by name. Visible ones come first."""
+    found = {
+        name: path
+        for name, path in walk(folder)
+        if name.endswith(".py")
+        and (path.name.startswith("test_") or path.stem.endswith("_test"))
+        and name not in others
+    }
+    return {name: found[name] for name in sorted(found, key=lambda n: (is_hidden(n), n.split("/")))}
+
+
+def _direct_files(
+    settings_file: Path, entries: Sequence[str], others: Sequence[str], scope: Scope
+) -> tuple[str, ...]:
+    """Return the files of checks that `direct` names. A folder stands for the files in it."""
+    known, files = _check_files(settings_file.parent, others), []
+    for entry in entries:
+        wanted = PureWindowsPath(entry).as_posix()
+        named = [name for name in known if f"{name}/".startswith(f"{wanted}/")]
+        if not named and not (scope == "visible" and is_hidden(f"{wanted}/")):
+            near = nearest(wanted, known)
+            raise CourseError(
+                f"{settings_file}: `direct` names {entry!r}, which is not a file of checks. "
+                + (f"Did you mean {near!r}?" if near else "Name a file such as test_examples.py.")
+            )
+        files += named
+    return tuple(dict.fromkeys(files))
 
 
 def _expand(settings_file: Path, key: str, entries: Sequence[str]) -> tuple[str, ...]:

@@ -23,6 +23,7 @@ class Check(Struct, frozen=True):
     cases: int  # how many checks share that weight
     requires: tuple[str, ...]  # the ids of the checks that must pass first
     cpu_seconds: float
+    direct: bool = False  # does it run inside the student's process?
 
 
 class Outcome(Struct, omit_defaults=True):
@@ -42,6 +43,9 @@ class Outcome(Struct, omit_defaults=True):
     metrics: dict[str, float] = {}
     cpu_seconds: float = 0.0
     used_seeds: bool = False
+    used_objects: bool = False  # did anything but plain values cross the connection?
+    met_the_boundary: bool = False  # did the student's code try what only a direct check allows?
+    is_machine_fault: bool = False  # for a FAULT: the machine caused it, and not the course
 
 
 class ImportProblem(Struct, frozen=True):
@@ -71,12 +75,22 @@ class HostSetup(Struct, tag=True):
     secret: bytes
 
 
+class JobOptions(Struct, frozen=True):
+    """Ways to run an exercise's checks that differ from ordinary grading."""
+
+    stop_at_first_failure: bool = False
+    # Run the guarded checks in the student's process too, with their usual seeds. That process then
+    # sees hidden checks, so nothing from such a run may ever reach the student.
+    as_plain_pytest: bool = False
+    only: tuple[str, ...] = ()  # the ids of the checks to run, whatever they require; () is all
+
+
 class Job(Struct, tag=True):
     """Asks a host to run one exercise's checks on one student's files."""
 
     exercise: Exercise
     sources: Sources | None  # with None, the host only collects the checks
-    stop_at_first_failure: bool = False
+    options: JobOptions = JobOptions()
     settled: dict[str, Status] = {}  # the checks that an earlier process has finished
     resume: ResumeState = ResumeState()
 
@@ -113,6 +127,7 @@ class Broken(Struct, tag=True):
     message: str
     is_course_fault: bool = False
     has_no_checks: bool = False
+    is_machine_fault: bool = False
 
 
 class Ended(Struct, tag=True):

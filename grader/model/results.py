@@ -28,6 +28,7 @@ class CheckResult(Struct, frozen=True, kw_only=True):
     id: str
     title: str
     hidden: bool
+    direct: bool = False  # did it run inside the student's process?
     status: Status
     score: float
     max_score: float
@@ -50,6 +51,7 @@ class ExerciseResult(Struct, frozen=True, kw_only=True):
     status: Status
     score: float
     max_score: float
+    fault: Literal["course", "machine"] | None = None  # who is at fault, if the status is "fault"
     started: bool = True  # False while the student's files are the untouched stubs
     held_out: bool = False  # did its checks draw held-out seeds?
     files: list[str] = []  # those that were graded, relative to the submission

@@ -25,6 +25,8 @@ class Sources(Struct, frozen=True):
     absent: dict[str, str] = {}
     notes: list[str] = []
     in_place: bool = False  # are they the course's own stub files, perhaps edited?
+    # Why the machine could not read the submission. That is never the student's fault.
+    unreadable: str | None = None
 
     def are_the_stubs(self, stubs: Mapping[str, bytes]) -> bool:
         """Tell whether the files are still the stubs, apart from white space."""

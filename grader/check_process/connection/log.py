@@ -45,6 +45,8 @@ class CheckLog:
 
     def __init__(self) -> None:
         self.used = False  # has the check used the student's code?
+        self.used_objects = False  # see `Outcome`
+        self.met_the_boundary = False
         self.abort: Abort | None = None
         self.calls: deque[LoggedUse] = deque(maxlen=12)
         self.printed = 0
