@@ -8,6 +8,7 @@ if TYPE_CHECKING:
         map_calls,
         partial_credit,
         place,
+        read_source,
         run_script,
     )
 
@@ -18,6 +19,7 @@ __all__ = [
     "map_calls",
     "partial_credit",
     "place",
+    "read_source",
     "run_script",
 ]
 

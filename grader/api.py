@@ -32,6 +32,11 @@ def run_script(
     return backends.current.run_script(os.fspath(file), stdin, [str(argument) for argument in args])
 
 
+def read_source(file: str | os.PathLike[str]) -> str:
+    """Return the text of one of the student's files, which is named as in `files`."""
+    return backends.current.read_source(os.fspath(file))
+
+
 def partial_credit(fraction: float, message: str) -> NoReturn:
     """End the check as failed, with `fraction` of its points (kept between 0 and 0.99)."""
     __tracebackhide__ = True

@@ -14,7 +14,7 @@ from grader.model.course import Exercise
 from grader.model.results import Picture
 from grader.model.statuses import Status
 from grader.util.errors import CourseError
-from grader.util.text import printable, shorten
+from grader.util.text import decode, printable, shorten
 
 _MOST_PICTURES = 8
 _PICTURE_CHARACTERS = 200_000
@@ -46,12 +46,21 @@ class GuardedBackend(backends.Backend):
         return self._student("place").place(value)
 
     def run_script(self, file: str, stdin: str, args: list[str]) -> backends.ScriptResult:
-        student, path = self._student("run_script"), PurePath(file)
-        for known in (*self._exercise.files, *self._exercise.given):
-            if path.parts[-len(PurePath(known).parts) :] == PurePath(known).parts:
-                return backends.ScriptResult(*student.run_script(known, stdin, args))
+        known = self._known("run_script", file)
+        return backends.ScriptResult(*self._student("run_script").run_script(known, stdin, args))
+
+    def read_source(self, file: str) -> str:
+        known = self._known("read_source", file)
+        return decode(self._student("read_source").read(known))
+
+    def _known(self, function: str, file: str) -> str:
+        """Return the exercise's file that a path ends with."""
+        student, parts = self._student(function), PurePath(file).parts
+        for known in sorted((*self._exercise.files, *self._exercise.given), key=len, reverse=True):
+            if parts[-len(PurePath(known).parts) :] == PurePath(known).parts:
+                return known
         files = ", ".join(self._exercise.files)
-        message = f"run_script({file!r}) names none of the exercise's files: {files}."
+        message = f"{function}({file!r}) names none of the exercise's files: {files}."
         raise student.log.aborted(Abort(Status.FAULT, message))
 
     def _student(self, function: str) -> StudentCode:

@@ -10,6 +10,8 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import NamedTuple, TypeVar
 
+from grader.util.text import decode
+
 T = TypeVar("T")
 
 
@@ -45,14 +47,21 @@ class Backend:
 
         return copy.deepcopy(value)
 
+    def read_source(self, file: str) -> str:
+        with open(self.locate(file), "rb") as source:
+            return decode(source.read())
+
+    def locate(self, file: str) -> str:
+        """Return the path of one of the student's files."""
+        # pytest puts a check's own folder on the import path, and the student's file is there.
+        places = (os.path.join(folder, file) for folder in sys.path)
+        return next(filter(os.path.isfile, places), file)
+
     def run_script(self, file: str, stdin: str, args: list[str]) -> ScriptResult:
         import subprocess
 
-        # pytest puts a check's own folder on the import path, and the student's file is there.
-        places = (os.path.join(folder, file) for folder in sys.path)
-        script = next(filter(os.path.isfile, places), file)
         done = subprocess.run(
-            [sys.executable, "-X", "utf8", script, *args],
+            [sys.executable, "-X", "utf8", self.locate(file), *args],
             input=stdin,
             stdout=subprocess.PIPE,
             encoding="utf-8",

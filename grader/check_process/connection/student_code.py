@@ -134,6 +134,13 @@ class StudentCode:
     def path_of(self, module: str) -> str:
         return os.path.join(self._launcher.folders.code, *self.file_of(module).split("/"))
 
+    def read(self, file: str) -> bytes:
+        """Return a file as it was handed in. Reading it counts as a use of the student's code."""
+        self.log.used = True
+        if file in self.sources.absent:
+            raise self.log.aborted(Abort(Status.MISSING, self.sources.absent[file]))
+        return self._given[file] if file in self._given else self.sources.files[file]
+
     def map_calls(self, function: Any, calls: list[tuple[Any, ...]]) -> Iterator[Any]:
         if not is_remote(function):
             return (function(*args) for args in calls)
