@@ -76,7 +76,16 @@ class Engine:
     ) -> Grading:
         """Run the checks. An empty `Sources()` only collects them, which prepares a host."""
         options = JobOptions(stop_at_first_failure, as_plain_pytest, tuple(only))
-        return run_to_the_end(exercise, sources, self._events_of, options, show)
+        grading = run_to_the_end(exercise, sources, self._events_of, options, show)
+        if any(outcome.met_the_boundary for outcome in grading.failures().values()):
+            from grader.grading.refusals import blame_unfair_checks  # rarely needed
+
+            def grade_again(other: Sources, ids: list[str]) -> Grading:
+                only = JobOptions(only=tuple(ids))
+                return run_to_the_end(exercise, other, self._events_of, only, no_progress)
+
+            blame_unfair_checks(grading, grade_again)
+        return grading
 
     def cancel(self) -> None:
         """Stop whatever is being graded now. Each such call of `grade` raises Cancelled."""
