@@ -64,6 +64,7 @@ def score(grading: Grading) -> ExerciseResult:
         files=[printable(origin) for origin in sources.origins.values()],
         notes=list(dict.fromkeys(map(printable, notes))),
         metrics=metrics,
+        lower_is_better=[name for name in metrics if name in exercise.lower_is_better],
         checks=checks,
     )
 

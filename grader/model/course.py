@@ -46,6 +46,7 @@ class ExerciseSettings(Settings, frozen=True):
     points: settings.Number = 10
     given: settings.Paths = ()
     hints: settings.Texts = ()
+    lower_is_better: settings.Texts = ()
     mutate: bool = True
     feedback: Feedback | None = None  # None means the same as in the course
     direct: bool | settings.Paths | None = None  # None means the same as in the course
@@ -65,6 +66,7 @@ class Exercise(Struct, frozen=True):
     given: tuple[str, ...] = ()
     points: float = 10
     hints: tuple[str, ...] = ()
+    lower_is_better: tuple[str, ...] = ()  # names of metrics
     feedback: Feedback = "full"
     cpu_seconds: float = 2
     memory_mb: int = 512
@@ -199,6 +201,7 @@ def _load_exercise(folder: Path, course: CourseSettings) -> Exercise:
         given,
         points=found.points,
         hints=found.hints,
+        lower_is_better=found.lower_is_better,
         feedback=found.feedback or course.feedback,
         mutate=found.mutate,
         direct=direct,

@@ -57,6 +57,7 @@ class ExerciseResult(Struct, frozen=True, kw_only=True):
     files: list[str] = []  # those that were graded, relative to the submission
     notes: list[str] = []
     metrics: dict[str, float] = {}
+    lower_is_better: list[str] = []  # the metrics in which the lowest value leads
     checks: list[CheckResult] = []
 
 
