@@ -16,7 +16,7 @@ from grader.grading.job import Grading
 from grader.grading.pool import Cancelled
 from grader.grading.scoring import score
 from grader.model.course import Course, Exercise
-from grader.model.fingerprint import checks_digest
+from grader.model.fingerprint import result_digest, software_digest
 from grader.model.results import ExerciseResult, Report
 from grader.model.sources import Sources
 from grader.model.statuses import Status
@@ -50,7 +50,8 @@ class ClassResults:
         self._store, self._overrides = store, overrides
         self._isolation = isolation
         self._secret = secret
-        self._checks = {exercise.name: checks_digest(exercise, secret) for exercise in exercises}
+        software = software_digest()
+        self._checks = {e.name: (result_digest(e, secret), software) for e in exercises}
         self._guard = threading.Lock()
 
     def run(

@@ -7,10 +7,10 @@ behaviour is kept in the user's cache folder, as digests that reveal no check an
 from __future__ import annotations
 
 import os
-import sys
 import threading
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
@@ -22,7 +22,8 @@ from grader.grading.answers import Answer
 from grader.grading.engine import Engine
 from grader.grading.job import Grading
 from grader.model.course import Exercise
-from grader.model.fingerprint import checks_digest
+from grader.model.fingerprint import checks_digest, software_digest
+from grader.model.statuses import Status
 from grader.util import stored
 from grader.util.digests import digest
 
@@ -121,19 +122,23 @@ class _Cache:
         return self._in_memory.get(answer.path)
 
     def put(self, answer: Answer, grading: Grading) -> FailurePattern:
-        found = self._in_memory[answer.path] = failure_pattern(grading)
-        if not grading.fault:
+        found, outcomes = failure_pattern(grading), grading.outcomes.values()
+        if grading.is_machine_fault or any(each.is_machine_fault for each in outcomes):
+            return found  # the next grading of this answer may go well
+        self._in_memory[answer.path] = found
+        if not grading.fault and all(each.status != Status.FAULT for each in outcomes):
             with suppress(OSError, RuntimeError):  # RuntimeError means there is no home folder
                 stored.save(self._file(answer), _Entry(self._key(answer), found))
         return found
 
     def _key(self, answer: Answer) -> str:
-        return digest(self._checks, answer.sources, sys.version)
+        return digest(self._checks, answer.sources, _software())
 
     def _file(self, answer: Answer) -> Path:
         folder = user_cache_path("kata-grader", appauthor=False) / "diagnosis"
         return folder / f"{digest(self._owner, answer.path)[:32]}.json"
 
 
+_software = cache(software_digest)
 _guard = threading.Lock()
 _known: WeakKeyDictionary[Engine, dict[Exercise, _Mistakes]] = WeakKeyDictionary()

@@ -1,9 +1,13 @@
-"""A digest that changes whenever a result could change, so that results can be reused."""
+"""Digests that change whenever a result could change, so that results can be used again."""
 
 from __future__ import annotations
 
 import hashlib
 import os
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
 
 from msgspec import structs
 
@@ -12,16 +16,75 @@ from grader.model import visibility
 from grader.model.course import Exercise
 from grader.model.visibility import Audience
 from grader.util.digests import digest
+from grader.util.files import walk
+from grader.util.libraries import libraries_digest
+
+PYTHON, GRADER = "Python", "kata-grader"
+_RUN_THE_CHECKS = ("pytest", "pytest-timeout", "hypothesis")
+
+
+def deciding_versions(requirements: Iterable[str] = ()) -> dict[str, str]:
+    """Return the installed version of everything that decides a score, by name.
+
+    That is PYTHON, GRADER, the libraries that run the checks, and a course's `requirements`.
+    A library has the name by which pip knows it. It is left out if it is not installed.
+    """
+    from importlib import metadata
+
+    from packaging.requirements import InvalidRequirement, Requirement
+    from packaging.utils import canonicalize_name
+
+    versions = {PYTHON: ".".join(map(str, sys.version_info[:3])), GRADER: grader.__version__}
+    for text in (*_RUN_THE_CHECKS, *requirements):
+        with suppress(InvalidRequirement, metadata.PackageNotFoundError):
+            wanted = Requirement(text)
+            if not wanted.marker or wanted.marker.evaluate():
+                versions.setdefault(canonicalize_name(wanted.name), metadata.version(wanted.name))
+    return versions
+
+
+def software_digest() -> str:
+    """Digest this machine's Python, the grader's own code, and every library.
+
+    This covers more than `deciding_versions`, because a student may import any library.
+    """
+    package = Path(grader.__file__).parent
+    code = [
+        path.read_bytes()
+        for pattern in ("*.py", "*/*.py", "*/*/*.py")
+        for path in sorted(package.glob(pattern))
+    ]
+    return digest(sys.version, grader.__version__, code, libraries_digest(skip=package))
 
 
 def checks_digest(exercise: Exercise, secret: str) -> str:
-    """Digest the exercise's settings, checks and helpers, the secret and the grader's version.
+    """Digest the exercise's settings, checks, helpers and reference answer, and the secret.
 
     The stubs are left out, because a person who works in the course's own folder edits them.
     """
     settings = structs.replace(exercise, directory="", hints=())
     own = visibility.exercise_files(exercise, Audience.CHECKS)
     shared = visibility.shared_files(exercise.course_root, Audience.CHECKS)
+    reference = _read(
+        (name, path)
+        for name, path in walk(exercise.solution)
+        if not name.startswith(("right/", "wrong/"))
+    )
     # The digest may be stored where others can read it. A slow hash makes the secret hard to guess.
     key = hashlib.pbkdf2_hmac("sha256", os.fsencode(secret), b"grade", 20_000) if secret else b""
-    return digest(grader.__version__, settings, own, shared, key)
+    return digest(settings, own, shared, reference, key)
+
+
+def result_digest(exercise: Exercise, secret: str) -> str:
+    """Digest all that a whole result takes from the course, including the advice."""
+    stubs = exercise.read(exercise.files)
+    wrong = _read(walk(exercise.solution / "wrong"))
+    return digest(checks_digest(exercise, secret), stubs, wrong)
+
+
+def _read(files: Iterable[tuple[str, Path]]) -> list[tuple[bytes, bytes | None]]:
+    """An answer that cannot be read does not stop grading, so it does not stop this either."""
+    return [
+        (os.fsencode(name), path.read_bytes() if os.access(path, os.R_OK) else None)
+        for name, path in files
+    ]

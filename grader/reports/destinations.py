@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from grader import reports
 from grader.model.results import Report
+from grader.reports.remarks import who_is_at_fault
 from grader.util import terminal
 from grader.util.errors import GraderError, UsageError, nearest
 
@@ -128,7 +129,8 @@ def _discard(path: Path) -> None:
 
 def _warn_for_classroom50(report: Report, unset: list[str]) -> None:
     if report.has_fault:
-        terminal.say("Warning: no classroom50 result is written after a course fault.", err=True)
+        why = who_is_at_fault(report.exercises)
+        terminal.say(f"Warning: no classroom50 result is written, because {why}.", err=True)
     elif unset:
         terminal.say(
             "Warning: the classroom50 report has empty fields, because these variables are not "

@@ -21,7 +21,7 @@ _LONGEST_MESSAGE = 3_500  # the runner cuts at 4,096
 def render(report: Report, submission: Path = Path()) -> str:
     """`submission` is where the files are, which the annotations must name."""
     faults = [
-        _command("error", f"{NO_SCORE}\n{fault_of(each)}", title=f"Course fault in {each.name}")
+        _command("error", f"{NO_SCORE}\n{fault_of(each)}", title=_fault_title(each))
         for each in report.exercises
         if each.status == Status.FAULT
     ]
@@ -40,6 +40,10 @@ def render(report: Report, submission: Path = Path()) -> str:
 
 def render_stopped(cause: str) -> str:
     return _command("error", f"{NO_SCORE}\n{cause}", title="Not graded") + "\n"
+
+
+def _fault_title(exercise: ExerciseResult) -> str:
+    return f"{(exercise.fault or 'course').capitalize()} fault in {exercise.name}"
 
 
 def _failures(exercise: ExerciseResult, submission: Path) -> Iterator[str]:

@@ -10,7 +10,7 @@ from grader.model.limits import KIB, MIB
 from grader.model.results import Report, show_score
 from grader.model.statuses import Status
 from grader.reports import text
-from grader.reports.remarks import NO_SCORE, caveats, is_not_started
+from grader.reports.remarks import NO_SCORE, caveats, is_not_started, who_is_at_fault
 from grader.util.text import printable, shorten
 
 _SUMMARY_BYTES = MIB - KIB  # past 1 MiB, GitHub drops the whole summary
@@ -33,7 +33,7 @@ def publish_stopped(cause: str) -> None:
 
 def _summary(report: Report) -> Iterator[str]:
     if report.has_fault:
-        yield "## Not graded: the course is at fault"
+        yield f"## Not graded: {who_is_at_fault(report.exercises)}"
         yield NO_SCORE
     else:
         yield f"## Score: {show_score(report.score, report.max_score)}"

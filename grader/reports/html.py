@@ -9,7 +9,7 @@ from grader.model.results import ExerciseResult, Report
 from grader.model.sources import Sources
 from grader.model.statuses import Status
 from grader.reports import pages
-from grader.reports.remarks import caveats, is_not_started
+from grader.reports.remarks import after_a_fault, caveats, is_not_started, who_is_at_fault
 
 _FAILURES_UNFOLDED = 3
 _LONGEST_LISTING = 100_000
@@ -54,6 +54,8 @@ def render(
         "report.html",
         title=title,
         report=report,
+        who_is_at_fault=who_is_at_fault(report.exercises),
+        after_a_fault=after_a_fault(report.exercises),
         sections=sections,
         checks=len(checks),
         passed=sum(check.status == Status.PASSED for check in checks),

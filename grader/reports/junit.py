@@ -1,6 +1,6 @@
 """JUnit XML, for GitLab and Jenkins: a suite for each exercise, and a case for each check.
 
-Any problem in the student's code is a `failure`. A fault in the course or grader is an `error`.
+Any problem in the student's code is a `failure`. A fault of the course or machine is an `error`.
 """
 
 from __future__ import annotations
@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from grader.model.results import CheckResult, ExerciseResult, Report
 from grader.model.statuses import Status
-from grader.reports.remarks import NO_SCORE, caveats, explanation, fault_of
+from grader.reports.remarks import NO_SCORE, caveats, explanation, fault_of, who_is_at_fault
 from grader.util.text import defuse, printable, shorten
 
 _ELEMENTS = {Status.BLOCKED: "skipped", Status.FAULT: "error"}
@@ -30,7 +30,7 @@ def render_stopped(cause: str) -> str:
 def _suite(exercise: ExerciseResult, report: Report) -> Element:
     suite = Element("testsuite", name=exercise.name)
     if exercise.status == Status.FAULT:
-        _add_fault(suite, fault_of(exercise))
+        _add_fault(suite, f"{who_is_at_fault([exercise]).capitalize()}.\n{fault_of(exercise)}")
         return suite
     properties = SubElement(suite, "properties")
     facts = {**exercise.metrics, "score": exercise.score, "max_score": exercise.max_score}

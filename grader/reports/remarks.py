@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from grader.model.results import CheckResult, ExerciseResult, Report
 from grader.model.statuses import Status
@@ -39,6 +39,20 @@ def explanation(check: CheckResult, most: int = 8_000) -> str:
     if check.output and check.status != Status.PASSED:
         parts.append(f"It printed:\n{shorten(printable(check.output), most // 3)}")
     return shorten(printable("\n\n".join(filter(None, parts))), most)
+
+
+def who_is_at_fault(exercises: Iterable[ExerciseResult]) -> str:
+    """Write "the course is at fault", or the same of the machine, or of both."""
+    faults = {each.fault or "course" for each in exercises if each.status == Status.FAULT}
+    who = " and ".join(f"the {fault}" for fault in sorted(faults))
+    return f"{who} {'are' if len(faults) > 1 else 'is'} at fault"
+
+
+def after_a_fault(exercises: Iterable[ExerciseResult]) -> str:
+    """Tell the student what to do next."""
+    if all(each.fault == "machine" for each in exercises if each.status == Status.FAULT):
+        return "Your code did not cause this. Try again, and tell your instructor if it goes on."
+    return "Your code did not cause this. Tell your instructor."
 
 
 def fault_of(exercise: ExerciseResult) -> str:

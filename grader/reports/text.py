@@ -7,7 +7,7 @@ from itertools import groupby
 
 from grader.model.results import CheckResult, ExerciseResult, Report, show_score
 from grader.model.statuses import Status
-from grader.reports.remarks import caveats, is_not_started
+from grader.reports.remarks import after_a_fault, caveats, is_not_started, who_is_at_fault
 from grader.util.terminal import style, unstyle
 from grader.util.text import defuse, plural
 
@@ -156,9 +156,13 @@ def _summary(report: Report) -> Iterator[str]:
     failing = [check for check in checks if check.status != Status.PASSED]
     total = f"Total: {show_score(report.score, report.max_score)}"
     if report.has_fault:
-        broken = ", ".join(each.name for each in report.exercises if each.status == Status.FAULT)
-        yield style(f"No total: the course is at fault in {broken}.", "magenta", bold=True)
-        yield "Your code did not cause this. Tell your instructor."
+        broken: dict[str, list[str]] = {}
+        for each in report.exercises:
+            if each.status == Status.FAULT:
+                broken.setdefault(who_is_at_fault([each]), []).append(each.name)
+        why = "; ".join(f"{who} in {', '.join(names)}" for who, names in broken.items())
+        yield style(f"No total: {why}.", "magenta", bold=True)
+        yield after_a_fault(report.exercises)
     elif failing:
         passed = f"passed {len(checks) - len(failing):,} of {_count(checks)}"
         yield f"{style(total, 'red', bold=True)}  Not there yet: {passed}."

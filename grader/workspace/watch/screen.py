@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from grader.model.course import Exercise
 from grader.model.results import ExerciseResult
 from grader.model.statuses import Status
+from grader.reports.remarks import after_a_fault, who_is_at_fault
 from grader.reports.text import render_exercise
 from grader.util import terminal
 from grader.util.terminal import style
@@ -89,7 +90,7 @@ def _result_blocks(screen: ScreenState, result: ExerciseResult) -> Iterator[str]
     else:
         yield render_exercise(result, failures=1).rstrip()
         if result.status == Status.FAULT:
-            yield "The course is at fault here, not your code. Tell your instructor."
+            yield f"{who_is_at_fault([result]).capitalize()} here. {after_a_fault([result])}"
 
 
 def _list_page(screen: ScreenState) -> Iterator[str]:
