@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 import re
 import unicodedata
 from collections import Counter
@@ -15,10 +16,15 @@ from grader.submissions.download import Download
 from grader.submissions.layouts import Layout
 from grader.submissions.students import Student, labelled
 from grader.submissions.submission import Submission
-from grader.util.spreadsheet import plain_id
+from grader.util.spreadsheet import plain_id, unguarded
 from grader.util.text import plural
 
 _NOTHING = partial(Submission, {}, None, "Nothing was handed in.")
+_ANONYMOUS = (
+    "The download is anonymous, so the roster was not used. Canvas cannot import grades for an "
+    "anonymous assignment. Enter the scores from grades.csv in SpeedGrader. Or turn off anonymous "
+    "grading, and then download the submissions and export the gradebook again."
+)
 
 
 class Enrolment(NamedTuple):
@@ -28,14 +34,17 @@ class Enrolment(NamedTuple):
     people: dict[str, Person]  # the roster's row, by student key
     # Warnings about work that may belong to a student who seems to have handed in nothing.
     doubts: list[str]
+    warnings: list[str]  # the doubts, and what else the instructor should know about the roster
 
 
 def enrol(download: Download, roster: Roster | None, exercises: Sequence[Exercise]) -> Enrolment:
     if roster is None:
-        return Enrolment(download.students, {}, [])
+        return Enrolment(download.students, {}, [], download.warnings)
+    if download.is_anonymous:  # no row can be paired, so nobody on the roster gets a 0
+        return Enrolment(download.students, {}, [_ANONYMOUS], [*download.warnings, _ANONYMOUS])
     index = _Index(roster, _fillers(download, exercises))
     claims: dict[int, list[Student]] = {}
-    students, doubts = [], []
+    students, doubts = [], list(download.warnings)
 
     def leave_unpaired(student: Student, why: str) -> None:
         students.append(student._replace(notes=(*student.notes, why)))
@@ -66,19 +75,16 @@ def enrol(download: Download, roster: Roster | None, exercises: Sequence[Exercis
         student = theirs[0] if len(theirs) == 1 else Student(key, "", _NOTHING, notes=(absence,))
         is_named_otherwise = _squashed(student.name) not in _spellings(person.name)
         is_canvas = download.layout == Layout.CANVAS
-        if (
-            student.source
-            and is_canvas
-            and is_named_otherwise
-            and not student.name.startswith("anon_")
-        ):
+        if student.source and is_canvas and is_named_otherwise:
             why = f"handed in as {student.name}; if that is a group, its other members have no work"
             student = student._replace(notes=(*student.notes, why))
             doubts.append(f"{student.source}: {why}")
+        if person.is_draft and student.source:
+            student = student._replace(notes=(*student.notes, "a draft, which was never submitted"))
         late = student.late or person.late
         students.append(student._replace(name=person.name, id=person.id or student.id, late=late))
         people[student.key] = person
-    return Enrolment(labelled(students), people, doubts)
+    return Enrolment(labelled(students), people, doubts, [*roster.warnings(), *doubts])
 
 
 class _Index:
@@ -91,10 +97,13 @@ class _Index:
         self._aliases = _places(_aliases(person) for person in people)
         self._exact_names = _places([person.name.casefold()] for person in people)
         self._names = _places(_spellings(person.name) for person in people)
-        self._groups = _places([person.group.replace("_", " ")] for person in people)
+        self._group_names = _groups(roster)
+        self._groups = _places(_folder_names(group) for group in self._group_names)
 
     def team(self, student: Student) -> list[int]:
-        return self._groups.get(student.name, [])
+        """Return the members of the team. If two teams fit, return nobody."""
+        places = self._groups.get(_as_a_folder(student.name), [])
+        return places if len({self._group_names[place] for place in places}) == 1 else []
 
     def find(self, student: Student, layout: Layout) -> list[int]:
         """Return the matching rows, using the most reliable kind of match that finds any."""
@@ -146,8 +155,9 @@ class _Index:
         return ids or self._aliases.get(plain_id(text), [])
 
     def _is_called(self, place: int, name: str) -> bool:
-        theirs = self._roster.people[place].name
-        return set(_words(theirs)) <= set(_words(name)) or _squashed(name) in _spellings(theirs)
+        theirs, words = self._roster.people[place].name, set(_words(name))
+        is_within = any(set(_words(form)) <= words for form in (theirs, _as_a_folder(theirs)))
+        return is_within or _squashed(name) in _spellings(theirs)
 
     def _is_other(self, place: int, student: Student, layout: Layout) -> bool:
         """Return whether this is another person, with the same name but a different id."""
@@ -161,6 +171,24 @@ def _fillers(download: Download, exercises: Sequence[Exercise]) -> set[str]:
     shared = {word for word, count in uses.items() if count > max(len(download.students) / 2, 1)}
     named = " ".join(name for each in exercises for name in (each.name, *each.files))
     return shared | set(_words(f"{named} assignment final homework hw late submission"))
+
+
+def _groups(roster: Roster) -> list[str]:
+    """Return each person's group. In an unknown language, it can only be just before the grade."""
+    sheet = roster.worksheet
+    if sheet and not sheet.language and sheet.grade and sheet.grade > 3:
+        return [person.cells[sheet.grade - 1] for person in roster.people]
+    return [person.group for person in roster.people]
+
+
+def _folder_names(group: str) -> list[str]:
+    """Moodle escapes a group's name as HTML first, so "A & B" may become "A amp; B"."""
+    return [_as_a_folder(form) for form in (group, html.escape(group, quote=False))]
+
+
+def _as_a_folder(name: str) -> str:
+    """Moodle drops some punctuation from a name when it makes a folder: O'Two becomes OTwo."""
+    return unguarded(re.sub(r"""[&<>"`|':\\/]""", "", name).replace("_", " "))
 
 
 def _has_digit(word: str) -> bool:

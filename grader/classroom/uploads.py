@@ -9,17 +9,32 @@ from typing import NamedTuple
 
 from grader.classroom.enrolment import Enrolment
 from grader.classroom.gradebook import Row
-from grader.classroom.roster import Person, Roster, maximum_column
-from grader.model.results import show_score
+from grader.classroom.roster import Person, Roster
+from grader.model.results import exact, show_score
 from grader.submissions.layouts import Layout
 from grader.util.errors import UsageError, nearest
-from grader.util.spreadsheet import Cell, Verbatim, could_run, parse_number, to_csv, unguarded
+from grader.util.spreadsheet import (
+    Cell,
+    Table,
+    Verbatim,
+    could_run,
+    parse_number,
+    to_csv,
+    unguarded,
+)
 from grader.util.text import plural
 
 FILES = {Layout.CANVAS: "canvas-import.csv", Layout.MOODLE: "moodle-import.csv"}
 
 _ASSIGNMENT = re.compile(r"(.*?)\s*\((\d+)\)", re.S)
-_DROPPED_BY_CANVAS = re.compile(r"(Current|Final) (Score|Points|Grade)")
+_DROPPED_BY_CANVAS = re.compile(
+    r"(Current|Final) (Score|Points|Grade)|Override (Score|Grade|Status)"
+)
+_PASS_OR_FAIL = ("complete", "incomplete", "pass", "fail")
+_PASS = (
+    'On such an assignment, Canvas turns any score above 0 into "complete". Use --pass-at PERCENT '
+    "to say which score passes."
+)
 _OUR_COMMENT = "Automatic checks:"
 
 
@@ -29,6 +44,8 @@ class Target(NamedTuple):
     roster: Roster
     column: int
     points: str  # as the sheet writes them
+    drafts: bool = False  # do drafts get a grade?
+    pass_at: float | None = None  # the percentage that earns all the points, with none below it
 
     @property
     def file(self) -> str:
@@ -37,6 +54,9 @@ class Target(NamedTuple):
     def grade(self, row: Row, *, capped: bool = False) -> Verbatim:
         points = float(parse_number(self.points) or 0)
         score = row.scaled_to(points) or 0
+        if self.pass_at is not None:
+            has_passed = exact(row.score or 0) * 100 >= exact(self.pass_at) * exact(row.max_score)
+            score = points if has_passed else 0
         text = f"{min(score, points) if capped else score:.2f}"
         separators = re.findall("[.,]", self.points) or [
             "," if self.roster.table.delimiter == ";" else "."
@@ -44,11 +64,18 @@ class Target(NamedTuple):
         return Verbatim(text.replace(".", separators[-1]))
 
 
-def choose_target(roster: Roster | None, title: str | None) -> Target | None:
+def choose_target(
+    roster: Roster | None, title: str | None, *, drafts: bool = False, pass_at: float | None = None
+) -> Target | None:
     if roster is None or roster.kind not in FILES:
-        if title is not None:
+        given = {
+            "--column": title is not None,
+            "--drafts": drafts,
+            "--pass-at": pass_at is not None,
+        }
+        if option := next(filter(given.get, given), None):
             raise UsageError(
-                "--column needs --roster with a Canvas gradebook export or a Moodle grading "
+                f"{option} needs --roster with a Canvas gradebook export or a Moodle grading "
                 "worksheet, as downloaded."
             )
         return None
@@ -60,7 +87,26 @@ def choose_target(roster: Roster | None, title: str | None) -> Target | None:
             f"{roster.path} gives no points for {roster.table.header[target.column]!r}, so scores "
             f"cannot be scaled. Give the assignment points in {roster.kind}, and export it again."
         )
-    return target
+    if pass_at is None and set(_present_grades(target)) & set(_PASS_OR_FAIL):
+        raise UsageError(
+            f"{roster.table.header[target.column]!r} is a pass/fail assignment. {_PASS}"
+        )
+    return target._replace(drafts=drafts, pass_at=pass_at)
+
+
+def reminders(target: Target | None, rows: Sequence[Row]) -> list[str]:
+    """A Canvas export does not say whether an assignment is pass/fail, so say what would follow."""
+    if target is None or target.roster.kind != Layout.CANVAS or target.pass_at is not None:
+        return []
+    all_or_nothing = {None, 0, parse_number(target.points)}
+    could_be = all(parse_number(grade) in all_or_nothing for grade in _present_grades(target))
+    if not could_be or not any(0 < (row.percent or 0) < 100 for row in rows):
+        return []
+    return [f"Is {target.roster.table.header[target.column]!r} a pass/fail assignment? {_PASS}"]
+
+
+def _present_grades(target: Target) -> list[str]:
+    return [person.cells[target.column].strip().lower() for person in target.roster.people]
 
 
 def fill(
@@ -91,15 +137,21 @@ def fill(
 
 def _why_left_alone(target: Target, row: Row, person: Person, has_doubts: bool) -> str | None:
     present = person.cells[target.column].strip()
-    changeable = target.roster.table.column("Grade can be changed")
+    sheet = target.roster.worksheet
     if row.score is None:
+        if getattr(row, "fault", None) == "machine":
+            return "whose score is unknown because of a fault of the machine or the download"
         return "whose score a course fault leaves unknown"
-    if changeable is not None and person.cells[changeable].strip() == "No":
+    if sheet and sheet.is_locked(person.cells):
         return "whose grade is locked"
     if row.is_overridden:
         return None
-    if present.upper() in ("EX", "N/A"):
-        return "marked as excused or not assigned"
+    if person.is_draft and not target.drafts:
+        return "whose work is a draft that was never submitted (--drafts imports these too)"
+    if present.upper() == "EX":
+        return "marked as excused"
+    if present.upper() == "N/A":
+        return "marked N/A (the assignment is not theirs, or its grades are still anonymous)"
     if not row.student.source and present not in ("", "-"):
         return "with no submission but a grade already"
     if not row.student.source and has_doubts:
@@ -113,6 +165,12 @@ def _canvas_target(roster: Roster, title: str | None) -> Target:
         index: (found[1], found[0], found[2])  # its title, its whole header and its id
         for index, header in enumerate(table.header)
         if (found := _ASSIGNMENT.fullmatch(header.strip()))
+    }
+    # The totals of a grading period, such as "Current Score (2026)", have no points possible.
+    names = {
+        index: own
+        for index, own in names.items()
+        if not _DROPPED_BY_CANVAS.search(own[0]) or _canvas_points(table, index)
     }
     wanted = (title or "").strip()
     chosen = [index for index, own in names.items() if title is None or wanted in own]
@@ -135,10 +193,14 @@ def _canvas_target(roster: Roster, title: str | None) -> Target:
             f"Canvas silently ignores a column whose title holds {found[0]!r}. Rename the "
             "assignment, and export again."
         )
-    # The row has no id, and its label is in the instructor's language.
+    return Target(roster, chosen[0], _canvas_points(table, chosen[0]))
+
+
+def _canvas_points(table: Table, column: int) -> str:
+    """Read Points Possible. That row has no id, and its label is in the instructor's language."""
     id_at = table.column("ID") or 0
-    unnamed = (cells[chosen[0]].strip() for _, cells in table.rows if not cells[id_at].strip())
-    return Target(roster, chosen[0], next((c for c in unnamed if parse_number(c) is not None), ""))
+    unnamed = (cells[column].strip() for _, cells in table.rows if not cells[id_at].strip())
+    return next((cell for cell in unnamed if parse_number(cell) is not None), "")
 
 
 def _canvas_lines(target: Target, graded: dict[str, Row]) -> Iterator[list[Cell]]:
@@ -155,22 +217,21 @@ def _canvas_lines(target: Target, graded: dict[str, Row]) -> Iterator[list[Cell]
 
 def _moodle_target(roster: Roster) -> Target:
     """A worksheet is for one assignment, so there is nothing to choose."""
-    table = roster.table
-    most_at, grade_at = maximum_column(table), table.column("Grade")
-    if most_at is None:
+    sheet = roster.worksheet
+    if sheet is None or sheet.maximum is None or sheet.grade is None:
         raise UsageError(
             f"{roster.path} has no maximum grade. In Moodle, set the assignment's grade type to "
             "Point, and download the worksheet again."
         )
-    return Target(roster, grade_at or most_at - 1, unguarded(roster.people[0].cells[most_at]))
+    return Target(roster, sheet.grade, unguarded(roster.people[0].cells[sheet.maximum]))
 
 
 def _moodle_lines(
     target: Target, graded: dict[str, Row], exercise_names: Sequence[str]
 ) -> Iterator[list[Cell]]:
     """Moodle needs every cell back. It skips a blank grade, and one above the maximum."""
-    table = target.roster.table
-    comment_at = table.column("Feedback comments")
+    table, sheet = target.roster.table, target.roster.worksheet
+    comment_at = sheet.comments if sheet else None
     yield list(map(Verbatim, table.header))
     for person in target.roster.people:
         cells: list[Cell] = [

@@ -31,6 +31,13 @@ class Download(NamedTuple):
     layout: Layout
     students: list[Student]  # sorted by name, and labelled
     strays: list[str]  # files and folders that belong to no one
+    warnings: list[str]  # about damage that may hide somebody's work
+
+    @property
+    def is_anonymous(self) -> bool:
+        """Canvas then names each student by a code that no export of the gradebook holds."""
+        is_coded = (student.name == f"anon_{student.id}" for student in self.students)
+        return self.layout == Layout.CANVAS and all(is_coded)
 
 
 def read_download(
@@ -65,7 +72,7 @@ def read_download(
             "or file for each student, or be a download from Canvas, Moodle or Gradescope. For "
             "one student's work, use `grade run --submission`."
         )
-    return Download(layout, labelled(students), beside + [entry.name for entry in strays])
+    return Download(layout, labelled(students), beside + [entry.name for entry in strays], [])
 
 
 def describe(download: Download) -> str:

@@ -8,7 +8,7 @@ import tokenize
 from contextlib import suppress
 
 from grader.submissions.submission import Refused
-from grader.util.text import decode
+from grader.util.text import decode, is_utf8
 
 _NOT_CODE = {
     b"%PDF": "a PDF",
@@ -41,14 +41,10 @@ def require_python(path: str, data: bytes) -> str:
 
 def python_text(data: bytes) -> str:
     """Decode a file, and make any `# coding:` line say UTF-8, which is how it is written out."""
-    if not _is_utf8(data):  # editors save as UTF-8 even under a line that says otherwise
+    if not is_utf8(data):  # editors save as UTF-8 even under a line that says otherwise
         # `tokenize` refuses a first line that is not UTF-8, such as a comment with a name in it.
         start = data[:_LONGEST_DECLARATION].decode("ascii", "replace").encode()
         with suppress(SyntaxError, LookupError, ValueError):
             encoding, _ = tokenize.detect_encoding(io.BytesIO(start).readline)
             data = data.decode(encoding).encode()
     return re.sub(_DECLARATION, r"\1utf-8", decode(data).lstrip("\ufeff"), count=1)
-
-
-def _is_utf8(data: bytes) -> bool:
-    return data.decode(errors="ignore").encode() == data

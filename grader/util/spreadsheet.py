@@ -1,4 +1,4 @@
-"""Read CSV as people save it, and write CSV that a spreadsheet can open without running it."""
+"""Read tables as people save them, and write CSV that a spreadsheet opens without running it."""
 
 from __future__ import annotations
 
@@ -13,13 +13,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader.util.errors import UsageError
-from grader.util.text import decode, printable
+from grader.util.text import decode, encoding_of, printable, shorten
+from grader.util.workbook import Rows, read_sheets
 
 Cell = str | float | None
 
 _DELIMITERS = ",;\t|"
 _FORMULA = re.compile("[\t\r\n]|\\s*[-=+@\uff1d\uff0b\uff0d\uff20]")
-_NOT_CSV = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF")
+_WORKBOOK = b"PK\x03\x04"
+_NOT_CSV = (b"\xd0\xcf\x11\xe0", b"%PDF")
 _MOST_TITLE_ROWS = 30
 _LONGEST_CELL = 2**30  # a Moodle worksheet holds all that a student typed
 
@@ -29,11 +31,13 @@ class Verbatim(str):
 
 
 class Table(NamedTuple):
-    """The header and the rows of a CSV file."""
+    """The header and the rows of a CSV file, or of one sheet in a workbook."""
 
     header: list[str]
-    rows: list[tuple[int, list[str]]]  # each with its line; none is blank or shorter than `header`
+    rows: Rows  # each with its line; none is blank or shorter than `header`
     delimiter: str
+    assumed: str | None = None  # the encoding, if the file is not Unicode
+    sheet: str | None = None  # its title, if other sheets of the workbook would fit too
 
     def column(self, *titles: str) -> int | None:
         """Find the first of these titles that is there, whatever its case and punctuation."""
@@ -43,6 +47,24 @@ class Table(NamedTuple):
     def overlong(self) -> list[int]:
         """Return the lines that have more cells than the header."""
         return [line for line, cells in self.rows if "".join(cells[len(self.header) :]).strip()]
+
+    def warnings(self, path: Path) -> list[str]:
+        """Say what had to be assumed in order to read the file."""
+        if self.sheet:
+            return [
+                f"{path} has more than one sheet that could be meant. Only {self.sheet!r} was "
+                "read. If that is wrong, move the right sheet to the front."
+            ]
+        if not self.assumed:
+            return []
+        rows = [*self.rows, (0, self.header)]
+        example = next((cell for _, cells in rows for cell in cells if not cell.isascii()), "")
+        shown = f' For example, it holds "{shorten(unguarded(example), 60)}".' if example else ""
+        return [
+            f"{path} is not saved as Unicode, so it was read as {self.assumed.title()}.{shown} If "
+            'the names look wrong, save the file as UTF-8: in Excel, use Save As and choose "CSV '
+            'UTF-8".'
+        ]
 
 
 def to_csv(rows: Iterable[Sequence[Cell]], delimiter: str = ",", *, bom: bool = True) -> bytes:
@@ -82,23 +104,35 @@ def read_table(path: Path, is_header: Callable[[Table], bool]) -> Table | None:
     except OSError as error:
         raise UsageError(f"{path} cannot be read ({error.strerror}). Check the path.") from None
     if data.startswith(_NOT_CSV):
-        raise UsageError(f"{path} is not a CSV file. Open it, and save it as CSV.")
+        raise UsageError(f"{path} is not a CSV or .xlsx file. Open it, and save it as CSV.")
+    if data.startswith(_WORKBOOK):
+        sheets = read_sheets(path, data).items()
+        fitting = [(name, t) for name, rows in sheets if (t := _under_header(rows, ",", is_header))]
+        fitting = [(name, table) for name, table in fitting if table.rows] or fitting[:1]
+        if not fitting:
+            return None
+        name, table = fitting[0]
+        # Cells cannot run over as they do in CSV, so a column with no title is only a remark.
+        rows = [(line, cells[: len(table.header)]) for line, cells in table.rows]
+        return table._replace(rows=rows, sheet=name if fitting[1:] else None)
     text = decode(data).replace("\0", "").rstrip("\x1a").lstrip("\ufeff")
     csv.field_size_limit(_LONGEST_CELL)
-    tables = []
-    for delimiter in _DELIMITERS:
-        rows = list(_rows(text, delimiter))
-        for index, (_, header) in enumerate(rows[:_MOST_TITLE_ROWS]):
-            padding = [""] * len(header)
-            body = [(line, row + padding[len(row) :]) for line, row in rows[index + 1 :]]
-            if is_header(table := Table(header, body, delimiter)):
-                tables.append(table)
-                break
+    tables = filter(None, (_under_header(list(_rows(text, d)), d, is_header) for d in _DELIMITERS))
     best = max(tables, key=_plausibility, default=None)
     for line, cells in best.rows if best and text.count('"') % 2 else ():
         if any("\n" in cell for cell in cells):
             raise UsageError(f"{path} line {line} opens a quote that is not closed. Close it.")
-    return best
+    encoding = encoding_of(data)
+    return best and best._replace(assumed=None if encoding.startswith("utf") else encoding)
+
+
+def _under_header(rows: Rows, delimiter: str, is_header: Callable[[Table], bool]) -> Table | None:
+    for index, (_, header) in enumerate(rows[:_MOST_TITLE_ROWS]):
+        padding = [""] * len(header)
+        body = [(line, row + padding[len(row) :]) for line, row in rows[index + 1 :]]
+        if is_header(table := Table(header, body, delimiter)):
+            return table
+    return None
 
 
 def _plausibility(table: Table) -> tuple[int, float, bool]:

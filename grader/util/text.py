@@ -2,33 +2,33 @@
 
 from __future__ import annotations
 
-import codecs
 import re
 from collections.abc import Callable
 
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+# A short file gives too little evidence to choose between older encodings, so there is only one.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 # Control characters (except tab and newline), characters that reorder a line, and what XML forbids.
 _UNSAFE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 _CI_COMMAND = r"(?m)(##(?:vso)?(?=\[)|^[^\S\n]*(?=::))(.)"
 
 
 def decode(data: bytes) -> str:
-    """Decode UTF-8, UTF-16 or Windows-1252, with or without a BOM; lines end in "\\n"."""
-    encoding = next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), None)
-    start = data[:200]
-    if encoding is None and start.count(0) > len(start) // 3:
-        encoding = "utf-16-le" if start[1::2].count(0) > start[::2].count(0) else "utf-16-be"
-    try:
-        text = data.decode(encoding or "utf-8")
-    except UnicodeDecodeError:
-        text = data.decode(encoding or "cp1252", "replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    """Decode Unicode or Windows-1252, with or without a BOM; lines end in "\\n"."""
+    return data.decode(encoding_of(data), "replace").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def encoding_of(data: bytes) -> str:
+    """Name the encoding that `decode` uses. For Unicode, the name starts with "utf"."""
+    if is_utf8(data) and b"\0" not in data:
+        return "utf-8-sig"  # nearly every file, and none of these waits for the import
+    import chardet
+
+    found = chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)
+    return (found["encoding"] or "utf-8").lower()  # it names none for data that is not text
+
+
+def is_utf8(data: bytes) -> bool:
+    return data.isascii() or data.decode(errors="ignore").encode() == data
 
 
 def printable(text: str) -> str:

@@ -1,0 +1,131 @@
+"""Find the columns of a Moodle grading worksheet, and read what its cells say.
+
+Moodle writes a worksheet in the instructor's language. Columns are found by their titles in the
+languages below. In any other language they are found by Moodle's own order.
+"""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from grader.util.spreadsheet import Table, unguarded
+
+_PARTICIPANT = re.compile(r"(\D+?)\s*(\d+)")
+
+
+class Language(NamedTuple):
+    """Moodle's words in one language: first the columns' titles, and then words in cells."""
+
+    name: str
+    group: str
+    grade: str
+    maximum: str
+    changeable: str
+    graded_at: str
+    comments: str
+    no: str
+    draft: str
+    late: str
+
+
+_LANGUAGES = (
+    Language(
+        name="Full name",
+        group="Group",
+        grade="Grade",
+        maximum="Maximum grade",
+        changeable="Grade can be changed",
+        graded_at="Last modified (grade)",
+        comments="Feedback comments",
+        no="No",
+        draft="Draft",
+        late="late",
+    ),
+    Language(
+        name="Vollständiger Name",
+        group="Gruppe",
+        grade="Bewertung",
+        maximum="Bestwertung",
+        changeable="Bewertung kann geändert werden",
+        graded_at="Zuletzt geändert (Bewertung)",
+        comments="Feedback als Kommentar",
+        no="Nein",
+        draft="Entwurf",
+        late="zu spät",
+    ),
+)
+
+
+class Worksheet(NamedTuple):
+    """Where each column of a worksheet is. None stands for a column that was not found."""
+
+    language: Language | None  # None if the grader does not know it
+    identifier: int
+    name: int | None
+    grade: int | None
+    maximum: int | None
+    group: int | None = None
+    status: int | None = None
+    changeable: int | None = None
+    comments: int | None = None
+
+    def is_late(self, cells: list[str]) -> bool:
+        """The status reads "Submitted for grading - 2 hours late"."""
+        return self.language is not None and _says(cells, self.status, self.language.late)
+
+    def is_draft(self, cells: list[str]) -> bool:
+        return self.language is not None and _says(cells, self.status, self.language.draft)
+
+    def is_locked(self, cells: list[str]) -> bool:
+        return self.language is not None and _says(cells, self.changeable, self.language.no)
+
+
+def read_worksheet(table: Table) -> Worksheet | None:
+    """Return None if the table is not a worksheet."""
+    language = next((each for each in _LANGUAGES if table.column(each.graded_at) is not None), None)
+    titled = table.column("Identifier", "ID") if language else None
+    identifier = titled or 0
+    rows = (cells for _, cells in table.rows if cells != table.header)
+    found = [_PARTICIPANT.fullmatch(unguarded(cells[identifier])) for cells in rows]
+    if not all(found) or len({each[1].casefold() for each in found if each}) != 1:
+        return None
+    if language is None:
+        return _by_order(table)
+    maximum = table.column(language.maximum)
+    maximum = _maximum_by_order(table) if maximum is None else maximum
+    grade = table.column(language.grade)
+    return Worksheet(
+        language,
+        identifier,
+        name=table.column(language.name),
+        grade=maximum - 1 if grade is None and maximum else grade,
+        maximum=maximum,
+        group=table.column(language.group),
+        status=table.column("Status"),
+        changeable=table.column(language.changeable),
+        comments=table.column(language.comments),
+    )
+
+
+def _by_order(table: Table) -> Worksheet | None:
+    """The order is identifier, name (unless anonymous), ..., status, group, grade, maximum."""
+    maximum = _maximum_by_order(table)
+    if maximum is None:
+        return None
+    return Worksheet(None, 0, 1 if maximum > 3 else None, maximum - 1, maximum)
+
+
+def _maximum_by_order(table: Table) -> int | None:
+    """Every row holds the same number, and the dates come later."""
+    for index in reversed(range(2, len(table.header))):
+        first, *others = {cells[index].strip() for _, cells in table.rows}
+        is_before_dates = any("(" in title for title in table.header[index:])
+        if not others and is_before_dates and re.fullmatch(r"[1-9]\d*([.,]\d+)?", first):
+            return index
+    return None
+
+
+def _says(cells: list[str], column: int | None, words: str) -> bool:
+    text = "" if column is None else unguarded(cells[column])
+    return re.search(rf"\b{words}\b", text, re.IGNORECASE) is not None
