@@ -33,6 +33,7 @@ class Loader:
         self.graded: Sequence[str] = ()  # the exercise's own files, as opposed to helpers
         self.cells: dict[str, Sequence[int]] = {}  # the first lines of the cells of each file
         self.stops: Sequence[tuple[str, int]] = ()
+        self.strict = False  # run a file as Python does, so that its first error is raised?
         self._notify = notify
 
     def install(self) -> None:
@@ -92,6 +93,9 @@ class Loader:
         file = self.relative(path) or path
         with io.open(path, encoding="utf-8") as source:  # noqa: UP020 (a check may patch `open`)
             lines = source.readlines()
+        if self.strict:
+            exec(compile("".join(lines), path, "exec", dont_inherit=True), namespace)
+            return
         starts = list(self.cells[file])
         for start, end in zip(starts, [*starts[1:], len(lines) + 1], strict=True):
             cell = "\n" * (start - 1) + "".join(lines[start - 1 : end - 1])
