@@ -4,9 +4,10 @@ KIB = 1024
 MIB = 1024 * KIB
 
 SOURCE_BYTES = 1 * MIB
-NOTEBOOK_BYTES = 20 * MIB
-SUBMISSION_BYTES = 50 * MIB
-SUBMISSION_FILES = 5_000
+NOTEBOOK_BYTES = 200 * MIB  # with its stored outputs, which are dropped as it is read
+SUBMISSION_BYTES = 50 * MIB  # of the files that one exercise uses; the others are never read
+SUBMISSION_FILES = 5_000  # likewise
+LISTED_FILES = 100_000  # in a whole submission
 VALUE_BYTES = 16 * MIB
 MESSAGE_BYTES = VALUE_BYTES + 4 * KIB
 VALUE_DEPTH = 200
