@@ -1,0 +1,233 @@
+"""Do test suites that were written elsewhere get the same verdicts from `grade` as from pytest?
+
+    python benchmarks/outside_suites.py [--modes guarded direct] [--losses] [LIBRARY...]
+
+A LIBRARY is a requirement such as `semver==3.2.2`, or the folder of an unpacked source package.
+The library is the student's answer, and each of its test files is the checks of one exercise.
+This runs the library's own code and tests with your rights, so name only libraries that you trust.
+"""
+
+import argparse
+import json
+import os
+import re
+import resource
+import shutil
+import subprocess
+import sys
+import tarfile
+import tempfile
+import time
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+from statistics import median
+from xml.etree import ElementTree
+
+LIBRARIES = ["boltons==26.2.0", "toolz==1.2.0", "cachetools==8.0.5"]
+TEST_FOLDERS = ("tests", "test")
+NOT_PACKAGES = (*TEST_FOLDERS, "docs", "examples", "benchmarks")
+NAMES_DIRECT = re.compile(r"`direct\b|\bdirect = ")
+
+
+@dataclass
+class Run:
+    """One test file, run in one way. `problems` has the message of each test that did not pass."""
+
+    passed: set[str] = field(default_factory=set)
+    problems: dict[str, str] = field(default_factory=dict)
+    notes: str = ""
+    seconds: float = 0
+    cpu_seconds: float = 0
+
+    def why_lost(self, test):
+        return self.problems.get(test) or self.notes or "This test was not reported."
+
+
+def source_of(library, downloads):
+    """Return the folder of a library's source package, which is downloaded only once."""
+    if Path(library).is_dir():
+        return Path(library).resolve()
+    folder = downloads / re.sub(r"[^\w.]+", "-", library)
+    if not any(folder.glob("*.tar.gz")):
+        name = re.match(r"[\w.-]+", library)[0]
+        pip = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps"]
+        subprocess.run([*pip, "--no-binary", name, "--dest", folder, library], check=True)
+    with tarfile.open(next(folder.glob("*.tar.gz"))) as archive:
+        archive.extractall(folder, filter="data")
+    return next(path for path in folder.iterdir() if path.is_dir())
+
+
+def is_test(path):
+    return path.suffix == ".py" and (path.name.startswith("test_") or path.stem.endswith("_test"))
+
+
+def files_under(folder):
+    return [p for p in sorted(folder.rglob("*")) if p.is_file() and "__pycache__" not in p.parts]
+
+
+def code_of(source):
+    """Return the library without its tests, as {path in the answer: file}."""
+    root = source / "src" if (source / "src").is_dir() else source
+    packages = [p.parent for p in root.glob("*/__init__.py") if p.parent.name not in NOT_PACKAGES]
+    modules = [p for p in root.glob("*.py") if p.stem not in ("setup", "conftest", "noxfile")]
+    files = [file for package in packages for file in files_under(package)] or modules
+    return {
+        file.relative_to(root): file
+        for file in files
+        if not is_test(file) and set(TEST_FOLDERS).isdisjoint(file.relative_to(root).parts)
+    }
+
+
+def suites_of(source):
+    """Yield each test file, with {path beside it: file} for its helpers and its data."""
+    for test in filter(is_test, files_under(source)):
+        if test.parent == source:
+            beside = list(source.glob("conftest.py"))
+        elif set(TEST_FOLDERS) & set(test.relative_to(source).parts):
+            beside = [file for file in files_under(test.parent) if not is_test(file)]
+        else:
+            continue
+        yield test, {file.relative_to(test.parent): file for file in [test, *beside]}
+
+
+def copy(files, folder):
+    for name, file in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, folder / name)
+
+
+def timed(command, folder):
+    """Run a command, and return an empty Run that holds its times."""
+    environment = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    used, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
+    done = subprocess.run(
+        [sys.executable, "-m", *command],
+        cwd=folder,
+        env=environment,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+    )
+    seconds, now = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
+    cpu_seconds = now.ru_utime + now.ru_stime - used.ru_utime - used.ru_stime
+    return Run(notes=done.stderr.decode(errors="replace"), seconds=seconds, cpu_seconds=cpu_seconds)
+
+
+def under_pytest(folder, test):
+    run = timed(["pytest", "-q", "-c", os.devnull, "--rootdir=.", "--junitxml=x.xml", test], folder)
+    if not (folder / "x.xml").exists():
+        return run
+    module = ".".join(test.with_suffix("").parts)
+    for case in ElementTree.parse(folder / "x.xml").iter("testcase"):
+        classes = case.get("classname").removeprefix(module).split(".")[1:]
+        name = "::".join([*classes, case.get("name")])
+        if case.find("failure") is not None or case.find("error") is not None:
+            run.problems[name] = "failed"
+        elif case.find("skipped") is None:
+            run.passed.add(name)
+    run.passed -= run.problems.keys()
+    return run
+
+
+def under_grade(course, names, mode):
+    """Grade the reference answer of a course that has one exercise, called `suite`."""
+    (course / "exercises/course.toml").write_text('format = 1\ntitle = "Outside suites"\n')
+    (course / "exercises/suite/exercise.toml").write_text(
+        f'title = "A suite"\nfiles = {json.dumps(names)}\n'
+        f"direct = {json.dumps(mode == 'direct')}\n[limits]\ncpu_seconds = 20\n"
+    )
+    report = course / f"{mode}.json"
+    run = timed(["grader", "run", "--submission=solutions", f"--report=json:{report}"], course)
+    if report.exists():
+        [exercise] = json.loads(report.read_bytes())["exercises"]
+        run.notes = "\n".join(exercise["notes"])
+        for check in exercise["checks"]:
+            name = check["id"].partition("::")[2]
+            if check["status"] == "passed":
+                run.passed.add(name)
+            else:
+                run.problems[name] = f"[{check['status']}] {check['message']}"
+    return run
+
+
+def measure(source, scratch, options):
+    """Return {test file: {"pytest" or a mode: Run}}."""
+    code, found = code_of(source), {}
+    names = sorted({name.parts[0] for name in code})
+    for test, checks in suites_of(source):
+        label = test.relative_to(source).as_posix()
+        if not re.search(options.only, label):
+            continue
+        folder = scratch / source.name / label.removesuffix(".py").replace("/", "-")
+        shutil.rmtree(folder, ignore_errors=True)
+        for place in ("plain", "course/exercises/suite"):
+            copy(checks, folder / place / options.folder)
+        for place in ("plain", "course/exercises/suite", "course/solutions/suite"):
+            copy(code, folder / place)
+        runs = found[label] = {
+            "pytest": under_pytest(folder / "plain", Path(options.folder, test.name))
+        }
+        for mode in options.modes:
+            runs[mode] = under_grade(folder / "course", names, mode)
+    return found
+
+
+def summary(name, files, mode):
+    """Return one line about `files`, which is a list of {"pytest" or a mode: Run}."""
+    pairs = [(runs["pytest"], runs[mode]) for runs in files]
+    total = sum(len(plain.passed) for plain, _ in pairs)
+    if not total:
+        return f"{name}, {mode}: no test passes under plain pytest"
+    lost = [ours.why_lost(test) for plain, ours in pairs for test in plain.passed - ours.passed]
+    silent = sum(not NAMES_DIRECT.search(message) for message in lost)
+    gained = sum(len(ours.passed & plain.problems.keys()) for plain, ours in pairs)
+    clock = [ours.seconds / plain.seconds for plain, ours in pairs]
+    cpu = [ours.cpu_seconds / plain.cpu_seconds for plain, ours in pairs]
+    return (
+        f"{name}, {mode}: kept {total - len(lost)} of {total} ({1 - len(lost) / total:.1%}); "
+        f"{len(lost) - silent} lost with a message that names `direct`, {silent} without "
+        f"({silent / total:.1%}); {gained} pass only here. Time of a file, against pytest: "
+        f"median {median(clock):.2f}, worst {max(clock):.2f}; CPU time: median {median(cpu):.2f}"
+    )
+
+
+def show_losses(found, mode):
+    for label, runs in found.items():
+        alike = defaultdict(list)
+        for test in sorted(runs["pytest"].passed - runs[mode].passed):
+            alike[runs[mode].why_lost(test)].append(test)
+        for message, tests in alike.items():
+            kind = "refused" if NAMES_DIRECT.search(message) else "LOST"
+            print(f"{kind} ({mode}) {label}::{tests[0]} and {len(tests) - 1} more")
+            print("    " + message[:600].replace("\n", "\n    "))
+        for test in sorted(runs[mode].passed & runs["pytest"].problems.keys()):
+            print(f"GAINED ({mode}) {label}::{test}")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("libraries", nargs="*", default=LIBRARIES, metavar="LIBRARY")
+    modes = ["guarded", "direct"]
+    parser.add_argument("--modes", nargs="+", choices=modes, default=modes)
+    parser.add_argument("--losses", action="store_true", help="show why each test was lost")
+    parser.add_argument("--only", default="", help="a pattern for the test files to run")
+    parser.add_argument("--folder", default="tests", help="where in the exercise the tests go")
+    parser.add_argument("--keep", type=Path, help="keep the downloads and courses in this folder")
+    options = parser.parse_args()
+    everything = []
+    with tempfile.TemporaryDirectory() as temporary:
+        scratch = (options.keep or Path(temporary)).resolve()
+        for library in options.libraries:
+            source = source_of(library, scratch / "downloads")
+            found = measure(source, scratch, options)
+            everything += found.values()
+            for mode in options.modes:
+                if options.losses:
+                    show_losses(found, mode)
+                print(summary(source.name, found.values(), mode), flush=True)
+    for mode in options.modes:
+        print(summary("All", everything, mode))
+
+
+if __name__ == "__main__":
+    main()
