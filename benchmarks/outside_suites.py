@@ -27,6 +27,7 @@ from xml.etree import ElementTree
 LIBRARIES = ["boltons==26.2.0", "toolz==1.2.0", "cachetools==8.0.5"]
 TEST_FOLDERS = ("tests", "test")
 NOT_PACKAGES = (*TEST_FOLDERS, "docs", "examples", "benchmarks")
+PATIENCE_SECONDS = 60
 NAMES_DIRECT = re.compile(r"`direct\b|\bdirect = ")
 
 
@@ -101,16 +102,20 @@ def timed(command, folder):
     """Run a command, and return an empty Run that holds its times."""
     environment = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
     used, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-    done = subprocess.run(
-        [sys.executable, "-m", *command],
-        cwd=folder,
-        env=environment,
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-    )
+    try:
+        errors = subprocess.run(
+            [sys.executable, "-m", *command],
+            cwd=folder,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=PATIENCE_SECONDS,
+        ).stderr.decode(errors="replace")
+    except subprocess.TimeoutExpired:
+        errors = f"This file was still running after {PATIENCE_SECONDS} s."
     seconds, now = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
     cpu_seconds = now.ru_utime + now.ru_stime - used.ru_utime - used.ru_stime
-    return Run(notes=done.stderr.decode(errors="replace"), seconds=seconds, cpu_seconds=cpu_seconds)
+    return Run(notes=errors, seconds=seconds, cpu_seconds=cpu_seconds)
 
 
 def under_pytest(folder, test):
