@@ -233,6 +233,7 @@ def table():
     return pd.DataFrame({"a": [2.0, None, 1.0], "b": ["x", "y", "z"], "c": [[1], [2], [3]]})
 
 
+@pytest.mark.filterwarnings("ignore:The inplace keyword")
 @pytest.mark.parametrize(
     ("make", "change"),
     [

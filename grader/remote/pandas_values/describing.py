@@ -93,7 +93,7 @@ def _index(index: Any, loose: list[Any]) -> records.Index:
         _refuse(f"an index of the class {cls.__name__}")
     if cls is pd.MultiIndex:
         levels = [_index(level, loose) for level in index.levels]
-        loose += index.names
+        loose.extend(index.names)
         return records.MultiIndex(levels, [_numbers(codes) for codes in index.codes])
     if cls is pd.RangeIndex:
         if range(index.start, index.stop, index.step)[records.LONGEST_RANGE :]:
@@ -211,9 +211,9 @@ def _offset(offset: Any) -> records.Offset:
     record: records.Offset
     if cls is pd.DateOffset and all(type(step) is int for step in offset.kwds.values()):
         record = records.CalendarOffset(offset.n, bool(offset.normalize), offset.kwds)
-    elif cls is pd.offsets.CustomBusinessDay:
-        week, holidays = offset.calendar.weekmask.tolist(), offset.calendar.holidays.tobytes()
-        record = records.WorkingDays(offset.n, bool(offset.normalize), week, holidays)
+    elif cls is pd.offsets.CustomBusinessDay and type(offset.weekmask) is str:
+        holidays = np.array(offset.holidays or (), "M8[D]").tobytes()
+        record = records.WorkingDays(offset.n, bool(offset.normalize), offset.weekmask, holidays)
     else:
         record = records.NamedOffset(offset.freqstr)
     # A name leaves some settings out, such as the opening times of a business hour.

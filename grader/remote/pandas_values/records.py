@@ -86,14 +86,12 @@ class CalendarOffset(Record):
 class WorkingDays(Record):
     times: int
     normalize: bool
-    week: Annotated[list[bool], Meta(min_length=7, max_length=7)]
+    week: str
     holidays: bytes
 
     def build(self, loose: Loose) -> Any:
-        names = zip(("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"), self.week, strict=True)
-        week = " ".join(name for name, is_working in names if is_working)
         holidays = list(np.frombuffer(self.holidays, "M8[D]"))
-        return pd.offsets.CustomBusinessDay(self.times, self.normalize, week, holidays)
+        return pd.offsets.CustomBusinessDay(self.times, self.normalize, self.week, holidays)
 
 
 Zone = NamedZone | FixedZone
