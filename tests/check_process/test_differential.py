@@ -1,16 +1,19 @@
 """Ordinary suites get the same verdict, test by test, from plain pytest and from `grade`."""
 
-import shutil
 import subprocess
 import sys
 from xml.etree import ElementTree
 
 import pytest
-from support import ROOT, checks_of, environment, grade_json, make_course, write_files
+from support import ROOT, environment, generated_programs, grade_json, make_course, write_files
+from support.cases import once
 
 pytestmark = pytest.mark.slow
 
 SUITES = ROOT / "tests" / "data" / "suites"
+SUITE_NAMES = ["functions", "classes", "world", "package"]
+MODES = ["guarded", "direct"]
+VERSIONS = ["right", "also-right", *generated_programs.FLAWS]
 
 
 def files_in(folder):
@@ -19,45 +22,114 @@ def files_in(folder):
 
 
 def plain_verdicts(folder):
+    """Return {file's name::test's name: whether it passes}."""
     subprocess.run(
-        [sys.executable, "-m", "pytest", "-q", "--tb=no", "--junitxml=out.xml"],
+        [sys.executable, "-m", "pytest", "-q", "--tb=no", "--junitxml=out.xml"]
+        + ["-o", "junit_family=xunit1"],
         cwd=folder,
         env=environment(PYTEST_DISABLE_PLUGIN_AUTOLOAD="1", CI="true"),
         capture_output=True,
     )
     verdicts = {}
     for case in ElementTree.parse(folder / "out.xml").iter("testcase"):
-        name = case.get("name")
+        name = f"{case.get('file')}::{case.get('name')}"
         verdicts[name] = verdicts.get(name, True) and not len(case)
     return verdicts
 
 
-@pytest.mark.parametrize("wrong", [False, True], ids=["right", "wrong"])
-@pytest.mark.parametrize("suite", ["functions", "classes", "world", "package"])
-def test_same_verdicts(suite, wrong, tmp_path):
+def graded(course, submission, mode):
+    """Return {file's name::test's name: check} for every exercise of the course."""
+    settings = f'format = 1\ntitle = "A course"\ndirect = {str(mode == "direct").lower()}\n'
+    write_files(course, {"exercises/course.toml": settings})
+    found = {}
+    for exercise in grade_json("--course", course, "--submission", submission)["exercises"]:
+        assert exercise["checks"], exercise["notes"]
+        for check in exercise["checks"]:
+            assert check["direct"] == (mode == "direct")
+            file, *_, name = check["id"].removeprefix("hidden/").split("::")
+            found[f"{file}::{name}"] = check
+    return found
+
+
+def differences(expected, found):
+    """Describe each check whose verdict is not pytest's. Return "" if there is none."""
+    absent = {"status": "fault", "message": "It was not reported."}
+    lines = [f"{name}: pytest has no such test" for name in found.keys() - expected.keys()]
+    for name, passes in expected.items():
+        check = found.get(name, absent)
+        if (check["status"] == "passed") != passes or check["status"] == "fault":
+            lines.append(f"{name}: {check['status']}: {check['message']}")
+    return "\n".join(lines)
+
+
+def run_suite(suite, wrong, folder):
     stubs, given = files_in(SUITES / suite / "answer"), files_in(SUITES / suite / "given")
     checks = {path.name: path.read_bytes() for path in (SUITES / suite).glob("*.py")}
     flag = f"WRONG = {wrong}".encode()
     answer = {name: code.replace(b"WRONG = False", flag) for name, code in stubs.items()}
     course = make_course(
-        tmp_path / "course",
+        folder / "course",
         stubs | given | {f"hidden/{name}": code for name, code in checks.items()},
         settings=f"given = {list(given)}\n[limits]\ncpu_seconds = 10",
         student_files=sorted({name.split("/")[0] for name in stubs}),
     )
-    submission = write_files(tmp_path / "work" / "task", answer).parent
-    shutil.copytree(submission / "task", tmp_path / "plain")
+    submission = write_files(folder / "work" / "task", answer).parent
+    expected = plain_verdicts(write_files(folder / "plain", answer | given | checks))
+    return {"pytest": expected} | {mode: graded(course, submission, mode) for mode in MODES}
 
-    expected = plain_verdicts(write_files(tmp_path / "plain", given | checks))
-    report = grade_json("--course", course, "--submission", submission)
 
-    found = checks_of(report)
-    assert found.keys() == expected.keys(), report["exercises"][0]["notes"]
-    different = {
-        name: (check["status"], check["message"])
-        for name, check in found.items()
-        if (check["status"] == "passed") != expected[name] or check["status"] == "fault"
+def run_generated(folder, first_seed=0):
+    """Grade one generated program for each version, each with its own seed and exercise."""
+    for seed, version in enumerate(VERSIONS, first_seed):
+        module = version.replace("-", "_")
+        right = {f"{module}.py": generated_programs.program(seed)}
+        answer = {f"{module}.py": generated_programs.program(seed, version)}
+        checks = {f"test_{module}.py": generated_programs.checks(seed, module)}
+        make_course(folder / "course", right | checks, name=version, student_files=right)
+        write_files(folder / "work" / version, answer)
+        write_files(folder / "plain", answer | checks)
+    found = {mode: graded(folder / "course", folder / "work", mode) for mode in MODES}
+    return {"pytest": plain_verdicts(folder / "plain")} | found
+
+
+@pytest.fixture(scope="module", params=[False, True], ids=["right", "wrong"])
+def wrong(request):
+    return request.param
+
+
+@pytest.fixture(scope="module", params=SUITE_NAMES)
+def suite(request, wrong, tmp_path_factory):
+    name = f"suite-{request.param}-{wrong}"
+    return once(tmp_path_factory, name, lambda folder: run_suite(request.param, wrong, folder))
+
+
+@pytest.fixture(scope="module", params=VERSIONS)
+def generated(request, tmp_path_factory):
+    """The verdicts on one version of the generated program."""
+    prefix = f"test_{request.param.replace('-', '_')}.py::"
+    return {"version": request.param} | {
+        way: {name: verdict for name, verdict in verdicts.items() if name.startswith(prefix)}
+        for way, verdicts in once(tmp_path_factory, "generated", run_generated).items()
     }
-    assert not different, "\n".join(f"{name}: {why}" for name, why in different.items())
-    passing = sum(expected.values())
-    assert passing <= len(expected) / 8 if wrong else passing == len(expected)
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_same_verdicts(suite, mode):
+    different = differences(suite["pytest"], suite[mode])
+    assert not different, different
+
+
+def test_a_suite_tells_right_from_wrong(suite, wrong):
+    passing, count = sum(suite["pytest"].values()), len(suite["pytest"])
+    assert count and (passing <= count / 8 if wrong else passing == count)
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_same_verdicts_on_a_generated_program(generated, mode):
+    different = differences(generated["pytest"], generated[mode])
+    assert not different, different
+
+
+def test_generated_checks_tell_right_from_wrong(generated):
+    verdicts, is_wrong = generated["pytest"], generated["version"] in generated_programs.FLAWS
+    assert verdicts and all(verdicts.values()) != is_wrong
