@@ -8,11 +8,12 @@ from contextlib import suppress
 
 import atheris
 import numpy as np
-import pandas as pd
 from fuzzing import fuzz
 from msgspec import msgpack
 
-with atheris.instrument_imports(include=["grader.remote.pandas_values"]):
+with atheris.instrument_imports(include=["grader", "pandas.core.arrays", "pandas.core.indexes"]):
+    import pandas as pd
+
     from grader.remote import pandas_values
     from grader.remote.pandas_values import describing, records
 

@@ -121,7 +121,7 @@ RIGHT = {
     "add": ["return Bag(self.items + other.items)", "return Bag([*self, *other])"],
     "missing": ["0"],
     "ordered": ["return sorted(numbers)"],
-    "extend": ["numbers += more", "numbers.extend(list(more))"],
+    "extend": ["numbers += list(more)", "numbers.extend(list(more))"],
     "select": ["filter(test, numbers)", "(n for n in numbers if test(n))"],
     "grid": ["[[0] * size for _ in range(size)]"],
     "merge": ["return table | more", "return dict(table, **more)"],
