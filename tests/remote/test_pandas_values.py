@@ -114,7 +114,9 @@ def arrays(draw, size, nested=False):
         lambda: np.array(cells(st.booleans()), bool),
         lambda: np.fromiter(cells(words), object, size),
         lambda: pd.array(cells(words | st.none()), one_of("string", "str")),
-        lambda: pd.array(cells(st.integers(0, 99) | st.none()), one_of("Int8", "UInt64", "Float32")),
+        lambda: pd.array(
+            cells(st.integers(0, 99) | st.none()), one_of("Int8", "UInt64", "Float32")
+        ),
         lambda: pd.array(cells(st.booleans() | st.none()), "boolean"),
         lambda: times(one_of("M", "m")),
         lambda: times("M").to_period(one_of("D", "M", "Q-NOV", "2h", "W-WED", "Y")),

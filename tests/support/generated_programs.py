@@ -152,6 +152,8 @@ SETUP = """
 # BAG stands for `a` or `b`, and N for a digit.
 STEPS = """
     BAG.add(N)
+    a.add(N); a.add(N)
+    b.add(N); b.add(N)
     BAG.take()
     BAG.items.append(N)
     BAG.items.sort()
@@ -232,7 +234,7 @@ def _filled(step, choose):
 
 def _asserted(step, names):
     """Run one step, and return the line that requires the same to happen again."""
-    is_expression = isinstance(ast.parse(step).body[0], ast.Expr)
+    is_expression = [type(each) for each in ast.parse(step).body] == [ast.Expr]
     try:
         value = eval(step, names) if is_expression else exec(step, names)
     except Exception as error:
