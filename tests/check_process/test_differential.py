@@ -23,9 +23,9 @@ def files_in(folder):
 
 def plain_verdicts(folder):
     """Return {file's name::test's name: whether it passes}."""
+    report = ["--junitxml=out.xml", "-ojunit_family=xunit1"]  # this family names the file
     subprocess.run(
-        [sys.executable, "-m", "pytest", "-q", "--tb=no", "--junitxml=out.xml"]
-        + ["-o", "junit_family=xunit1"],
+        [sys.executable, "-m", "pytest", "-q", "--tb=no", *report],
         cwd=folder,
         env=environment(PYTEST_DISABLE_PLUGIN_AUTOLOAD="1", CI="true"),
         capture_output=True,

@@ -359,7 +359,8 @@ CHECKS = """
 
     def test_result(sales):
         index = pd.CategoricalIndex(["a", "b"], name="shop")
-        pd.testing.assert_series_equal(work.totals(sales), pd.Series([40, 20], index, name="amount"))
+        expected = pd.Series([40, 20], index, name="amount")
+        pd.testing.assert_series_equal(work.totals(sales), expected)
 
     def test_change_in_place(sales):
         assert work.add_tax(sales) is sales
