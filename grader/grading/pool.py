@@ -10,6 +10,8 @@ from typing import Generic, TypeVar
 from grader.grading.headstart import start
 from grader.model.isolation import Confinement
 from grader.model.jobs import Broken
+from grader.model.machine import NOT_STARTED, MachineError, cause_of, persist
+from grader.model.statuses import KILLED_STATUSES, Status
 from grader.util.channel import Channel, Garbled
 from grader.util.errors import CourseError, GraderError
 from grader.util.system import CAN_FORK
@@ -27,7 +29,10 @@ class TrustedProcess(Generic[Reply]):
     def __init__(self, module: str, setup: object, replies: object) -> None:
         self.is_spent = False  # it takes no more work
         self.topic: object = None  # what it has loaded, such as one exercise's checks
-        self._process = start(module)
+        try:
+            self._process = start(module)
+        except OSError as error:
+            raise MachineError(cause_of(error)) from None
         assert self._process.stdin and self._process.stdout
         self._requests, self._replies = self._process.stdin, self._process.stdout
         self._channel = Channel(self._replies.fileno(), self._requests.fileno(), expect=replies)
@@ -40,9 +45,7 @@ class TrustedProcess(Generic[Reply]):
         if self._confinement is None:
             reply = self.receive()
             if not isinstance(reply, Confinement):
-                raise failure(
-                    reply, "A process of the grader did not start. Reinstall kata-grader."
-                )
+                raise failure(reply, NOT_STARTED)
             self._confinement = reply
         return self._confinement
 
@@ -65,16 +68,27 @@ class TrustedProcess(Generic[Reply]):
         with self._sending, suppress(OSError):
             self._requests.close()
 
+    def how_it_ended(self) -> Status:
+        """Say why a host went away in the middle of a job. FAULT means the machine's fault."""
+        self.stop()
+        status = self.wait()
+        if CAN_FORK or status in KILLED_STATUSES:  # a host that forks runs no check itself
+            return Status.FAULT
+        # Without signals, pytest-timeout ends the whole process with status 1.
+        return Status.TIMEOUT if status == 1 else Status.ERROR
+
     def wait(self) -> int:
         self._replies.close()  # it may be blocked on writing
         return self._process.wait()
 
 
 def failure(reply: object, otherwise: str) -> GraderError:
-    """Return the error for a reply that is not the expected one."""
+    """Return the error for a reply that is not the expected one. None means no reply."""
+    if isinstance(reply, Broken) and reply.is_machine_fault:
+        return MachineError(reply.message)
     if isinstance(reply, Broken):
         return (CourseError if reply.is_course_fault else GraderError)(reply.message)
-    return GraderError(otherwise)
+    return MachineError(otherwise)
 
 
 class Pool(Generic[Reply]):
@@ -87,7 +101,7 @@ class Pool(Generic[Reply]):
         self._module, self._setup, self._replies, self._size = module, setup, replies, size
         self._guard = threading.Lock()
         self._slots = threading.Semaphore(size)
-        self._idle = [self._start()]
+        self._idle = [persist(self._start)]
         self._busy: set[TrustedProcess[Reply]] = set()
         self._cancelled: set[TrustedProcess[Reply]] = set()
         self._is_closed = False
@@ -96,10 +110,7 @@ class Pool(Generic[Reply]):
     @property
     def confinement(self) -> Confinement:
         """The protection that this machine offers, or why there is none."""
-        if self._confinement is None:
-            with self.borrow() as process:
-                return process.ready()
-        return self._confinement
+        return self._confinement or persist(self._ask_for_confinement)
 
     @contextmanager
     def borrow(self, topic: object = None) -> Iterator[TrustedProcess[Reply]]:
@@ -140,6 +151,10 @@ class Pool(Generic[Reply]):
         for _ in range(self._size):  # a busy process is cleaned up by the thread that has it
             self._slots.acquire(timeout=5)
         self._slots.release(self._size)
+
+    def _ask_for_confinement(self) -> Confinement:
+        with self.borrow() as process:
+            return process.ready()
 
     def _start(self) -> TrustedProcess[Reply]:
         return TrustedProcess(self._module, self._setup, self._replies)

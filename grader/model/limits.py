@@ -16,3 +16,12 @@ OUTPUT_BYTES = 16 * MIB
 SCRATCH_FILE_BYTES = 16 * MIB
 SCRATCH_BYTES = 256 * MIB
 SCRATCH_FILES = 10_000
+
+# For one submission and one exercise, over all the checks.
+TOTAL_SECONDS = (
+    600  # of CPU time, or TOTAL_TIMEOUTS times the longest check's limit if that is more
+)
+REPEATED_TIMEOUTS = 20  # after so many, a test's other cases are not run once one has timed out
+TOTAL_TIMEOUTS = 50  # after so many, no check is run
+TOTAL_OUTPUT_BYTES = 1 * MIB
+TOTAL_PICTURE_BYTES = 16 * MIB

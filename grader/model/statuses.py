@@ -5,6 +5,9 @@ from __future__ import annotations
 from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
+# SIGKILL and SIGTERM, as exit statuses. A crash never sends these, so another process did.
+KILLED_STATUSES = (-9, -15)
+
 
 class Status(StrEnum):
     """How a check ended. A whole exercise is only PASSED, FAILED, MISSING or FAULT."""

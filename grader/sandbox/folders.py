@@ -70,9 +70,7 @@ class StudentFolders:
         _empty(self.work)
 
     def remove(self) -> None:
-        with suppress(OSError):
-            self.empty()
-        shutil.rmtree(self.root, ignore_errors=True)
+        remove_folder(self.root)
 
     def overflows(self) -> bool:
         """Tell whether the student's code has written too many bytes or too many files."""
@@ -87,6 +85,12 @@ class StudentFolders:
                     if entry.is_dir(follow_symlinks=False):
                         folders.append(entry.path)
         return False
+
+
+def remove_folder(folder: str) -> None:
+    with suppress(OSError):
+        _empty(folder)
+    shutil.rmtree(folder, ignore_errors=True)
 
 
 def _in_memory() -> str | None:

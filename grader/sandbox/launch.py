@@ -14,6 +14,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from grader.model.isolation import Confinement
+from grader.model.machine import NOT_STARTED, MachineError
 from grader.sandbox import ServerSettings
 from grader.sandbox.folders import StudentFolders
 from grader.sandbox.processes import Forked, Process, Spawned
@@ -76,7 +77,7 @@ class Launcher:
             return Confinement(unavailable=reason if self._confine else None)
         answer = self._socket.recv(1 << 16)
         if not answer:
-            raise OSError("the process that starts students' code did not start")
+            raise MachineError(NOT_STARTED)
         found = Confinement(**json.loads(answer))
         if self._user and not found.measures:
             self.folders.share_with(self._user.pw_uid, self._user.pw_gid)

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
+from grader.model.statuses import KILLED_STATUSES
 from grader.sandbox import PR_SET_NO_NEW_PRIVS, Unavailable
 from grader.sandbox.landlock import FileRules
 from grader.sandbox.seccomp import SyscallRules
@@ -73,7 +74,8 @@ class Sandbox:
         os.close(writing)
         with open(reading, "rb") as pipe:
             answer = os.fsdecode(pipe.read())
-        os.waitpid(pid, 0)
+        if os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]) in KILLED_STATUSES:
+            raise ChildProcessError
         if not answer.startswith("+"):
             raise Unavailable(answer[1:] or "a confined process did not survive")
         return answer[1:] or None

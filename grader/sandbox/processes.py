@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import errno
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -12,7 +14,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, TypeVar
 
+from grader.model import machine
 from grader.model.limits import MESSAGE_BYTES
+from grader.model.statuses import KILLED_STATUSES
+from grader.sandbox import incidents
+from grader.sandbox.cores import proc_file
 from grader.sandbox.folders import StudentFolders
 from grader.util.channel import Channel
 
@@ -22,6 +28,7 @@ if TYPE_CHECKING:
 _Result = TypeVar("_Result")
 
 _cpu_clock = getattr(time, "clock_gettime", None)
+_running: set[Process] = set()
 
 
 class Process:
@@ -29,11 +36,20 @@ class Process:
 
     def __init__(self, folders: StudentFolders) -> None:
         self.folders = folders
+        self._was_asked_to_stop = False
+        try:
+            self._connect()
+        except OSError as error:
+            incidents.note(machine.cause_of(error) or "", is_certain=not self.others_running())
+            raise
+        _running.add(self)
+
+    def _connect(self) -> None:
         requests, to_student = os.pipe()
         from_student, replies = os.pipe()
         lifeline, writing_end = os.pipe()
         self._lifeline: int | None = writing_end
-        self._stack_dump, self._stack_dump_path = tempfile.mkstemp(dir=folders.root)
+        self._stack_dump, self._stack_dump_path = tempfile.mkstemp(dir=self.folders.root)
         self.channel = Channel(from_student, to_student, limit=MESSAGE_BYTES)
         try:
             self.pid = self._start(requests, replies, lifeline)
@@ -49,13 +65,9 @@ class Process:
         """Return the memory in use, where the system does not limit it by itself."""
         return 0
 
-    def is_runnable(self) -> bool:
-        """Tell whether the process is running or waiting for a core, and so is not asleep."""
-        import psutil
-
-        with suppress(psutil.Error):
-            return os.name != "nt" and psutil.Process(self.pid).status() == psutil.STATUS_RUNNING
-        return False
+    def others_running(self) -> bool:
+        """Tell whether other code of the student's is running, which could use up the threads."""
+        return any(other is not self for other in _running)
 
     def resident_bytes(self) -> int:
         import psutil
@@ -66,6 +78,7 @@ class Process:
 
     def ask_to_stop(self) -> None:
         """Ask the process to write its stack dump and exit."""
+        self._was_asked_to_stop = True
         lifeline, self._lifeline = self._lifeline, None
         if lifeline is not None:
             os.close(lifeline)
@@ -81,7 +94,11 @@ class Process:
 
     def end(self) -> tuple[int, str]:
         """Kill the process and close its files. Return its exit status and its stack dump."""
+        _running.discard(self)
+        was_killed = not self._was_asked_to_stop and self._was_sent_sigkill()
         status = self._reap()
+        if status == -signal.SIGTERM or (was_killed and status in KILLED_STATUSES):
+            incidents.note(machine.KILLED)
         self.ask_to_stop()
         self.channel.close()
         os.lseek(self._stack_dump, 0, os.SEEK_SET)
@@ -90,6 +107,23 @@ class Process:
         with suppress(OSError):
             os.unlink(self._stack_dump_path)
         return status, stack_dump
+
+    def _was_sent_sigkill(self) -> bool:
+        """Tell whether another process has sent SIGKILL. Ask before the grader sends its own."""
+        # The signal is listed as pending from the moment that it is sent until the reaping.
+        pending = re.search(rb"^ShdPnd:\s*(\w+)", proc_file(f"{self.pid}/status"), re.MULTILINE)
+        if not (int(pending[1], 16) >> 8 & 1 if pending else self._has_exited()):
+            return False
+        # The kernel sends the same signal at the limit of CPU time, which the code can lower.
+        limit = re.search(rb"Max cpu time +\w+ +(\d+)", proc_file(f"{self.pid}/limits"))
+        return not limit or (self.cpu_seconds() or 0) < int(limit[1]) * 0.5
+
+    def _has_exited(self) -> bool:
+        import psutil
+
+        with suppress(psutil.Error):
+            return psutil.Process(self.pid).status() == psutil.STATUS_ZOMBIE
+        return True
 
     def _start(self, requests: int, replies: int, lifeline: int) -> int:
         raise NotImplementedError
@@ -122,12 +156,16 @@ class Forked(Process):
         with theirs:
             pipes = [requests, replies, lifeline, self._stack_dump, theirs.fileno()]
             socket.send_fds(self._server, [b"fork"], pipes)
-        return int(self._control.recv(32))
+        answer = int(self._control.recv(32) or -errno.EPIPE)
+        if answer < 0:  # the server has gone, or could not fork
+            raise OSError(-answer, os.strerror(-answer))
+        return answer
 
     def _reap(self) -> int:
         with self._control, suppress(OSError, ValueError):
             self._control.shutdown(socket.SHUT_WR)
             return int(self._control.recv(32))
+        incidents.note(machine.KILLED)  # the server has gone, and took its children with it
         return -signal.SIGKILL
 
 
@@ -172,8 +210,12 @@ class Spawned(Process):
         )
         return self._python.pid
 
-    def _reap(self) -> int:
+    def _has_exited(self) -> bool:
         with suppress(subprocess.TimeoutExpired):
             self._python.wait(0.02)  # let a process that is already exiting keep its own status
+        return self._python.returncode is not None
+
+    def _reap(self) -> int:
+        self._has_exited()
         self.kill()
         return self._python.wait()

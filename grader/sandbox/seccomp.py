@@ -42,6 +42,8 @@ _ABSENT = ("clone3", "openat2")
 _UNSUPPORTED = ("listxattr", "llistxattr", "flistxattr")
 _IOCTLS = ("TCGETS", "TIOCGWINSZ", "FIONREAD", "FIONBIO", "FIOCLEX", "FIONCLEX")
 _F_DUPFD_CLOEXEC, _F_SETOWN = 1030, 8
+# Masks and values that match every signal but SIGKILL and SIGTERM, which only others may send.
+_OWN_SIGNALS = ((1, 0), (8, 0), (16, 16), (32, 32), (6, 2), (6, 4))
 _CLONE_THREAD = 0x10000
 _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER = 22, 2
 # Stands for the child's own process id, so that the filter is compiled only once.
@@ -106,7 +108,9 @@ def _rules(seccomp: Any, also: Iterable[str]) -> Iterator[tuple[Any, ...]]:
     yield allow, "clone", masked(0, _CLONE_THREAD, _CLONE_THREAD)
     yield allow, "prlimit64", equals(0, 0)
     for name in ("kill", "tgkill"):
-        yield allow, name, equals(0, _OWN_PID)
+        number = 1 if name == "kill" else 2
+        for mask, value in _OWN_SIGNALS:
+            yield allow, name, equals(0, _OWN_PID), masked(number, mask, value)
     # For asyncio. A connected stream cannot send to an address, as a datagram socket could.
     yield allow, "socketpair", equals(0, socket.AF_UNIX), masked(1, 0xF, socket.SOCK_STREAM)
     for name in _IOCTLS:

@@ -9,9 +9,12 @@ from __future__ import annotations
 import _thread
 import signal
 import threading
-from time import monotonic
+from time import monotonic, process_time, thread_time
 
+from grader.model import machine
 from grader.model.statuses import Stop, StopReason
+from grader.sandbox import incidents
+from grader.sandbox.cores import SleepMeter
 from grader.sandbox.processes import Process
 
 _TICK_SECONDS = 0.03
@@ -32,7 +35,12 @@ class Allowance:
 
 
 class Watchdog:
-    """A thread that ends one student's process when it uses too much time, memory or disk."""
+    """A thread that ends one student's process when it uses too much time, memory or disk.
+
+    Time counts only while the code computes or sleeps, and never while it waits for a core.
+    """
+
+    queued_seconds = 0.0  # how long all the students' processes have waited for a core
 
     def __init__(self, process: Process, memory_bytes: int, allowance: Allowance) -> None:
         self.stop: Stop | None = None  # set once the process must end
@@ -41,11 +49,18 @@ class Watchdog:
         self._memory_bytes = memory_bytes
         self._allowance = allowance
         self._cpu_seen = 0.0
+        self._own_cpu_seen = process_time()
+        self._sleep = SleepMeter(process.pid)
         self._lock = threading.Lock()
         self._finished = threading.Lock()
         self._finished.acquire()
         self._is_finished = False
-        _thread.start_new_thread(self._watch, ())
+        try:
+            _thread.start_new_thread(self._watch, ())
+        except RuntimeError as error:
+            process.end()
+            incidents.note(machine.exhausted(str(error)), is_certain=not process.others_running())
+            raise
 
     def charge_to(self, allowance: Allowance) -> Allowance:
         """Count time against `allowance` from now on; return the one that it replaces."""
@@ -53,6 +68,19 @@ class Watchdog:
             self._count_cpu()
             previous, self._allowance = self._allowance, allowance
         return previous
+
+    def refund(self, seconds: float) -> None:
+        """Take back time that went into copying values, which is not the student's work."""
+        with self._lock:
+            self._count_cpu()
+            time = self._allowance
+            time.cpu = max(time.cpu - seconds, 0.0)
+            time.waited = max(time.waited - 2 * seconds, 0.0)  # the checks' side copies too
+
+    @property
+    def limit(self) -> float:
+        """The CPU seconds that the running check or import may use."""
+        return self._allowance.limit
 
     def finish(self) -> None:
         with self._lock:
@@ -95,13 +123,24 @@ class Watchdog:
     def _check_time(self, elapsed: float) -> Stop | None:
         time = self._allowance
         gained = self._count_cpu()
+        own_cpu = process_time() - thread_time()  # the check's, such as in a callback
+        own_gained, self._own_cpu_seen = max(own_cpu - self._own_cpu_seen, 0.0), own_cpu
+        asleep = 0.0
+        if self.requests_open:
+            unused = max(elapsed - gained - own_gained, 0.0)
+            asleep = unused * self._sleep.share_asleep()
+            if late := self._count_cpu():  # it woke up while its threads were being read
+                gained, asleep = gained + late, 0.0
+            elif gained:  # the rest of a long tick may have been spent waiting for a core
+                asleep = min(asleep, 2 * _TICK_SECONDS)
+            time.waited += gained + own_gained + asleep
+            Watchdog.queued_seconds += unused - asleep
         owes_reply = self.requests_open and self._process.channel.is_waiting
-        time.idle = time.idle + elapsed if owes_reply and not gained else 0.0
-        time.waited += elapsed if self.requests_open else 0.0
+        time.idle = time.idle + asleep if owes_reply and not gained else 0.0
         if time.cpu >= time.limit:
             used = self._process.resident_bytes()
             return Stop(StopReason.CPU_TIME, time.limit, self._memory_bytes, used)
-        if time.idle >= time.limit and not self._process.is_runnable():
+        if time.idle >= time.limit:
             return Stop(StopReason.SLEEP, time.limit)
         if time.waited >= _CLOCK_FACTOR * time.limit:
             return Stop(StopReason.CLOCK_TIME, _CLOCK_FACTOR * time.limit)

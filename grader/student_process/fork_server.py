@@ -7,6 +7,7 @@ the other end closes, for whatever reason, the child and all that it started are
 from __future__ import annotations
 
 import ctypes
+import errno
 import gc
 import os
 import select
@@ -29,7 +30,7 @@ _prctl = ctypes.CDLL(None).prctl
 
 
 def main(settings_json: str) -> NoReturn:
-    server = socket.socket(fileno=os.dup(0))
+    server, parent = socket.socket(fileno=os.dup(0)), os.getppid()
     site.setquit()  # `exit()` and `help()`, which -S left out
     site.sethelper()
     settings: ServerSettings = json.decode(settings_json)
@@ -55,12 +56,21 @@ def main(settings_json: str) -> NoReturn:
                     break
                 highest = max(highest, *pipes)
                 control = socket.socket(fileno=pipes.pop())
-                children[control] = _fork(pipes, highest, settings["code"], sandbox)
+                try:
+                    answer = children[control] = _fork(pipes, highest, settings["code"], sandbox)
+                except OSError as error:
+                    answer = -(error.errno or errno.EAGAIN)
+                for pipe in pipes:
+                    os.close(pipe)
                 with suppress(OSError):
-                    control.send(b"%d" % children[control])
+                    control.send(b"%d" % answer)
     finally:
         for control, pid in children.items():
             _end(pid, control)
+        if os.getppid() != parent:  # the launcher's process was killed, so it cannot clean up
+            from grader.sandbox.folders import remove_folder
+
+            remove_folder(os.path.dirname(settings["work"]))
         os._exit(0)
 
 
@@ -74,6 +84,8 @@ def _prepare_sandbox(settings: ServerSettings) -> tuple[Sandbox | None, ServerRe
         return sandbox, {"measures": sandbox.measures(), "leak": sandbox.self_test()}
     except Unavailable as reason:
         return None, {"unavailable": str(reason)}
+    except (BlockingIOError, ChildProcessError):  # the machine's trouble, which may pass
+        os._exit(1)
     except Exception as error:  # an odd kernel or build of Python; `process` still works
         return None, {"unavailable": f"it could not be set up ({error!r})"}
 
@@ -81,8 +93,6 @@ def _prepare_sandbox(settings: ServerSettings) -> tuple[Sandbox | None, ServerRe
 def _fork(pipes: list[int], highest: int, code: str, sandbox: Sandbox | OtherUser | None) -> int:
     pid = os.fork()
     if pid:
-        for pipe in pipes:
-            os.close(pipe)
         return pid
     try:
         os.setsid()

@@ -10,6 +10,7 @@ from contextlib import suppress
 from typing import NoReturn
 
 from grader.model.limits import MESSAGE_BYTES
+from grader.student_process import own_signals
 from grader.student_process.student_end import StudentEnd
 from grader.util.channel import Channel
 
@@ -32,6 +33,7 @@ def serve_checks(
         with suppress(ValueError, RuntimeError):
             _thread.stack_size(_THREAD_STACK_BYTES)
         _thread.start_new_thread(_exit_when_asked, (end, lifeline, stack_dump))
+        own_signals.install()
         set_limit = sys.setrecursionlimit
         sys.setrecursionlimit = lambda limit, /: set_limit(min(limit, _DEEPEST_RECURSION))
         end.serve()

@@ -6,7 +6,9 @@ import queue
 from typing import NoReturn
 
 from grader.check_process.parent import Parent
+from grader.model.machine import MachineError
 from grader.model.matches import Bot, MatchRequest, RefereeSetup
+from grader.sandbox import incidents
 
 _GRACE_SECONDS = 2
 
@@ -27,4 +29,6 @@ def _referee(parent: Parent) -> None:
     match = Match(setup.exercise, launchers)
     while request := requests.get():
         reply = match.try_import(request) if isinstance(request, Bot) else match.play(request)
+        if incident := incidents.take():
+            raise MachineError(incident.cause)
         parent.channel.send(reply)
