@@ -18,7 +18,7 @@ from grader.model.matches import Entrant, Played
 from grader.reports.remarks import NO_SANDBOX, PRACTICE_SEEDS
 from grader.submissions.download import describe, read_download
 from grader.util import terminal
-from grader.util.errors import UsageError
+from grader.util.errors import GraderError, UsageError
 from grader.util.system import all_cores
 from grader.util.text import plural
 
@@ -85,6 +85,14 @@ def _enter(
     if download.strays:
         terminal.say(f"These belong to no student and were left out: {', '.join(download.strays)}.")
     entrants, absentees = tournament.gather(download.students, course, exercise)
+    # A missing bot would change everybody's score, so a leaderboard without it would be wrong.
+    causes = [f"{who.name}: {why}" for who in absentees if (why := who.bot.sources.unreadable)]
+    if causes := causes or download.warnings:
+        raise GraderError(
+            "\n  ".join(
+                ["The machine or the download is at fault, so no match was played.", *causes[:10]]
+            )
+        )
     if len(entrants) < 2:
         why = f" {absentees[0].name}: {absentees[0].bot.notes[-1]}" if absentees else ""
         raise UsageError(

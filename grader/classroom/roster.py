@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.classroom.worksheet import Worksheet, read_worksheet
+from grader.classroom.worksheet import Worksheet, is_participant, read_worksheet
 from grader.submissions.layouts import Layout
 from grader.util.errors import UsageError
 from grader.util.spreadsheet import Table, plain_title, read_table, too_many_cells, unguarded
@@ -26,6 +26,7 @@ _LAST = ("last name", "surname", "family name", "last")
 _ID = ("id", "student id", "sid", "id number", "student number", "user id", "identifier")
 _EMAIL = ("email", "email address")
 _LOGIN = ("username", "login", "github", "github username", "SIS User ID", "SIS Login ID")
+_EXPORTED = ("Current Score", "Last modified (grade)")
 
 
 class Person(NamedTuple):
@@ -51,6 +52,18 @@ class Roster(NamedTuple):
 
     def warnings(self) -> list[str]:
         found = self.table.warnings(self.path)
+        if self.kind == Layout.PLAIN and any(self.table.column(t) is not None for t in _EXPORTED):
+            found.append(
+                f"{self.path} looks like a Canvas or Moodle export that has lost some columns. "
+                "It was read as a plain roster, so there is no import file. To get one, use the "
+                "export as you downloaded it."
+            )
+        if sheet := self.worksheet:
+            found += [
+                f"{self.path} line {line} was left out, because it has no participant's number."
+                for line, cells in self.table.rows
+                if not is_participant(cells[sheet.identifier]) and cells != self.table.header
+            ]
         if self.worksheet and not self.worksheet.language:
             found.append(
                 f"{self.path} is a Moodle worksheet in a language that the grader does not know, "
@@ -98,9 +111,13 @@ def _is_header(table: Table) -> bool:
 
 def _is_gradebook(table: Table) -> bool:
     titles = list(map(plain_title, table.header))
-    starts_right = titles[:2] == ["student", "id"] or titles[:3] == ["lastname", "firstname", "id"]
+    has_names = "student" in titles or {"lastname", "firstname"} <= set(titles)
     has_assignment = any(re.search(r"\(\d+\)\s*$", title) for title in table.header)
-    return starts_right and "section" in titles and (has_assignment or "sisloginid" in titles)
+    return (
+        has_names
+        and {"id", "section"} <= set(titles)
+        and (has_assignment or "sisloginid" in titles)
+    )
 
 
 def _people(kind: Layout, table: Table, sheet: Worksheet | None) -> Iterator[tuple[int, Person]]:
@@ -117,6 +134,8 @@ def _people(kind: Layout, table: Table, sheet: Worksheet | None) -> Iterator[tup
         )
         name = _whole_name(name, first, last)
         if sheet:
+            if not is_participant(id):
+                continue
             name, id = name or id, re.sub(r"\D", "", id)
         # Canvas's posting policy and Points Possible have no id; a header may be repeated.
         is_person = id if kind == Layout.CANVAS else re.search(r"\w", "".join((name, id, *aliases)))

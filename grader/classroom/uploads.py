@@ -30,6 +30,7 @@ _ASSIGNMENT = re.compile(r"(.*?)\s*\((\d+)\)", re.S)
 _DROPPED_BY_CANVAS = re.compile(
     r"(Current|Final) (Score|Points|Grade)|Override (Score|Grade|Status)"
 )
+_CANVAS_IDS = ("ID", "SIS User ID", "SIS Login ID", "Integration ID", "Root Account")
 _PASS_OR_FAIL = ("complete", "incomplete", "pass", "fail")
 _PASS = (
     'On such an assignment, Canvas turns any score above 0 into "complete". Use --pass-at PERCENT '
@@ -84,8 +85,9 @@ def choose_target(
     )
     if not parse_number(target.points):
         raise UsageError(
-            f"{roster.path} gives no points for {roster.table.header[target.column]!r}, so scores "
-            f"cannot be scaled. Give the assignment points in {roster.kind}, and export it again."
+            f"{roster.path} gives no points for {roster.table.header[target.column]!r} (the cell "
+            f"holds {target.points!r}), so scores cannot be scaled. Give the assignment points in "
+            f"{roster.kind}, and export it again."
         )
     if pass_at is None and set(_present_grades(target)) & set(_PASS_OR_FAIL):
         raise UsageError(
@@ -206,13 +208,20 @@ def _canvas_points(table: Table, column: int) -> str:
 def _canvas_lines(target: Target, graded: dict[str, Row]) -> Iterator[list[Cell]]:
     """A blank cell would erase a grade, so other assignments and ungraded rows are left out."""
     table = target.roster.table
-    names, identity = table.column("ID") or 0, (table.column("Section") or 0) + 1
-    yield [*map(Verbatim, table.header[:identity]), Verbatim(table.header[target.column])]
-    yield [Verbatim("    Points Possible"), *[""] * (identity - 1), Verbatim(target.points)]
+    titles = ["Student"] if table.column("Student") is not None else ["LastName", "FirstName"]
+    names, ids, section = (
+        [at for at in map(table.column, part) if at is not None]
+        for part in (titles, _CANVAS_IDS, ["Section"])
+    )
+    identity = [*names, *ids, *section]  # Canvas needs them in this order
+    yield [Verbatim(table.header[at]) for at in (*identity, target.column)]
+    yield [Verbatim("    Points Possible"), *[""] * (len(identity) - 1), Verbatim(target.points)]
     for person in target.roster.people:
         if row := graded.get(person.id):
-            ids = map(Verbatim, person.cells[names : identity - 1])
-            yield [*person.cells[:names], *ids, person.cells[identity - 1], target.grade(row)]
+            cells = (
+                Verbatim(person.cells[at]) if at in ids else person.cells[at] for at in identity
+            )
+            yield [*cells, target.grade(row)]
 
 
 def _moodle_target(roster: Roster) -> Target:

@@ -11,8 +11,6 @@ from typing import NamedTuple
 
 from grader.util.spreadsheet import Table, unguarded
 
-_PARTICIPANT = re.compile(r"(\D+?)\s*(\d+)")
-
 
 class Language(NamedTuple):
     """Moodle's words in one language: first the columns' titles, and then words in cells."""
@@ -86,10 +84,11 @@ def read_worksheet(table: Table) -> Worksheet | None:
     language = next((each for each in _LANGUAGES if table.column(each.graded_at) is not None), None)
     titled = table.column("Identifier", "ID") if language else None
     identifier = titled or 0
-    rows = (cells for _, cells in table.rows if cells != table.header)
-    found = [_PARTICIPANT.fullmatch(unguarded(cells[identifier])) for cells in rows]
-    if not all(found) or len({each[1].casefold() for each in found if each}) != 1:
+    rows = [row for row in table.rows if is_participant(row[1][identifier])]
+    words = {re.sub(r"[\d\s]", "", cells[identifier]).casefold() for _, cells in rows}
+    if len(words) != 1 or (language is None and len(rows) <= len(table.rows) / 2):
         return None
+    table = table._replace(rows=rows)
     if language is None:
         return _by_order(table)
     maximum = table.column(language.maximum)
@@ -106,6 +105,11 @@ def read_worksheet(table: Table) -> Worksheet | None:
         changeable=table.column(language.changeable),
         comments=table.column(language.comments),
     )
+
+
+def is_participant(identifier: str) -> bool:
+    """Tell "Participant 88" from a row that somebody added, such as a total."""
+    return re.fullmatch(r"\D+\d+", unguarded(identifier)) is not None
 
 
 def _by_order(table: Table) -> Worksheet | None:

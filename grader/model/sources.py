@@ -27,6 +27,7 @@ class Sources(Struct, frozen=True):
     in_place: bool = False  # are they the course's own stub files, perhaps edited?
     # Why the machine could not read the submission. That is never the student's fault.
     unreadable: str | None = None
+    is_too_large: bool = False  # is a file absent because of a limit on size or number?
 
     def are_the_stubs(self, stubs: Mapping[str, bytes]) -> bool:
         """Tell whether the files are still the stubs, apart from white space."""

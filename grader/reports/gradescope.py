@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from grader.model.results import ExerciseResult, Report
 from grader.model.statuses import Status
 from grader.reports.json import as_json
-from grader.reports.remarks import NO_SCORE, caveats, explanation
+from grader.reports.remarks import NO_SCORE, caveats, explanation, who_is_at_fault
 from grader.util.errors import UsageError
 from grader.util.text import plural, printable, shorten
 
@@ -45,7 +45,8 @@ def hidden_visibility() -> str:
 def render(report: Report) -> str:
     if report.has_fault:
         broken = [exercise.name for exercise in report.exercises if exercise.status == Status.FAULT]
-        return render_stopped(f"The course is at fault in {', '.join(broken)}.")
+        blame = who_is_at_fault(report.exercises)
+        return render_stopped(f"{blame.capitalize()} in {', '.join(broken)}.", blame)
     visibility = hidden_visibility()
     return as_json(
         {
@@ -53,25 +54,36 @@ def render(report: Report) -> str:
             "output": printable("\n".join(_overview(report, visibility))),
             **_SETTINGS,
             "tests": [test for each in report.exercises for test in _tests(each, visibility)],
-            "leaderboard": [
-                {"name": f"{exercise.name}: {name}", "value": value}
-                for exercise in report.exercises
-                for name, value in exercise.metrics.items()
-            ],
+            "leaderboard": [entry for each in report.exercises for entry in _leaderboard(each)],
         }
     )
 
 
-def render_stopped(cause: str) -> str:
-    """Leave out the score and the tests, so that Gradescope shows an autograder error.
+def render_stopped(cause: str, blame: str = "the autograder or the course is at fault") -> str:
+    """Gradescope needs a score or tests, so give one failed test that says what happened.
 
-    The cause may quote a hidden check, so it goes where students do not see it.
+    The test is worth nothing, so it cannot be taken for a check that the student failed. The
+    cause may quote a hidden check, so it goes where students do not see it.
     """
     output = (
-        f"The autograder or the course is at fault. {NO_SCORE} Tell your instructor, who "
-        "can see the cause and grade your work again."
+        f"Your work was not graded, because {blame}. {NO_SCORE} Any 0 that Gradescope shows is not "
+        "your score. Tell your instructor, who can see the cause and grade your work again."
     )
-    return as_json({"output": output, **_SETTINGS, "extra_data": {"fault": printable(cause)}})
+    test = {"name": f"Not graded: {blame}", "score": 0, "max_score": 0, "status": "failed"}
+    return as_json(
+        {
+            "output": output,
+            **_SETTINGS,
+            "tests": [{**test, "output": output, "visibility": "visible"}],
+            "extra_data": {"fault": printable(cause)},
+        }
+    )
+
+
+def _leaderboard(exercise: ExerciseResult) -> Iterator[dict[str, object]]:
+    for name, value in exercise.metrics.items():
+        order = {"order": "asc"} if name in exercise.lower_is_better else {}
+        yield {"name": f"{exercise.name}: {name}", "value": value, **order}
 
 
 def _overview(report: Report, visibility: str) -> Iterator[str]:

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from grader.model.course import Exercise
 from grader.submissions import layouts
-from grader.submissions.entries import Entry, top_entries
+from grader.submissions.entries import Entry, Listing, list_download
 from grader.submissions.layouts import Expected, Layout
 from grader.submissions.students import Student, labelled
+from grader.submissions.zip_damage import first_name
 from grader.util.errors import UsageError
 from grader.util.text import plural
 
@@ -54,17 +55,20 @@ def read_download(
         {each.name for each in exercises} | {file.split("/")[0] for file in files if "/" in file},
         ids,
     )
-    entries = top_entries(path, skip)
+    entries, warnings = list_download(path, skip)
     beside: list[str] = []
     for depth in range(_MOST_WRAPPERS):
         layout, students, strays = _recognise(entries, expected)
         only = _only_container(entries, students) if layout == Layout.PLAIN else None
         if only is None:
             break
-        inside = only.children() if only.children else [] if depth else _zipped(path / only.name)
+        inside, more = Listing(only.children() if only.children else [], [])
+        if not only.children and not depth:
+            inside, more = _zipped(path / only.name)
         if not _is_a_class(inside, expected):
             break
         entries, beside = inside, beside + [entry.name for entry in strays if entry is not only]
+        warnings += more
     if not students:
         holds = f"only {', '.join(entry.name for entry in entries[:5])}" if entries else "nothing"
         raise UsageError(
@@ -72,7 +76,7 @@ def read_download(
             "or file for each student, or be a download from Canvas, Moodle or Gradescope. For "
             "one student's work, use `grade run --submission`."
         )
-    return Download(layout, labelled(students), beside + [entry.name for entry in strays], [])
+    return Download(layout, labelled(students), beside + [entry.name for entry in strays], warnings)
 
 
 def describe(download: Download) -> str:
@@ -112,8 +116,14 @@ def _is_a_class(entries: Sequence[Entry], expected: Expected) -> bool:
     return len(students) > 1
 
 
-def _zipped(path: Path) -> list[Entry]:
+def _zipped(path: Path) -> Listing:
+    """List the only zip in a folder. It may be one student's work, or the download itself."""
+    if path.suffix != ".zip" or os.path.islink(path):
+        return Listing([], [])
     try:
-        return top_entries(path) if path.suffix == ".zip" and not os.path.islink(path) else []
+        return list_download(path)
     except UsageError:
-        return []
+        first = [Entry(first_name(path).partition("/")[0], list)]
+        if _recognise(first, Expected())[0] != Layout.PLAIN:
+            raise
+        return Listing([], [])

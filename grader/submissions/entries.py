@@ -14,18 +14,22 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from grader.submissions.blame import Refused, Unreadable, retried
 from grader.submissions.submission import (
     File,
-    Refused,
     is_clutter,
     list_folder,
     list_zip,
     member_files,
     open_folder,
+    unpack,
+    unreadable_file,
 )
+from grader.submissions.zip_damage import inspect
 from grader.util.errors import UsageError
 
 _Members = list[tuple[str, zipfile.ZipInfo]]
+_HAS_PASSWORD = 0x1
 
 
 class Entry(NamedTuple):
@@ -37,14 +41,25 @@ class Entry(NamedTuple):
     children: Callable[[], list[Entry]] | None = None  # None for a file
 
 
-def top_entries(path: Path, skip: Collection[Path] = ()) -> list[Entry]:
+class Listing(NamedTuple):
+    """What is at the top of a download."""
+
+    entries: list[Entry]
+    warnings: list[str]  # about damage that may hide somebody's work
+
+
+def list_download(path: Path, skip: Collection[Path] = ()) -> Listing:
     """List a folder or a zip, in order, without clutter and without the paths in `skip`."""
     try:
         if path.is_dir():
-            return _on_disk(os.path.realpath(path), {os.path.realpath(each) for each in skip})
+            skipped = {os.path.realpath(each) for each in skip}
+            return Listing(_on_disk(os.path.realpath(path), skipped), [])
         if not stat.S_ISREG(path.stat().st_mode):
             raise zipfile.BadZipFile
-        archive = zipfile.ZipFile(path)
+        archive = retried(lambda: zipfile.ZipFile(path))
+        damage = inspect(archive)
+        if damage.is_incomplete:
+            raise zipfile.BadZipFile
     except FileNotFoundError:
         raise UsageError(f"{path} does not exist. Check the path.") from None
     except OSError as error:
@@ -54,7 +69,37 @@ def top_entries(path: Path, skip: Collection[Path] = ()) -> list[Entry]:
             f"{path} is not a folder or a whole zip. Name the folder or zip that holds everybody's "
             "work; if it is a zip, download it again."
         ) from None
-    return _in_zip(path.name, archive, list_zip(archive))
+    describe = partial(_member, path.name, archive, damage.members)
+    entries = _in_zip(path.name, describe, list_zip(archive))
+    if not damage.members:
+        return Listing(entries, [])
+    return Listing(entries, [f"{path} is damaged, so some work may be missing. Download it again."])
+
+
+def _member(
+    label: str, archive: zipfile.ZipFile, damaged: set[zipfile.ZipInfo], member: zipfile.ZipInfo
+) -> File:
+    """No student made the download's zip, so a member that cannot be unpacked is not theirs."""
+
+    def fault() -> Unreadable:
+        is_ordinary = member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+        if member in damaged or (is_ordinary and not member.flag_bits & _HAS_PASSWORD):
+            return Unreadable(
+                f"{member.filename} is damaged in {label}. Download {label} again, and run the "
+                "same command."
+            )
+        return Unreadable(
+            f"{label} has a password, or is compressed in an unusual way. Unpack it, and give "
+            "the folder instead."
+        )
+
+    def read() -> bytes:
+        try:
+            return unpack(label, archive, member).read()
+        except Refused:
+            raise fault() from None
+
+    return unreadable_file(fault()) if member in damaged else File(member.file_size, read)
 
 
 def _on_disk(folder: str, skip: set[str]) -> list[Entry]:
@@ -79,13 +124,15 @@ def _readable_children(folder: str, skip: set[str]) -> list[Entry]:
 
 
 def _loose_file(name: str, path: str) -> Iterator[tuple[str, File]]:
-    facts = os.lstat(path)
+    facts = retried(lambda: os.lstat(path))
     if not stat.S_ISREG(facts.st_mode):  # a link could lead to a classmate's file
         raise Refused(f"{name} is a link (symlink), or a special file. Hand in the file itself.")
     yield name, File(facts.st_size, Path(path).read_bytes, path, os.path.dirname(path))
 
 
-def _in_zip(label: str, archive: zipfile.ZipFile, members: _Members) -> list[Entry]:
+def _in_zip(
+    label: str, describe: Callable[[zipfile.ZipInfo], File], members: _Members
+) -> list[Entry]:
     entries = []
     folders: dict[str, _Members] = {}
     for path, member in members:
@@ -94,10 +141,10 @@ def _in_zip(label: str, archive: zipfile.ZipFile, members: _Members) -> list[Ent
             continue
         if name == ".." or not slash:
             name += slash + rest
-            entries.append(Entry(name, partial(member_files, label, archive, [(name, member)])))
+            entries.append(Entry(name, partial(member_files, label, describe, [(name, member)])))
         else:
             folders.setdefault(name, []).extend([(rest, member)] if rest else [])
     for name, inside in folders.items():
-        files = partial(member_files, label, archive, inside)
-        entries.append(Entry(name, files, partial(_in_zip, label, archive, inside)))
+        files = partial(member_files, label, describe, inside)
+        entries.append(Entry(name, files, partial(_in_zip, label, describe, inside)))
     return sorted(entries, key=lambda entry: entry.name)

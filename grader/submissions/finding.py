@@ -6,20 +6,21 @@ import os
 import posixpath
 import re
 from collections.abc import Callable, Collection
-from functools import cache
+from functools import cache, partial
 
 from grader.model.course import Exercise
-from grader.model.limits import NOTEBOOK_BYTES, SOURCE_BYTES
+from grader.model.limits import NOTEBOOK_BYTES, SOURCE_BYTES, SUBMISSION_BYTES
 from grader.model.sources import Sources
-from grader.submissions.notebook import looks_like_notebook, notebook_code
-from grader.submissions.python_text import python_text, require_python
-from grader.submissions.submission import Refused, Submission, require_size
+from grader.submissions.blame import Refused, TooLarge, Unreadable, require_size
+from grader.submissions.helpers import Helpers
+from grader.submissions.notebook import looks_like_notebook, notebook_code, read_notebook
+from grader.submissions.ownership import NEVER_THE_STUDENTS, OTHER_ANSWERS, Ownership, is_nearly
+from grader.submissions.python_text import require_python
+from grader.submissions.submission import Submission, read_file
 
-# Folders of a course, for when `exercises/`, `solutions/` or a workspace is the submission.
-_NEVER_THE_STUDENTS = frozenset({"hidden", "_shared"})
-_OTHER_ANSWERS = frozenset({"right", "wrong"})
 # A helper is written out under its own name, which every system must accept.
 _LONGEST_HELPER_PATH = 200
+_MOST_COPIES = 20  # of one file, that are read to see whether they are the same
 _UNWRITABLE = re.compile(r'[\x00-\x1f<>:"|?*\\]')
 
 
@@ -34,21 +35,39 @@ def find_sources(
 
     `alone` says that no other exercise is being graded. `others` are the course's exercises.
     """
+    if submission.unreadable:
+        return Sources(unreadable=submission.unreadable)
     finder = _Finder(submission, exercise, alone and len(exercise.files) == 1, others)
+    try:
+        return _collect(finder, submission, exercise)
+    except Unreadable as error:
+        return Sources(unreadable=str(error))
+
+
+def _collect(finder: _Finder, submission: Submission, exercise: Exercise) -> Sources:
+    is_too_large = submission.is_too_large
     for file in exercise.files:
         try:
             finder.take(file)
         except Refused as refusal:
             finder.absent[file] = str(refusal)
+            is_too_large |= isinstance(refusal, TooLarge)
     try:
         finder.take_helpers()
     except Refused as refusal:
-        return Sources(absent=dict.fromkeys(exercise.files, str(refusal)))
+        absent = dict.fromkeys(exercise.files, str(refusal))
+        return Sources(absent=absent, is_too_large=isinstance(refusal, TooLarge))
     in_course = os.path.join(os.path.realpath(exercise.folder), "")
     paths = (submission.files[origin].path for origin in finder.origins.values())
     in_place = any(path.startswith(in_course) for path in paths)
     return Sources(
-        finder.files, finder.origins, finder.cells, finder.absent, finder.notes, in_place
+        finder.files,
+        finder.origins,
+        finder.cells,
+        finder.absent,
+        finder.notes,
+        in_place,
+        is_too_large=is_too_large,
     )
 
 
@@ -73,14 +92,15 @@ class _Finder:
             for each in (exercise, *others)
             for file in (*each.files, *each.given)
         }
-        foreign = {other.name for other in others} - {exercise.name} | _NEVER_THE_STUDENTS
         self._off_limits = _course_folders(exercise.directory)
-        self._paths = [
+        self._ownership = Ownership(exercise, others)
+        self._usable = [
             path
             for path, file in submission.files.items()
-            if foreign.isdisjoint(path.split("/")[:-1])
+            if NEVER_THE_STUDENTS.isdisjoint(path.split("/")[:-1])
             and (file.is_link or not file.reaches_into(self._off_limits))
         ]
+        self._paths = [path for path in self._usable if not self._ownership.is_elsewhere(path)]
 
     def take(self, file: str) -> None:
         if self._submission.refusal:
@@ -97,7 +117,8 @@ class _Finder:
                 raise Refused(f"{path} is empty. Save your work, and try again.")
             data = code.encode()
         self.files[file], self.origins[file] = data, path
-        if posixpath.basename(path) != posixpath.basename(file):
+        is_renamed = posixpath.basename(path) != posixpath.basename(file)
+        if is_renamed or self._ownership.is_elsewhere(path):
             self.notes.append(f"{path} was graded as {file}")
 
     def take_helpers(self) -> None:
@@ -107,20 +128,11 @@ class _Finder:
         file, origin = next(iter(self.origins.items()))
         top = "".join(f"{part}/" for part in origin.split("/")[: -len(file.split("/"))])
         own_folders = {name.split("/")[0] for name in self._exercise.files if "/" in name}
-        waiting: dict[str, list[str]] = {}
-        for name in self._possible_helpers(top):
-            waiting.setdefault(name.partition("/")[0], []).append(name)
-        unread = [data for name, data in self.files.items() if name.endswith(".py")]
-        while unread and waiting:
-            text = unread.pop().decode()
-            words = set(re.findall(r"\w+", text))
-            for head in [h for h in waiting if h in own_folders or _is_named(h, text, words)]:
-                for name in waiting.pop(head):
-                    data = self._read(top + name)
-                    if name.endswith(".py"):
-                        data = python_text(data).encode()
-                        unread.append(data)
-                    self.files[name] = data
+        sizes = {n: self._submission.files[top + n].size for n in self._possible_helpers(top)}
+        helpers = Helpers(sizes, lambda name: self._read(top + name))
+        helpers.take([data for n, data in self.files.items() if n.endswith(".py")], own_folders)
+        self.files |= helpers.files
+        self.notes += helpers.notes()
 
     def _possible_helpers(self, top: str) -> list[str]:
         """List the files under `top` that can be added without hiding an exercise's file."""
@@ -129,16 +141,20 @@ class _Finder:
         shadows = tuple(f"{stem}/" for name in known for stem in (name, name.removesuffix(".py")))
         names = [
             path.removeprefix(top)
-            for path in self._paths
+            for path in self._usable
             if path.startswith(top) and path not in self.origins.values()
         ]
+        # Beside the exercise's own folder, or in place of it, lie the other exercises' folders.
+        if not f"/{top}".endswith(f"/{self._exercise.name}/"):
+            ownership = self._ownership
+            names = [n for n in names if not ownership.is_elsewhere(n) or ownership.is_spare(n)]
         names = [
             name
             for name in names
             if len(name.encode()) <= _LONGEST_HELPER_PATH
             and not _UNWRITABLE.search(name)
             and not f"{name.lower()}/".startswith(shadows)
-            and not ("/" in name and name.partition("/")[0] in _OTHER_ANSWERS)
+            and not ("/" in name and name.partition("/")[0] in OTHER_ANSWERS)
             and not self._may_be_a_classmates(name)
         ]
         # A zip may hold both a file `a` and a file `a/b`; no folder can.
@@ -156,7 +172,7 @@ class _Finder:
             return False
         renamed = [f for f, origin in self.origins.items() if posixpath.basename(f) != origin]
         return not name.endswith(".py") or any(
-            _is_nearly(name, posixpath.basename(file)) for file in renamed
+            is_nearly(name, posixpath.basename(file)) for file in renamed
         )
 
     def _choose(self, file: str) -> str:
@@ -165,19 +181,20 @@ class _Finder:
         paths = [single] if single else self._paths
         if single and len(self._exercise.files) > 1 and file in self._paths:
             return file
-        free = [p for p in paths if posixpath.basename(p) not in self._taken_names]
-        ranks: tuple[Callable[[], list[str]], ...] = (
-            lambda: [p for p in paths if p == expected],
-            lambda: [p for p in paths if f"/{p}".endswith(f"/{expected}")],
-            lambda: [p for p in paths if p == file],
-            lambda: [p for p in paths if f"/{p}".endswith(f"/{file}")],
-            lambda: [p for p in paths if posixpath.basename(p) == name and self._is_unique(name)],
-            lambda: [p for p in free if _is_nearly(posixpath.basename(p), name)],
-            lambda: self._of_any_name([single] if single else free) if name.endswith(".py") else [],
+        self._require_in_view(
+            lambda path: f"/{path}/" in f"/{expected}" or path.endswith(f"/{self._exercise.name}")
         )
-        for rank in ranks:
-            if candidates := rank():
-                return self._only(file, candidates)
+        if candidates := self._called(file, paths):
+            if posixpath.basename(candidates[0]) != name:
+                self._require_in_view()
+            return self._only(file, candidates)
+        self._require_in_view()
+        spare = [] if single else list(filter(self._ownership.is_spare, self._usable))
+        candidates = self._called(file, spare)
+        if not candidates and name.endswith(".py"):
+            candidates = self._of_any_name([single] if single else self._free(paths))
+        if candidates:
+            return self._only(file, candidates)
         for path in paths:
             if self._submission.files[path].is_link and f"/{path}/" in f"/{expected}":
                 self._read(path)  # a link in place of the exercise's folder says what is wrong
@@ -186,6 +203,29 @@ class _Finder:
         raise Refused(
             f"There is no {file} in the submission, which {holds}. Save it as {expected}."
         )
+
+    def _called(self, file: str, paths: list[str]) -> list[str]:
+        """Return the paths whose names are closest to the file's, if any are close."""
+        expected, name = f"{self._exercise.name}/{file}", posixpath.basename(file)
+        ranks: tuple[Callable[[], list[str]], ...] = (
+            lambda: [p for p in paths if p == expected],
+            lambda: [p for p in paths if f"/{p}".endswith(f"/{expected}")],
+            lambda: [p for p in paths if p == file],
+            lambda: [p for p in paths if f"/{p}".endswith(f"/{file}")],
+            lambda: [p for p in paths if posixpath.basename(p) == name and self._is_unique(name)],
+            lambda: [p for p in self._free(paths) if is_nearly(posixpath.basename(p), name)],
+        )
+        return next(filter(None, (rank() for rank in ranks)), [])
+
+    def _free(self, paths: list[str]) -> list[str]:
+        return [path for path in paths if posixpath.basename(path) not in self._taken_names]
+
+    def _require_in_view(self, matters: Callable[[str], bool] = bool) -> None:
+        """Raise Unreadable if the file may be in a part of the submission that cannot be seen."""
+        single = self._submission.single
+        for path in [single] if single else self._usable:
+            if self._submission.files[path].is_obscured and matters(path):
+                self._read(path)
 
     def _is_unique(self, name: str) -> bool:
         """A package's `__init__.py`, say, is known only by its folder."""
@@ -206,12 +246,14 @@ class _Finder:
     def _only(self, file: str, candidates: list[str]) -> str:
         in_own_folder = [p for p in candidates if self._exercise.name in p.split("/")]
         candidates = in_own_folder or candidates
-        if len(candidates) > 1 and len({self._read(path) for path in candidates}) > 1:
+        first, *others = candidates
+        content = self._read(first) if others else b""
+        if others[_MOST_COPIES:] or any(self._read(path) != content for path in others):
             raise Refused(
                 f"More than one file could be {file}: {', '.join(candidates[:6])}. Keep only the "
                 f"one that you mean, or save it as {self._exercise.name}/{file}."
             )
-        return candidates[0]
+        return first
 
     def _read(self, path: str) -> bytes:
         file = self._submission.files[path]
@@ -221,10 +263,9 @@ class _Finder:
             require_size(path, file.size, SOURCE_BYTES, "a source file")
         elif path.lower().endswith(".ipynb"):
             require_size(path, file.size, NOTEBOOK_BYTES, "a notebook", "Clear its outputs.")
-        try:
-            return file.read()
-        except OSError as error:
-            raise Refused(f"{path} cannot be read ({error.strerror}).") from None
+            return read_notebook(path, file.size, partial(read_file, path, file))
+        require_size(path, file.size, SUBMISSION_BYTES, "a file")
+        return read_file(path, file)
 
 
 @cache
@@ -232,17 +273,3 @@ def _course_folders(exercise_folder: str) -> tuple[str, ...]:
     """A CI job may check the course out inside the student's repository."""
     course = os.path.dirname(os.path.dirname(exercise_folder))
     return os.path.realpath(course), os.path.realpath(os.path.join(course, "solutions"))
-
-
-def _is_nearly(found: str, name: str) -> bool:
-    """Accept Board.py, board (1).py, board-2.py, board.py.txt, my_board.py and board.ipynb."""
-    stem, suffix = map(re.escape, posixpath.splitext(name.lower()))
-    endings = rf"{suffix}(\.txt|{suffix})?" + (r"|\.ipynb" if name.endswith(".py") else "")
-    is_an_aid = re.match(r"test_|.*_(tests?|helpers?|utils?)\.", found.lower())
-    pattern = rf"(.*[\W_])?{stem.replace('_', '[-_ ]?')}(\d+|[\W_].*)?({endings})"
-    return not is_an_aid and re.fullmatch(pattern, found.lower()) is not None
-
-
-def _is_named(entry: str, text: str, words: set[str]) -> bool:
-    name = entry.removesuffix(".py")
-    return name in words or (words.issuperset(re.findall(r"\w+", name)) and name in text)

@@ -14,9 +14,11 @@ from functools import partial
 from typing import NamedTuple
 
 from grader.model.limits import SOURCE_BYTES
+from grader.submissions.blame import Refused, explained, retried
 from grader.submissions.entries import Entry
 from grader.submissions.students import Student
-from grader.submissions.submission import File, Refused, Submission, collect, single_file
+from grader.submissions.submission import File, Submission, collect, read_file, single_file
+from grader.util.errors import UsageError
 
 GRADESCOPE_METADATA = "submission_metadata.yml"
 
@@ -165,7 +167,7 @@ def _open_canvas(parts: Sequence[_Part], expected: Expected) -> Submission:
 def _mentions(helper: str, file: File) -> bool:
     try:
         word = re.escape(helper.removesuffix(".py")).encode()
-        return file.size <= SOURCE_BYTES and bool(re.search(rb"\b%b\b" % word, file.read()))
+        return file.size <= SOURCE_BYTES and bool(re.search(rb"\b%b\b" % word, retried(file.read)))
     except (Refused, OSError):
         return False
 
@@ -218,9 +220,11 @@ def _submitters(metadata: Entry) -> dict[str, list[dict[str, str]]]:
 
     loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # all text, so that 0042 stays 0042
     try:
-        data = b"".join(file.read() for _, file in metadata.files())
-    except (Refused, OSError):
+        data = b"".join(read_file(name, file) for name, file in metadata.files())
+    except Refused:
         return {}
+    except OSError as error:  # without it, nobody's work can be placed
+        raise UsageError(str(explained(GRADESCOPE_METADATA, error))) from None
     submitters: dict[str, list[dict[str, str]]] = {}
     folder = ""
     for found in _GRADESCOPE_KEY.finditer(data):

@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 import ast
+import codecs
 import json
 import re
 import textwrap
+import threading
 import warnings
+from collections.abc import Callable
 
-from grader.model.limits import SOURCE_BYTES
-from grader.submissions.submission import Refused, require_size
+import msgspec
+
+from grader.model.limits import MIB, SOURCE_BYTES
+from grader.submissions.blame import Refused, require_size
 from grader.util.text import decode
 
 # The body of any other cell magic (%%bash, %%writefile of another file) is not run as Python.
@@ -17,6 +22,43 @@ _PYTHON_CELL_MAGICS = ("%%time", "%%capture", "%%prun")
 _MAGIC = re.compile(r"(\s*)(?:[%!?,;/]|[\w.,\s\[\]]+=\s*[%!]|[\w.*]+\?\??\s*$)")
 _MOST_MAGICS = 200
 _MOST_PARSED = 500_000  # characters of one cell, over all the tries: refusals must be quick
+_MOST_CELLS = 100_000
+_PARSED_WHOLE_BYTES = 20 * MIB
+_ONE_AT_A_TIME = threading.Lock()
+
+
+class _Cell(msgspec.Struct, gc=False):
+    cell_type: str
+    source: msgspec.Raw = msgspec.Raw(b'""')
+
+
+class _Notebook(msgspec.Struct):
+    """The parts of a notebook that grading uses. msgspec skips the rest without building it."""
+
+    cells: list[_Cell]
+
+
+def read_notebook(name: str, size: int, read: Callable[[], bytes]) -> bytes:
+    """Read a notebook. A large one loses its outputs and its text, so it is held only briefly."""
+    if size <= _PARSED_WHOLE_BYTES:
+        return read()
+    with _ONE_AT_A_TIME:
+        return _code_only(name, read())
+
+
+def _code_only(name: str, data: bytes) -> bytes:
+    refusal = Refused(f"{name} is not a notebook that can be read. Clear its outputs, and save it.")
+    if data.count(b'"cell_type"') > _MOST_CELLS:
+        raise refusal
+    start = len(codecs.BOM_UTF8) if data.startswith(codecs.BOM_UTF8) else 0
+    try:
+        cells = msgspec.json.decode(memoryview(data)[start:], type=_Notebook).cells
+    except (ValueError, msgspec.DecodeError, RecursionError):
+        raise refusal from None
+    cells = [cell if cell.cell_type == "code" else _Cell("raw") for cell in cells]
+    size = sum(len(cell.source) for cell in cells)
+    require_size(f"The code in {name}", size, _PARSED_WHOLE_BYTES, "a notebook's code")
+    return msgspec.json.encode(_Notebook(cells))
 
 
 def looks_like_notebook(data: bytes) -> bool:

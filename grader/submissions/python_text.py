@@ -7,7 +7,7 @@ import re
 import tokenize
 from contextlib import suppress
 
-from grader.submissions.submission import Refused
+from grader.submissions.blame import Refused
 from grader.util.text import decode, is_utf8
 
 _NOT_CODE = {

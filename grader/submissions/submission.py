@@ -12,7 +12,16 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from grader.model.limits import MIB, SUBMISSION_BYTES, SUBMISSION_FILES
+from grader.model.limits import LISTED_FILES, MIB, SUBMISSION_BYTES, SUBMISSION_FILES
+from grader.submissions.blame import Refused as Refused
+from grader.submissions.blame import (
+    TooLarge,
+    Unreadable,
+    explained,
+    is_the_machines,
+    require_size,
+    retried,
+)
 from grader.util.errors import UsageError
 
 if TYPE_CHECKING:
@@ -28,10 +37,6 @@ _UTF8_FLAG = 0x800
 _LEAVES = "is a link (symlink) to something outside the submission. Hand in the file itself."
 
 
-class Refused(Exception):
-    """A submission, or one of its files, cannot be used. The text tells the student why."""
-
-
 class File(NamedTuple):
     """A file on disk or in a zip. Its content is read only when it is needed."""
 
@@ -41,6 +46,8 @@ class File(NamedTuple):
     path: str = ""
     root: str = ""
     is_link: bool = False
+    # True for a folder that cannot be listed, or a name that is damaged. Either may hide a file.
+    is_obscured: bool = False
 
     def reaches_into(self, folders: Iterable[str]) -> bool:
         """Return whether this file is in one of the folders while its submission is outside."""
@@ -53,6 +60,8 @@ class Submission(NamedTuple):
     files: dict[str, File]  # by relative path, with "/"
     single: str | None = None  # the one file that was named, if it was not a folder or zip
     refusal: str | None = None  # why none of it can be used
+    is_too_large: bool = False  # was it refused because of a limit?
+    unreadable: str | None = None  # why the machine could not list it
 
 
 def open_submission(path: Path) -> Submission:
@@ -84,26 +93,30 @@ def single_file(name: str, file: File, beside: dict[str, File] | None = None) ->
 def collect(files: Iterable[tuple[str, File]]) -> Submission:
     """Make a submission of these files, within the limits. If none is code, open the zips."""
     try:
-        found = _within_limits(files, count_zips=False)
+        found = _within_limits(files)
         zips = [name for name in found if _is_zip(name)]
         if zips and not any(name.lower().endswith((".py", ".ipynb", ".py.txt")) for name in found):
-            found = _within_limits(
+            size = sum(found[name].size for name in zips)
+            require_size(", ".join(zips[:5]), size, _ZIP_BYTES, "zips", "Hand in only your code.")
+            obscured = {name: file for name, file in found.items() if file.is_obscured}
+            found = obscured | _within_limits(
                 (f"{name[:-4]}/{inner}" if zips[1:] else inner, file)
                 for name in zips
                 for inner, file in zip_files(name, _zip_source(name, found[name]))
             )
-        elif zips:
-            found = _within_limits(found.items())
     except Refused as refusal:
-        return Submission({}, refusal=str(refusal))
+        return Submission({}, refusal=str(refusal), is_too_large=isinstance(refusal, TooLarge))
     except OSError as error:
-        return Submission({}, refusal=f"The submission cannot be read: {error.strerror}.")
+        return Submission({}, unreadable=str(explained("The submission", error)))
     return Submission(found)
 
 
-def require_size(what: str, size: int, limit: int, kind: str, advice: str = "Trim it.") -> None:
-    if size > limit:
-        raise Refused(f"{what} is over the limit of {limit // MIB} MiB for {kind}. {advice}")
+def read_file(name: str, file: File) -> bytes:
+    """Raises Refused, or Unreadable if several tries fail."""
+    try:
+        return retried(file.read)
+    except OSError as error:
+        raise explained(name, error) from None
 
 
 def _is_zip(name: str) -> bool:
@@ -115,25 +128,19 @@ def _is_in(path: str, folder: str) -> bool:
 
 
 def _zip_source(name: str, file: File) -> Path | io.BytesIO:
-    require_size(name, file.size, _ZIP_BYTES, "a zip", "Hand in only your code.")
-    return (
-        Path(file.path) if file.size > SUBMISSION_BYTES and file.path else io.BytesIO(file.read())
-    )
+    is_left_on_disk = file.size > SUBMISSION_BYTES and file.path
+    return Path(file.path) if is_left_on_disk else io.BytesIO(read_file(name, file))
 
 
-def _within_limits(files: Iterable[tuple[str, File]], count_zips: bool = True) -> dict[str, File]:
-    found, size = {}, 0
+def _within_limits(files: Iterable[tuple[str, File]]) -> dict[str, File]:
+    """Sizes do not count here, since most files are never read."""
+    found = {}
     for name, file in files:
         found[name] = file
-        size += file.size if count_zips or not _is_zip(name) else 0
-        if size > SUBMISSION_BYTES or len(found) > SUBMISSION_FILES:
-            limit = (
-                f"{SUBMISSION_BYTES // MIB} MiB"
-                if size > SUBMISSION_BYTES
-                else f"{SUBMISSION_FILES:,} files"
-            )
-            raise Refused(
-                f"The submission is over the limit of {limit}, unpacked. Hand in only your code."
+        if len(found) > LISTED_FILES:
+            raise TooLarge(
+                f"The submission is over the limit of {LISTED_FILES:,} files. Hand in only your "
+                "code."
             )
     return found
 
@@ -145,19 +152,21 @@ def is_clutter(name: str) -> bool:
 
 def list_folder(folder: str) -> list[tuple[str, os.DirEntry[str]]]:
     """Return what is directly in a folder, in order and without clutter, each with its name."""
-    entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+    entries = retried(lambda: sorted(os.scandir(folder), key=lambda entry: entry.name), pause=0)
     return [(_text(entry.name), entry) for entry in entries if not is_clutter(entry.name)]
 
 
 def folder_files(root: Path) -> Iterator[tuple[str, File]]:
-    """List the files at any depth, except virtual environments and folders that cannot be read."""
+    """List the files at any depth, except virtual environments."""
     top = os.path.realpath(root)
     pending = [(top, "")]
     while pending:
         folder, prefix = pending.pop()
         try:
             entries = list_folder(folder)
-        except OSError:
+        except OSError as error:
+            if prefix and is_the_machines(error):
+                yield prefix[:-1], unreadable_file(explained(f"The folder {prefix}", error))
             continue
         if prefix and any(name in _ENVIRONMENT_FILES for name, _ in entries):
             continue
@@ -170,7 +179,7 @@ def folder_files(root: Path) -> Iterator[tuple[str, File]]:
 
 def open_folder(root: Path) -> Iterator[tuple[str, File]]:
     """Like `folder_files`, but raise OSError if `root` is unreadable, so it does not seem empty."""
-    os.scandir(root).close()
+    retried(lambda: os.scandir(root).close())
     return folder_files(root)
 
 
@@ -198,7 +207,7 @@ def _disk_file(entry: os.DirEntry[str] | Path, root: str) -> File:
     path = os.path.join(root, entry.name) if isinstance(entry, Path) else entry.path
     is_link = False
     try:
-        facts = os.lstat(path)
+        facts = retried(lambda: os.lstat(path), pause=0)
         if is_link := stat.S_ISLNK(facts.st_mode):
             path = os.path.realpath(path)
             parts = path.removeprefix(root).split(os.sep)
@@ -206,6 +215,8 @@ def _disk_file(entry: os.DirEntry[str] | Path, root: str) -> File:
                 return _unusable(entry.name, _LEAVES, is_link)
             facts = os.stat(path)
     except OSError as error:
+        if not is_link and is_the_machines(error):
+            return unreadable_file(explained(_text(entry.name), error), is_obscured=False)
         return _unusable(entry.name, f"cannot be read ({error.strerror}).", is_link)
     if not stat.S_ISREG(facts.st_mode):
         kind = "a link (symlink) to a folder" if is_link else "not an ordinary file"
@@ -220,19 +231,31 @@ def _unusable(name: str, why: str, is_link: bool) -> File:
     return File(0, refuse, is_link=is_link)
 
 
+def unreadable_file(error: Unreadable, *, is_obscured: bool = True) -> File:
+    def fail() -> bytes:
+        raise error
+
+    return File(0, fail, is_obscured=is_obscured)
+
+
 def zip_files(label: str, source: Path | io.BytesIO) -> Iterator[tuple[str, File]]:
     """List a zip without unpacking it. Raises Refused if it is broken or reaches outside itself."""
     import zipfile
 
+    from grader.submissions.zip_damage import inspect
+
     try:
-        archive = zipfile.ZipFile(source)
-    except Exception:
-        raise Refused(
-            f"{label} is a broken zip, or not a zip at all. Zip your files again."
-        ) from None
+        archive = retried(lambda: zipfile.ZipFile(source))
+        is_broken = len(archive.filelist) <= _ZIP_ENTRIES and inspect(archive).is_incomplete
+    except Exception as error:
+        if is_the_machines(error):
+            raise
+        is_broken = True
+    if is_broken:
+        raise Refused(f"{label} is a broken zip, or not a zip at all. Zip your files again.")
     if len(archive.filelist) > _ZIP_ENTRIES:
-        raise Refused(f"{label} is over the limit of {SUBMISSION_FILES:,} files.")
-    return member_files(label, archive, list_zip(archive))
+        raise TooLarge(f"{label} is over the limit of {LISTED_FILES:,} files.")
+    return member_files(label, partial(unpack, label, archive), list_zip(archive))
 
 
 def list_zip(archive: zipfile.ZipFile) -> list[tuple[str, zipfile.ZipInfo]]:
@@ -247,25 +270,35 @@ def list_zip(archive: zipfile.ZipFile) -> list[tuple[str, zipfile.ZipInfo]]:
     return members
 
 
-def member_files(
-    label: str, archive: zipfile.ZipFile, members: Sequence[tuple[str, zipfile.ZipInfo]]
-) -> Iterator[tuple[str, File]]:
-    """List these members of an open zip, each under the name given ("/" separated)."""
+def unpack(label: str, archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> File:
+    """Describe a member of a student's own zip."""
     import zipfile
 
-    def read(entry: zipfile.ZipInfo) -> bytes:
+    def read() -> bytes:
         if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             # `zipfile` unpacks the other methods without bound, whatever size is asked for.
             raise Refused(f"{label} is compressed in an unusual way. Make an ordinary zip.")
         try:
             with archive.open(entry) as member:
-                return member.read(entry.file_size)  # bounded, even if the header lies
-        except Exception:
+                # This is bounded even if the header lies, and it checks even an empty member.
+                return member.read(entry.file_size + 1)
+        except Exception as error:
+            if is_the_machines(error):
+                raise
             raise Refused(
                 f"{entry.filename} cannot be unpacked: {label} is broken or has a password. Zip "
                 "your files again."
             ) from None
 
+    return File(entry.file_size, read)
+
+
+def member_files(
+    label: str,
+    describe: Callable[[zipfile.ZipInfo], File],
+    members: Sequence[tuple[str, zipfile.ZipInfo]],
+) -> Iterator[tuple[str, File]]:
+    """List these members of an open zip, each under the name given ("/" separated)."""
     environments = {
         name.partition(f"/{sign}")[0].removeprefix("./")
         for name, _ in members
@@ -273,6 +306,10 @@ def member_files(
         if name.endswith(f"/{sign}")
     }
     for name, entry in members:
+        file = describe(entry)
+        if file.is_obscured:
+            yield name, file
+            continue
         parts = [part for part in name.split("/") if part not in ("", ".")]
         if ".." in parts or name.startswith("/") or name[1:2] == ":":
             raise Refused(
@@ -287,5 +324,4 @@ def member_files(
         ):
             continue
         is_link = stat.S_ISLNK(entry.external_attr >> 16)
-        file = File(entry.file_size, partial(read, entry))
         yield "/".join(parts), _unusable(name, _LEAVES, is_link) if is_link else file

@@ -19,12 +19,12 @@ def decode(data: bytes) -> str:
 
 def encoding_of(data: bytes) -> str:
     """Name the encoding that `decode` uses. For Unicode, the name starts with "utf"."""
-    if is_utf8(data) and b"\0" not in data:
+    if is_utf8(data) and b"\0" not in data[:4]:  # UTF-16 can be valid UTF-8 too
         return "utf-8-sig"  # nearly every file, and none of these waits for the import
     import chardet
 
     found = chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)
-    return (found["encoding"] or "utf-8").lower()  # it names none for data that is not text
+    return (found["encoding"] or "windows-1252").lower()  # control characters make it None
 
 
 def is_utf8(data: bytes) -> bool:

@@ -23,7 +23,7 @@ def read_sheets(path: Path, data: bytes) -> dict[str, Rows]:
             for sheet in book.worksheets:
                 if sheet.sheet_state == "visible":
                     # Some programs state a wrong size, which would drop rows.
-                    sheet.reset_dimensions()  # type: ignore[attr-defined]
+                    sheet.reset_dimensions()
                     rows = ([_text(c.value, c.number_format) for c in row] for row in sheet.rows)
                     sheets[sheet.title] = [
                         (number, row) for number, row in enumerate(rows, 1) if "".join(row).strip()

@@ -140,3 +140,52 @@ def test_the_last_separator_in_a_number_is_the_decimal_one(cents, separators):
 )
 def test_what_is_no_number_of_points(text):
     assert parse_number(text) is None
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Name,Surname,ID\nStudent,One,1\n",
+        "Surname,Name,ID\nOne,Student,1\n",
+        "Name,First name,ID\nOne,Student,1\n",
+        "Name,Surname,ID\nStudent One,One,1\n",
+        "Name,First name,Last name,ID\nStudent One,Stu,One,1\n",
+    ],
+)
+def test_a_name_may_be_in_two_columns(tmp_path, content):
+    assert roster_of(tmp_path, content).people[0].name == "Student One"
+
+
+def test_a_roster_that_is_not_unicode_says_how_it_was_read(tmp_path):
+    [warning] = roster_of(tmp_path, "name,id\nUczeń Piąty,1\n".encode("cp1250")).warnings()
+    assert all(part in warning for part in ("Windows-1252", "Uczeñ Pi¹ty", "CSV UTF-8"))
+
+
+@pytest.mark.parametrize("how", ["bom", "utf-16 tabs", "title"])
+def test_a_unicode_roster_gets_no_warning(tmp_path, how):
+    assert roster_of(tmp_path, SAVED[how]).warnings() == []
+
+
+def workbook(*sheets):
+    import openpyxl
+
+    book, data = openpyxl.Workbook(), io.BytesIO()
+    for rows in sheets:
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append(row)
+        sheet["B3"].number_format = "0000"
+    book.save(data)
+    return data.getvalue()
+
+
+SHEET = [["Spring term"], ["Name", "ID"], ["Één", 42, "a remark"], [], ["Two", 20260001234.0]]
+
+
+def test_a_workbook_is_read_as_it_is_shown(tmp_path):
+    people = roster_of(tmp_path, workbook([["Notes"]], SHEET)).people
+    assert [person[:2] for person in people] == [("Één", "0042"), ("Two", "20260001234")]
+
+
+def test_a_workbook_with_two_lists_says_which_was_read(tmp_path):
+    assert "Only 'Sheet1' was read" in roster_of(tmp_path, workbook(SHEET, SHEET)).warnings()[0]

@@ -200,7 +200,9 @@ def test_a_fault_is_neither_a_zero_nor_a_pass(tmp_path, files, options, status, 
     [error] = [result for suite in run.junit for case in suite for result in case.result]
     assert type(error) is Error and cause in error.text
     results = run.load("gradescope")
-    assert not {"score", "tests"} & set(results) and cause not in results["output"]
+    [test] = results["tests"]
+    assert (test["name"][:10], test["status"], test["max_score"]) == ("Not graded", "failed", 0)
+    assert "score" not in results and cause not in results["output"] + test["output"]
     assert not (tmp_path / FILES["classroom50"]).exists()
     if has_json:
         assert run.load("json")["exercises"][0]["status"] == "fault"

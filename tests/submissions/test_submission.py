@@ -84,10 +84,8 @@ REFUSED = {
     "empty.zip": (lambda: zipped({}), "is empty"),
     "broken.zip": (lambda: zipped({"board.py": RIGHT})[:-30], "broken zip"),
     "escaping.zip": (lambda: zipped({"board.py": RIGHT, "../evil.py": ""}), "leads outside"),
-    "bomb.zip": (lambda: zipped({"board.py": RIGHT, "zeros": bytes(50 * MIB)}), "limit of 50 MiB"),
-    "many.zip": (lambda: zipped(many(5001)), "limit of 5,000 files"),
+    "bomb.zip": (lambda: zipped({"board.py": bytes(50 * MIB)}), "limit of 1 MiB"),
     "board.py": (lambda: padded(MIB + 1), "limit of 1 MiB"),
-    "board.ipynb": (lambda: notebook(RIGHT, 20 * MIB), "limit of 20 MiB"),
 }
 
 
@@ -153,9 +151,9 @@ def test_a_file_among_downloads_brings_its_helpers_but_no_classmate(tmp_path):
     ("name", "make"),
     [
         ("board.py", lambda: padded(MIB)),
-        ("board.ipynb", lambda: notebook(RIGHT, 19 * MIB)),
-        ("a.zip", lambda: zipped(many(5000))),
-        ("a.zip", lambda: zipped({"board.py": RIGHT, "zeros": bytes(50 * MIB - len(RIGHT))})),
+        ("board.ipynb", lambda: notebook(RIGHT, 30 * MIB)),
+        ("a.zip", lambda: zipped(many(6000))),
+        ("a.zip", lambda: zipped({"board.py": RIGHT, "zeros": bytes(60 * MIB)})),
         ("a.zip", lambda: zipped({"work\\board.py": RIGHT})),
         ("a.zip", lambda: zipped({"a/board.py": RIGHT, "copy/board.py": RIGHT})),
         ("a.zip", lambda: zipped({"a/board.py": RIGHT, "Board.py": FULL})),
@@ -169,8 +167,6 @@ def test_what_is_just_within_the_rules(tmp_path, name, make):
 @pytest.mark.parametrize(
     ("files", "cause"),
     [
-        (lambda: many(5001), "limit of 5,000 files"),
-        (lambda: {"board.py": RIGHT, "film.mp4": bytes(50 * MIB)}, "limit of 50 MiB"),
         (lambda: {"board.py": "import big", "big.py": padded(MIB + 1)}, "big.py is over the limit"),
         (lambda: {"board.ipynb": notebook(padded(MIB + 1))}, "limit of 1 MiB"),
         (lambda: {"board.ipynb": "{"}, "not a notebook"),

@@ -54,7 +54,7 @@ GRADESCOPE = _record(
             )
         ),
     },
-)
+) | {"anyOf": [{"required": ["score"]}, {"required": ["tests"]}]}
 
 _MARKS = {"score": _COUNT, "max-score": _COUNT}
 CLASSROOM50 = _record(
