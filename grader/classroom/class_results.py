@@ -4,9 +4,13 @@ from __future__ import annotations
 
 import os
 import threading
+import time
+import zlib
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 
+from grader.classroom import attention
+from grader.classroom.edits import EditDetector
 from grader.classroom.gradebook import Row, make_row
 from grader.classroom.graders import Grader
 from grader.classroom.overrides import Override, apply_overrides
@@ -29,9 +33,15 @@ from grader.util.files import write_atomically
 from grader.util.parallel import threaded_map
 from grader.util.terminal import ShowProgress
 
+# A student's results are one file, so saving it after each of many exercises would be slow.
+_SECONDS_BETWEEN_SAVES = 2
+
 
 class ClassResults:
-    """The results of a class. `run` updates them, and grades only what has changed."""
+    """The results of a class. `run` updates them, and grades only what has changed.
+
+    `run` adds the key of each student whom it grades to `graded`.
+    """
 
     def __init__(
         self,
@@ -42,16 +52,22 @@ class ClassResults:
         *,
         isolation: str,
         secret: str,
+        edits: EditDetector,
+        graded: set[str],
     ) -> None:
         self.tally = Tally(exercises)
-        self.graded = 0  # how many students had no valid stored results
-        self.faults: dict[str, str] = {}  # a cause, by exercise
+        self.faults: dict[str, str] = {}  # the cause of a course fault, by exercise
+        self.software = software_digest()
         self._course, self._exercises = course, exercises
         self._store, self._overrides = store, overrides
-        self._isolation = isolation
-        self._secret = secret
-        software = software_digest()
-        self._checks = {e.name: (result_digest(e, secret), software) for e in exercises}
+        self._isolation, self._secret = isolation, secret
+        self._edits, self._graded = edits, graded
+        self._conditions = {
+            each.name: digest(
+                result_digest(each, secret), isolation, store.ledger.regrades.get(each.name)
+            )
+            for each in exercises
+        }
         self._guard = threading.Lock()
 
     def run(
@@ -74,7 +90,6 @@ class ClassResults:
         if due:
             with closing(start_grader()) as grader:
                 threaded_map(lambda student: update(student, grader), due, grader.threads)
-        self.graded = len(due)
         return [rows[student.key] for student in students]
 
     def _update(self, student: Student, grader: Grader | None) -> Row | None:
@@ -83,41 +98,69 @@ class ClassResults:
         if grader is None and not record.by_exercise:
             return None
         sources = self._find(student)
-        remarks = []
+        current, remarks, saved_at = [], [], time.monotonic()
         for exercise in self._exercises:
             name = exercise.name
-            wanted = digest(self._checks[name], sources[name], self._isolation)
-            earlier = record.by_exercise.get(name)
-            if earlier and earlier.digest == wanted:
+            work, earlier = digest(sources[name]), record.by_exercise.get(name)
+            if earlier and self._still_holds(earlier, name, work, grader):
+                current.append(earlier)
                 continue
             if grader is None:
                 return None
             result = self._grade(grader, exercise, sources[name])
+            self._edits.require_unedited(exercise)
+            self._graded.add(student.key)
             if result.full.status != Status.FAULT:
-                record.by_exercise[name] = Graded(result.shown, result.unredacted, wanted)
-                if exercise is not self._exercises[-1]:
-                    self._store.save(student.key, record)  # the last is saved with the reports
-                continue
-            self.faults.setdefault(name, _cause(result.full))
-            if earlier and earlier.full.status != Status.FAULT:
-                remarks.append(f"course fault in {name}: the earlier score is kept")
-            else:
-                record.by_exercise[name] = result  # with no digest, so it is tried again
-                remarks.append(f"course fault in {name}: no score yet")
+                result = record.by_exercise[name] = result.sealed(work, self._conditions[name])
+                if time.monotonic() - saved_at > _SECONDS_BETWEEN_SAVES:
+                    self._store.save(student.key, record)
+                    saved_at = time.monotonic()
+            elif result.full.fault != "machine":
+                self.faults.setdefault(name, attention.cause_of(result.full))
+                if earlier and earlier.work == work:
+                    result = earlier
+                    remarks.append(f"course fault in {name}: the earlier score is kept")
+                else:
+                    remarks.append(f"course fault in {name}: no score yet")
+            current.append(result)
+        return self._publish(student, record, current, sources, remarks)
 
-        current = [record.by_exercise[exercise.name] for exercise in self._exercises]
+    def _still_holds(self, earlier: Graded, name: str, work: str, grader: Grader | None) -> bool:
+        is_same_software = earlier.software == self.software or (
+            grader is not None and earlier.software in grader.software
+        )
+        return (
+            is_same_software
+            and earlier.is_sealed_for(work, self._conditions[name])
+            and not earlier.second_opinion.is_machine_fault
+        )
+
+    def _publish(
+        self,
+        student: Student,
+        record: StudentResults,
+        current: list[Graded],
+        sources: dict[str, Sources],
+        remarks: list[str],
+    ) -> Row:
+        """Make the student's row, and write their reports and their record if those differ."""
+        concerns = attention.concerns_of(student, current, sources)
+        remarks = [*remarks, *attention.notes(concerns)]
         overrides = self._overrides.get(student.key, ())
         shown = apply_overrides(self._report([result.shown for result in current]), overrides)
         row = make_row(student, shown, overrides, remarks)
-        graded = [result.digest for result in current]
+        graded = [result.digest or result for result in current]
         content = digest(graded, overrides, row.notes, student.name, student.late, shown.scope)
-        if grader or record.published != self._stamp(student, content):
+        if student.key in self._graded or record.published != self._stamp(student, content):
             full = apply_overrides(self._report([result.full for result in current]), overrides)
-            self._write_reports(row, shown, full, sources)
-            record.published = self._stamp(student, content)
-            self._store.save(student.key, record)
+            try:
+                self._write_reports(row, shown, full, sources)
+                record.published = self._stamp(student, content)
+            finally:
+                if record.by_exercise:
+                    self._store.save(student.key, record)
         with self._guard:
-            self.tally.add(student, [result.full for result in current])
+            self.tally.add(student, [result.full for result in current], concerns)
         return row
 
     def _find(self, student: Student) -> dict[str, Sources]:
@@ -128,20 +171,26 @@ class ClassResults:
                 exercise.name: find_sources(submission, exercise, alone=alone, others=others)
                 for exercise in self._exercises
             }
-        except Exception as error:  # any error here affects only this student
-            cause = f"The submission cannot be read ({type(error).__name__})."
-            return {e.name: Sources(absent=dict.fromkeys(e.files, cause)) for e in self._exercises}
+        except Exception as error:  # nobody knows what is in this work, so it cannot be a zero
+            if os.environ.get("GRADER_DEBUG"):
+                raise
+            cause = f"The submission could not be read ({_describe(error)})."
+            return {exercise.name: Sources(unreadable=cause) for exercise in self._exercises}
 
     def _grade(self, grader: Grader, exercise: Exercise, sources: Sources) -> Graded:
         try:
             return grader.grade(exercise, sources)
-        except (GraderError, Cancelled, OSError):
-            raise  # the submission did not cause this, so the next one would fail too
+        except Cancelled:
+            raise
+        except GraderError:  # the submission did not cause this, so the next one would fail too
+            self._edits.require_unedited(exercise)
+            raise
         except Exception as error:
             if os.environ.get("GRADER_DEBUG"):
                 raise
-            cause = f"The grader failed on this submission: {error!r}"
-            return Graded(score(Grading(exercise, Sources(), fault=cause)))
+            self._edits.require_unedited(exercise)
+            cause = f"The grader failed on this submission ({_describe(error)})."
+            return Graded(score(Grading(exercise, Sources(), fault=cause, is_machine_fault=True)))
 
     def _report(self, results: list[ExerciseResult]) -> Report:
         return Report.of(results, self._isolation, self._secret, self._course.scope)
@@ -160,14 +209,15 @@ class ClassResults:
             write_atomically(self._store.out / name, content)
 
     def _stamp(self, student: Student, content: str) -> str:
-        """Include the files' sizes and times, so that a deleted or edited report is rewritten."""
+        """Include the files, so that a report is rewritten after an edit or a power cut."""
         try:
-            facts = [os.stat(f"{self._store.out}/{name}") for name in report_files(student.label)]
+            reports = [
+                (self._store.out / name).read_bytes() for name in report_files(student.label)
+            ]
         except OSError:
             return "absent"
-        return digest(content, [(each.st_size, each.st_mtime_ns) for each in facts])
+        return digest(content, list(map(zlib.crc32, reports)))
 
 
-def _cause(result: ExerciseResult) -> str:
-    messages = [check.message for check in result.checks if check.status == Status.FAULT]
-    return next(filter(None, [*messages, *reversed(result.notes)]), "")
+def _describe(error: Exception) -> str:
+    return error.strerror if isinstance(error, OSError) and error.strerror else ascii(error)

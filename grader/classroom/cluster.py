@@ -20,10 +20,13 @@ from grader.classroom.store import Graded
 from grader.grading.engine import Engine
 from grader.model import visibility
 from grader.model.course import Course, Exercise, load_course
+from grader.model.fingerprint import deciding_versions, software_digest
 from grader.model.sources import Sources
 from grader.util.digests import digest
 from grader.util.errors import GraderError, UsageError
 from grader.util.files import write_files
+from grader.util.libraries import installed_libraries
+from grader.util.text import shorten
 
 _CONNECT_SECONDS = 10
 _LEAST_UNDER_WAY = 32  # leaves work for workers that join later
@@ -42,6 +45,7 @@ class ClusterGrader:
         jobs: int | None,
         out: Path,
         say: Callable[[str], None],
+        warn: Callable[[str], None],
     ) -> None:
         connect: Any = Client  # it has no type hints
         try:
@@ -59,6 +63,8 @@ class ClusterGrader:
                 self._client.wait_for_workers(1)
             self._client.register_plugin(_CoursePlugin(course, isolation, secret), name=self._name)
             threads = sum(self._client.nthreads().values())
+            self.software = set(self._client.run(software_digest).values())
+            libraries = self._client.run(installed_libraries)
         except Exception as error:
             self.close()
             raise UsageError(
@@ -66,6 +72,13 @@ class ClusterGrader:
                 f"{grader.__version__} wherever the scheduler and the workers run."
             ) from None
         self.threads = jobs or max(2 * threads, _LEAST_UNDER_WAY)
+        here = installed_libraries()
+        if others := {name for theirs in libraries.values() for name in theirs ^ here}:
+            listed = shorten(", ".join(sorted(others)), 300)
+            warn(
+                "The workers and this machine do not have the same libraries, so a student who "
+                f"imports one of these may get another score: {listed}"
+            )
 
     def grade(self, exercise: Exercise, sources: Sources) -> Graded:
         """Dask runs the task again elsewhere if its worker is lost."""
@@ -97,7 +110,9 @@ class _CoursePlugin(WorkerPlugin):
 
     def __init__(self, course: Course, isolation: str, secret: str) -> None:
         self._files = visibility.whole_course(course)
-        self._version, self._isolation, self._secret = grader.__version__, isolation, secret
+        self._requirements = course.requirements
+        self._versions = deciding_versions(course.requirements)
+        self._isolation, self._secret = isolation, secret
 
     def setup(self, worker: Worker) -> None:
         self._worker = worker
@@ -119,10 +134,16 @@ class _CoursePlugin(WorkerPlugin):
 
     def _start(self) -> tuple[Course, LocalGrader]:
         machine = f"on the worker {self._worker.address}"
-        if self._version != grader.__version__:
+        found = deciding_versions(self._requirements)
+        if differences := [
+            f"{name} is {_version(found, name)} {machine}, "
+            f"but {_version(self._versions, name)} here."
+            for name in self._versions | found
+            if found.get(name) != self._versions.get(name)
+        ]:
             raise UsageError(
-                f"kata-grader is version {grader.__version__} {machine}, but {self._version} here. "
-                "Install the same version on both."
+                f"{' '.join(differences)} That could change a score. Install the same versions on "
+                "both."
             )
         # Dask clears a dead worker's folder, so no copy of the checks stays behind.
         self._root = self._root or tempfile.mkdtemp(dir=self._worker.local_directory)
@@ -136,9 +157,13 @@ class _CoursePlugin(WorkerPlugin):
                 secret=self._secret,
                 private=[Path(self._worker.local_directory)],
             )
-            return course, LocalGrader(engine)
+            return course, LocalGrader(engine, software_digest())
         except GraderError as error:
             raise type(error)(f"{machine.capitalize()}: {error}") from None
+
+
+def _version(versions: dict[str, str], name: str) -> str:
+    return f"version {versions[name]}" if name in versions else "not installed"
 
 
 def _grade_on_worker(plugin_name: str, exercise: str, sources: bytes) -> bytes:

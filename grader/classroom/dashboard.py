@@ -44,6 +44,7 @@ def render(
         exercises=list(tally.exercises.values()),
         mistakes=[(m, sorted(who, key=_label)) for m, who in mistakes[:_MOST_MISTAKES]],
         leaderboards=list(_leaderboards(tally)),
+        concerns=tally.concerns,
         warnings=warnings,
         strays=strays,
         link=lambda student: quote(report_files(student.label)[2]),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from grader.classroom.overrides import Override
 from grader.model.results import Report, round_score
@@ -21,11 +21,12 @@ class Row(NamedTuple):
     """A student's scores. This is all that stays in memory after their reports are written."""
 
     student: Student
-    score: float | None  # None where a fault of the course leaves it unknown
+    score: float | None  # None where a fault of the course or the machine leaves it unknown
     max_score: float
     scores: list[tuple[float | None, float]]  # each exercise's, with its maximum
     notes: str
     is_overridden: bool
+    fault: Literal["course", "machine"] | None = None  # why `score` is None
 
     @property
     def percent(self) -> float | None:
@@ -58,8 +59,11 @@ def make_row(
         notes += [shorten(note, _LONGEST_NOTE) for note in missing[0].notes[:1]]
     elif missing:
         notes.append(f"missing: {', '.join(each.name for each in missing)}")
-    score = report.score if is_known else None
-    return Row(student, score, report.max_score, scores, "; ".join(notes), bool(overrides))
+    row = Row(student, report.score, report.max_score, scores, "; ".join(notes), bool(overrides))
+    if is_known:
+        return row
+    faults = {each.fault for each in report.exercises if each.name not in overridden}
+    return row._replace(score=None, fault="machine" if "machine" in faults else "course")
 
 
 def rounded(score: float | None, most: float) -> float | None:

@@ -7,17 +7,20 @@ from typing import Protocol
 
 from msgspec.structs import replace
 
+from grader.classroom import second_opinion
 from grader.classroom.store import Graded
 from grader.grading.engine import Engine
 from grader.grading.submission import result_of
 from grader.model.course import Exercise
 from grader.model.sources import Sources
+from grader.model.statuses import Status
 
 
 class Grader(Protocol):
     """Grades one student's sources for one exercise. Several threads may call it at once."""
 
     threads: int  # how many calls at once keep it busy
+    software: set[str]  # the `software_digest` of each machine that it grades on
 
     def grade(self, exercise: Exercise, sources: Sources) -> Graded: ...
 
@@ -27,7 +30,8 @@ class Grader(Protocol):
 class LocalGrader:
     """Grades on this machine, whether that is the instructor's or a cluster's worker."""
 
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: Engine, software: str) -> None:
+        self._software, self.software = software, {software}
         self._engine, self.threads = engine, engine.jobs
         try:
             _ = engine.isolation  # refuse now, before any student is graded
@@ -41,7 +45,10 @@ class LocalGrader:
         if exercise.feedback != "full":
             in_full = dataclasses.replace(grading, exercise=replace(exercise, feedback="full"))
             unredacted = result_of(self._engine, in_full)
-        return Graded(shown, unredacted)
+        graded = Graded(shown, unredacted, software=self._software)
+        if shown.status != Status.FAILED:
+            return graded
+        return replace(graded, second_opinion=second_opinion.ask(self._engine, grading))
 
     def close(self) -> None:
         self._engine.close()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -61,14 +62,15 @@ def read_overrides(
     columns = [table.column("student", "name"), *map(table.column, _HEADER[1:])]
     found: dict[str, dict[str, Override]] = {}
     warnings = []
+    index, exercise_named = _Index(students), cache(course.exercise)
     for line, cells in table.rows:
         name, id, exercise, score, reason = (
             "" if c is None else unguarded(cells[c]) for c in columns
         )
         where = f"{path} line {line}"
         try:
-            student = _find(students, name, id)
-            exercise = "" if exercise.lower() in ("", "total") else course.exercise(exercise).name
+            student = index.find(name, id)
+            exercise = "" if exercise.lower() in ("", "total") else exercise_named(exercise).name
         except UsageError as error:
             raise UsageError(f"{where}: {error}") from None
         number = parse_number(score)
@@ -116,21 +118,37 @@ def _is_header(table: Table) -> bool:
     return table.column("score") is not None and table.column("student", "name", "id") is not None
 
 
-def _find(students: Sequence[Student], name: str, id: str) -> Student:
-    if not (name or id):
-        raise UsageError("it names no student. Copy the name or the id from grades.csv.")
-    fitting = [s for s in students if not id or plain_id(s.id) == plain_id(id)]
-    if name:
-        exact = [s for s in fitting if name in (s.name, s.label)]
-        fitting = exact or [
-            s for s in fitting if name.casefold() in map(str.casefold, (s.name, s.label, s.id))
-        ]
-    if len(fitting) == 1:
-        return fitting[0]
-    who = " with ".join(filter(None, (name and repr(name), id and f"the id {id}")))
-    if fitting:
-        labels = ", ".join(student.label for student in fitting[:4])
-        raise UsageError(f"{who} fits more than one student. Write one of these: {labels}.")
-    near = nearest(name, [student.name for student in students])
-    advice = f"Did you mean {near!r}?" if near and near != name else "Copy it from grades.csv."
-    raise UsageError(f"no student fits {who}. {advice}")
+class _Index:
+    """The students, by each way in which a row may name them."""
+
+    def __init__(self, students: Sequence[Student]) -> None:
+        self._students = students
+        self._by_id: dict[str, list[Student]] = {}
+        self._by_name: dict[str, list[Student]] = {}
+        for student in students:
+            self._by_id.setdefault(plain_id(student.id), []).append(student)
+            for name in _names(student):
+                self._by_name.setdefault(name, []).append(student)
+
+    def find(self, name: str, id: str) -> Student:
+        if not (name or id):
+            raise UsageError("it names no student. Copy the name or the id from grades.csv.")
+        fitting = (
+            self._by_id.get(plain_id(id), []) if id else self._by_name.get(name.casefold(), [])
+        )
+        if name:
+            exact = [s for s in fitting if name in (s.name, s.label)]
+            fitting = exact or [s for s in fitting if name.casefold() in _names(s)]
+        if len(fitting) == 1:
+            return fitting[0]
+        who = " with ".join(filter(None, (name and repr(name), id and f"the id {id}")))
+        if fitting:
+            labels = ", ".join(student.label for student in fitting[:4])
+            raise UsageError(f"{who} fits more than one student. Write one of these: {labels}.")
+        near = nearest(name, [student.name for student in self._students])
+        advice = f"Did you mean {near!r}?" if near and near != name else "Copy it from grades.csv."
+        raise UsageError(f"no student fits {who}. {advice}")
+
+
+def _names(student: Student) -> set[str]:
+    return {name.casefold() for name in (student.name, student.label, student.id)}

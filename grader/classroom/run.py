@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from grader.classroom import changes, dashboard, gradebook, uploads
+from grader.classroom.attention import Case, Concern
 from grader.classroom.class_results import ClassResults
+from grader.classroom.edits import EditDetector, Edited
 from grader.classroom.enrolment import Enrolment, enrol
 from grader.classroom.gradebook import Row
 from grader.classroom.graders import Grader, LocalGrader
@@ -16,12 +19,15 @@ from grader.classroom.overrides import offer_template, read_overrides
 from grader.classroom.roster import read_roster
 from grader.classroom.store import LastScore, Store
 from grader.grading.engine import Engine
-from grader.model.course import Course, Exercise
+from grader.model.course import Course, Exercise, load_course
+from grader.model.fingerprint import software_digest
 from grader.reports.remarks import NO_SANDBOX, PRACTICE_SEEDS
 from grader.submissions.download import describe, read_download
 from grader.util.errors import CourseError, UsageError
 from grader.util.terminal import ProgressBar
 from grader.util.updating import IfEdited, Updater, keep_copy
+
+_ATTEMPTS = 3
 
 
 class ClassOptions(NamedTuple):
@@ -37,6 +43,7 @@ class ClassOptions(NamedTuple):
     jobs: int | None
     scheduler: str | None
     secret: str
+    regrade: bool = False
 
 
 class Summary(NamedTuple):
@@ -48,14 +55,53 @@ class Summary(NamedTuple):
     upload: str | None  # the name of the sheet to import
     strays: list[str]
     warnings: list[str]
-    faults: dict[str, str]
+    faults: dict[str, str]  # the cause of a course fault, by exercise
+    concerns: dict[Concern, list[Case]]
+
+    @property
+    def has_fault(self) -> bool:
+        return bool(self.faults) or Concern.MACHINE_FAULT in self.concerns
 
 
 def grade_class(options: ClassOptions, say: Callable[[str], None]) -> Summary:
-    """Grade the class and write the results. All input is checked before grading starts."""
+    """Grade the class and write the results.
+
+    If the course changes meanwhile, start again, so that one version of it gives all the scores.
+    """
+    names, root = [exercise.name for exercise in options.exercises], options.course.root
+    graded: set[str] = set()
+    warnings: list[str] = []
+    for attempt in range(1, _ATTEMPTS + 1):
+        edits = EditDetector(root, with_folders=attempt < _ATTEMPTS)
+        course = load_course(root)  # again, because the detector must be older than what is read
+        options = options._replace(course=course, exercises=course.select(names))
+        try:
+            return _attempt(options, edits, graded, list(dict.fromkeys(warnings)), say)
+        except Edited as edit:
+            changed = str(edit)
+        options = options._replace(regrade=False)  # the earlier results are out of date already
+        warnings.append(
+            f"{changed} changed during the run. All the scores are from after that change. If "
+            "you undo it, run the same command again."
+        )
+    raise CourseError(
+        f"{changed} changed during the run, after {_ATTEMPTS - 1} other changes. No gradebook was "
+        "written. Finish your changes, and run the same command. If a check writes into the "
+        "course, make it use `tmp_path` instead."
+    )
+
+
+def _attempt(
+    options: ClassOptions,
+    edits: EditDetector,
+    graded: set[str],
+    warnings: list[str],
+    say: Callable[[str], None],
+) -> Summary:
+    """All input is checked before grading starts."""
     course, exercises, out = options.course, options.exercises, options.out
     if fault := next(filter(None, (exercise.fault for exercise in exercises)), None):
-        raise CourseError(f"{fault} Nothing was graded or changed.")
+        raise CourseError(f"{fault} Nothing {'more ' if graded else ''}was graded or changed.")
     _require_apart(options)
     roster = read_roster(options.roster) if options.roster else None
     target = uploads.choose_target(roster, options.column)
@@ -67,11 +113,14 @@ def grade_class(options: ClassOptions, say: Callable[[str], None]) -> Summary:
     )
     enrolment = enrol(download, roster, exercises)
     try:
-        overrides, warnings = read_overrides(out, enrolment.students, course, exercises)
+        overrides, more = read_overrides(out, enrolment.students, course, exercises)
+        warnings += more
         store = Store(out)
         with store.locked():
             say(describe(download))
             store.expect_reports(student.label for student in enrolment.students)
+            if options.regrade:
+                store.outdate(exercise.name for exercise in exercises)
             results = ClassResults(
                 course,
                 exercises,
@@ -79,14 +128,24 @@ def grade_class(options: ClassOptions, say: Callable[[str], None]) -> Summary:
                 overrides,
                 isolation=options.isolation,
                 secret=options.secret,
+                edits=edits,
+                graded=graded,
             )
+            start = partial(_start_grader, options, results.software, say, warnings.append)
             with ProgressBar() as bar:
-                rows = results.run(
-                    enrolment.students, lambda: _start_grader(options, say), bar.show
-                )
+                rows = results.run(enrolment.students, start, bar.show)
+            if graded and software_digest() != results.software:
+                raise Edited("A library")
             warnings += [*enrolment.doubts, *_caveats(options, results)]
             summary = Summary(
-                rows, results.graded, None, None, download.strays, warnings, results.faults
+                rows,
+                graded=sum(row.student.key in graded for row in rows),
+                changes=None,
+                upload=None,
+                strays=download.strays,
+                warnings=warnings,
+                faults=results.faults,
+                concerns=results.tally.concerns,
             )
             return _publish(options, store, results, enrolment, target, summary)
     except OSError as error:
@@ -109,7 +168,9 @@ def _require_apart(options: ClassOptions) -> None:
         )
 
 
-def _start_grader(options: ClassOptions, say: Callable[[str], None]) -> Grader:
+def _start_grader(
+    options: ClassOptions, software: str, say: Callable[[str], None], warn: Callable[[str], None]
+) -> Grader:
     if options.scheduler is None:
         engine = Engine(
             options.course,
@@ -118,7 +179,7 @@ def _start_grader(options: ClassOptions, say: Callable[[str], None]) -> Grader:
             secret=options.secret,
             private=[options.submissions, options.out],
         )
-        return LocalGrader(engine)
+        return LocalGrader(engine, software)
     try:
         from grader.classroom.cluster import ClusterGrader
     except ImportError:
@@ -133,6 +194,7 @@ def _start_grader(options: ClassOptions, say: Callable[[str], None]) -> Grader:
         jobs=options.jobs,
         out=options.out,
         say=say,
+        warn=warn,
     )
 
 
@@ -175,7 +237,7 @@ def _publish(
     if is_narrower and (store.out / gradebook.FILE).exists():
         copy = keep_copy(store.out / gradebook.FILE)
         warnings.append(f"The last gradebook had other students or exercises. It is kept as {copy}")
-    updater = Updater(store.out, ledger.files)
+    updater = Updater(store.out, ledger.files, durable=True)
     for name, content in files.items():
         updater.update(name, content, IfEdited.COPY_AND_REPLACE)
     for name, copy in updater.copies.items():

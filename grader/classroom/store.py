@@ -8,8 +8,10 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from msgspec import Struct, field
+from msgspec import Struct, field, json
+from msgspec.structs import replace
 
+from grader.classroom.second_opinion import SecondOpinion
 from grader.model.results import ExerciseResult
 from grader.util import stored
 from grader.util.digests import digest
@@ -23,11 +25,23 @@ class Graded(Struct, frozen=True):
 
     shown: ExerciseResult  # as `feedback` allows
     unredacted: ExerciseResult | None = None  # if that differs
-    digest: str = ""  # of all that the result depends on
+    digest: str = ""  # of the other fields, and of the conditions that the course sets
+    work: str = ""  # a digest of the student's files
+    software: str = ""  # a digest of the software on the machine that graded them
+    second_opinion: SecondOpinion = SecondOpinion()
 
     @property
     def full(self) -> ExerciseResult:
         return self.unredacted or self.shown
+
+    def sealed(self, work: str, conditions: str) -> Graded:
+        """Record what this result is for. The digest covers the result too, so damage shows."""
+        own = replace(self, work=work, digest="")
+        as_read_back = json.decode(json.encode(own), type=Graded)  # 10 comes back as 10.0
+        return replace(own, digest=digest(as_read_back, conditions))
+
+    def is_sealed_for(self, work: str, conditions: str) -> bool:
+        return self.work == work and self.digest == digest(replace(self, digest=""), conditions)
 
 
 class StudentResults(stored.Stored, kw_only=True):
@@ -52,6 +66,8 @@ class Ledger(stored.Stored, kw_only=True):
     # By student key.
     last_scores: dict[str, LastScore] = field(default_factory=dict, name="standings")
     files: dict[str, str] = {}  # a digest of each file that an instructor might edit
+    # By exercise. `--regrade` draws a new random text, which no earlier result was sealed with.
+    regrades: dict[str, str] = {}
 
 
 class Store:
@@ -61,7 +77,7 @@ class Store:
         self.out = out
         self._folder = out / ".grade" / "class"
         self._records = os.path.join(self._folder, "results")
-        self.ledger = _load(self._folder / "ledger.json", Ledger) or Ledger()
+        self.ledger = Ledger()  # `locked` reads it
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -78,6 +94,7 @@ class Store:
                 ) from None
             except (OSError, NotImplementedError):
                 pass  # some network drives have no locks; each file is still written whole
+            self.ledger = _load(self._folder / "ledger.json", Ledger) or Ledger()
             for folder in (
                 self.out,
                 self._records,
@@ -97,14 +114,22 @@ class Store:
             self.ledger.labels |= new
             self.save_ledger()
 
+    def outdate(self, exercises: Iterable[str]) -> None:
+        """Make every stored result of these exercises out of date, even if this run is stopped."""
+        self.ledger.regrades |= dict.fromkeys(exercises, os.urandom(8).hex())
+        self.save_ledger()
+
     def load(self, key: str) -> StudentResults | None:
-        return _load(self._record_path(key), StudentResults)
+        try:
+            return _load(self._record_path(key), StudentResults)
+        except OSError:  # such as a bad place on the disk; the work is graded again
+            return None
 
     def save(self, key: str, record: StudentResults) -> None:
-        stored.save(self._record_path(key), record)
+        stored.save(self._record_path(key), record, durable=True)
 
     def save_ledger(self) -> None:
-        stored.save(self._folder / "ledger.json", self.ledger)
+        stored.save(self._folder / "ledger.json", self.ledger, durable=True)
 
     def _record_path(self, key: str) -> str:
         return os.path.join(self._records, f"{digest(key)[:32]}.json")

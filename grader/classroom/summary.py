@@ -7,18 +7,24 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from grader.classroom import dashboard, gradebook, overrides
+from grader.classroom.attention import Case, Concern
 from grader.classroom.changes import RETIRED, Changes
 from grader.classroom.gradebook import rounded
 from grader.classroom.run import Summary
-from grader.util.text import plural
+from grader.util.text import plural, shorten
+
+_CASES_SHOWN = 5
+_LONGEST_CASE = 400
 
 
 def outcome(summary: Summary, out: Path) -> Iterator[str]:
     rows = summary.rows
     unchanged = len(rows) - summary.graded
-    yield f"Graded {plural(summary.graded, 'student')}" + (
-        f"; {unchanged:,} unchanged." if unchanged else "."
-    )
+    blank = len(summary.concerns.get(Concern.MACHINE_FAULT, ()))
+    counts = [f"Graded {plural(summary.graded - blank, 'student')}"]
+    counts += [f"{unchanged:,} unchanged"] if unchanged else []
+    counts += [f"{blank:,} could not be graded"] if blank else []
+    yield f"{'; '.join(counts)}."
     if percents := dashboard.handed_in_percents(rows):
         yield (
             f"Mean {statistics.fmean(percents):.1f}%, median {statistics.median(percents):.1f}%, "
@@ -26,6 +32,9 @@ def outcome(summary: Summary, out: Path) -> Iterator[str]:
         )
     if absent := sum(not row.student.source for row in rows):
         yield f"{plural(absent, 'student')} on the roster handed in nothing."
+    for concern, cases in summary.concerns.items():
+        if concern is not Concern.MACHINE_FAULT:
+            yield from _concern(concern, cases)
     if summary.changes:
         yield from _changes(summary.changes, out)
     if summary.strays:
@@ -49,9 +58,19 @@ def problems(summary: Summary) -> Iterator[str]:
         yield f"Error: the course is at fault in {name}: {cause}"
     if summary.faults:
         yield (
-            "Earlier scores are kept, and a score that is not known is left blank. Fix the fault "
-            "(`grade verify` helps), and run the same command."
+            "An earlier score for the same files is kept, and any other score is left blank. Fix "
+            "the fault (`grade verify` helps), and run the same command."
         )
+    if cases := summary.concerns.get(Concern.MACHINE_FAULT):
+        yield from _concern(Concern.MACHINE_FAULT, cases, "Error: ")
+
+
+def _concern(concern: Concern, cases: list[Case], prefix: str = "") -> Iterator[str]:
+    yield f"{prefix}{concern.heading(len(cases))} {concern.meaning}"
+    for student, detail in cases[:_CASES_SHOWN]:
+        yield f"  {student.label} ({shorten(detail, _LONGEST_CASE)})"
+    if rest := len(cases[_CASES_SHOWN:]):
+        yield f"  The dashboard lists {rest:,} more."
 
 
 def _changes(changes: Changes, out: Path) -> Iterator[str]:

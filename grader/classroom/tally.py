@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from grader.classroom.attention import Case, Concern
 from grader.model.course import Exercise
 from grader.model.results import ExerciseResult
 from grader.model.statuses import Status
@@ -55,8 +56,22 @@ class Tally:
         self.exercises = {exercise.name: ExerciseTally(exercise) for exercise in exercises}
         self.mistakes: dict[Mistake, list[Student]] = {}
         self.held_out = False
+        self._cases: dict[Concern, list[Case]] = {concern: [] for concern in Concern}
 
-    def add(self, student: Student, results: Sequence[ExerciseResult]) -> None:
+    @property
+    def concerns(self) -> dict[Concern, list[Case]]:
+        """The concerns that some student has, each with its students in order."""
+        return {
+            concern: sorted(cases, key=lambda case: case.student.label)
+            for concern, cases in self._cases.items()
+            if cases
+        }
+
+    def add(
+        self, student: Student, results: Sequence[ExerciseResult], concerns: Mapping[Concern, str]
+    ) -> None:
+        for concern, detail in concerns.items():
+            self._cases[concern].append(Case(student, detail))
         for tally, result in zip(self.exercises.values(), results, strict=True):
             self.held_out |= result.held_out
             if result.status in (Status.MISSING, Status.FAULT):

@@ -33,6 +33,7 @@ _PATH = click.Path(path_type=Path, readable=False)
     "grading worksheet, which is copied with the grades filled in.",
 )
 @click.option("--column", metavar="TITLE", help="The assignment to fill in a Canvas export.")
+@click.option("--regrade", is_flag=True, help="Grade everybody again, and use no stored result.")
 @options.isolation
 @options.jobs
 @click.option(
@@ -47,6 +48,7 @@ def command(
     course: Path | None,
     roster: Path | None,
     column: str | None,
+    regrade: bool,
     isolation: str,
     jobs: int | None,
     scheduler: str | None,
@@ -56,7 +58,8 @@ def command(
     SUBMISSIONS is a folder or zip: a download from Canvas, Moodle or Gradescope, or a folder, zip
     or file for each student.
 
-    Exit status: 0 whatever the scores; 2 wrong usage; 3 the course or the grader is at fault.
+    Exit status: 0 whatever the scores; 2 wrong usage; 3 the course, the machine or the grader is at
+    fault, so some scores may be blank.
     """
     from grader.classroom.run import ClassOptions, grade_class
     from grader.classroom.summary import outcome, problems
@@ -75,8 +78,9 @@ def command(
         jobs=jobs,
         scheduler=scheduler,
         secret=os.environ.get("GRADER_SECRET", ""),
+        regrade=regrade,
     )
     summary = grade_class(request, terminal.say)
     terminal.say(*outcome(summary, out))
     terminal.say(*problems(summary), err=True)
-    return 3 if summary.faults else 0
+    return 3 if summary.has_fault else 0

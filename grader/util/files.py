@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import threading
 from collections.abc import Iterator, Mapping
@@ -9,20 +10,40 @@ from contextlib import suppress
 from pathlib import Path
 
 
-def write_atomically(path: Path, content: str | bytes) -> None:
+def write_atomically(path: Path, content: str | bytes, *, durable: bool = False) -> None:
     """Write a file so that a crash or a full disk leaves either the old one or the new one.
 
-    Text is written as UTF-8, with its line ends as they are.
+    Text is written as UTF-8, with its line ends as they are. A `durable` file is on the disk when
+    this returns, so it also survives a power cut. That takes longer.
     """
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{os.getpid()}-{threading.get_ident()}.partial")
     try:
-        partial.write_bytes(content.encode() if isinstance(content, str) else content)
+        with open(partial, "wb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+            if durable:
+                file.flush()
+                _sync(file.fileno())
         os.replace(partial, path)
     except BaseException:
         with suppress(OSError):
             partial.unlink()
         raise
+    if durable:
+        with suppress(OSError):  # Windows cannot open a folder
+            folder = os.open(path.parent, os.O_RDONLY)
+            try:
+                _sync(folder)  # the new name is a part of the folder
+            finally:
+                os.close(folder)
+
+
+def _sync(handle: int) -> None:
+    try:
+        os.fsync(handle)
+    except OSError as error:
+        if error.errno not in (errno.EINVAL, errno.ENOTSUP):  # some network drives cannot do it
+            raise
 
 
 def write_files(folder: str | Path, files: Mapping[str, bytes]) -> None:

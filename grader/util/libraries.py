@@ -23,6 +23,12 @@ def libraries_digest(skip: Path) -> str:
     return digest([list(_describe(folder, skip)) for folder in _library_folders()])
 
 
+def installed_libraries() -> set[str]:
+    """Return the name and version of each library that an installer added, as in "numpy-2.1"."""
+    names = (name for folder in _library_folders() for name in _names(folder))
+    return {name.removesuffix(".dist-info") for name in names if name.endswith(".dist-info")}
+
+
 def _library_folders() -> list[Path]:
     """The front of `sys.path` depends on how this process was started, so it does not count."""
     named = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))

@@ -53,8 +53,10 @@ def load(path: str | Path, kind: type[S]) -> S | None:
     )
 
 
-def save(path: str | Path, record: Stored) -> None:
-    write_atomically(Path(path), msgspec.json.encode(record, order="deterministic"))
+def save(path: str | Path, record: Stored, *, durable: bool = False) -> None:
+    write_atomically(
+        Path(path), msgspec.json.encode(record, order="deterministic"), durable=durable
+    )
 
 
 def print_note(message: str) -> None:

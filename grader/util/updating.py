@@ -24,14 +24,14 @@ class Updater:
     """Writes files in `folder`. Each is named by its relative path.
 
     `digests` says what the grader last wrote, which is how an edit is noticed. The updater changes
-    that dict, and the caller stores it for the next time.
+    that dict, and the caller stores it for the next time. A `durable` file survives a power cut.
     """
 
-    def __init__(self, folder: Path, digests: dict[str, str]) -> None:
+    def __init__(self, folder: Path, digests: dict[str, str], *, durable: bool = False) -> None:
         self.written: list[str] = []
         self.kept: list[str] = []  # edited files that were left as they are
         self.copies: dict[str, Path] = {}  # where each edited file that was replaced is now
-        self._folder, self._digests = folder, digests
+        self._folder, self._digests, self._durable = folder, digests, durable
 
     def update(self, name: str, content: bytes | None, if_edited: IfEdited) -> None:
         """Make the file hold `content`, or remove it if that is None. Raises OSError."""
@@ -44,7 +44,10 @@ class Updater:
                     return
                 if if_edited is IfEdited.COPY_AND_REPLACE:
                     self.copies[name] = keep_copy(path)
-            _write_or_remove(path, content, self._folder)
+            if content is None:
+                _remove(path, self._folder)
+            else:
+                write_atomically(path, content, durable=self._durable)
             self.written.append(name)
         if content is None:
             self._digests.pop(name, None)
@@ -61,14 +64,11 @@ def keep_copy(path: Path) -> Path:
     content = path.read_bytes()
     copies = (path.with_stem(f"{path.stem}.copy-{number}") for number in itertools.count(1))
     copy = next(each for each in copies if not each.exists() or each.read_bytes() == content)
-    write_atomically(copy, content)
+    write_atomically(copy, content, durable=True)
     return copy
 
 
-def _write_or_remove(path: Path, content: bytes | None, top: Path) -> None:
-    if content is not None:
-        write_atomically(path, content)
-        return
+def _remove(path: Path, top: Path) -> None:
     path.unlink()
     with suppress(OSError):  # a folder that is not empty stays
         for folder in path.relative_to(top).parents[:-1]:

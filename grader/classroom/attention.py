@@ -1,0 +1,115 @@
+"""The students whom the instructor should look at, because their score needs an explanation."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from enum import Enum
+from typing import NamedTuple
+
+from grader.classroom import second_opinion
+from grader.classroom.store import Graded
+from grader.model.results import ExerciseResult
+from grader.model.sources import Sources
+from grader.model.statuses import Status
+from grader.reports.remarks import is_not_started
+from grader.submissions.students import Student
+from grader.util.text import plural, shorten
+
+_LONGEST_DETAIL = 300
+_MOST_DETAILS = 2
+
+
+class Concern(Enum):
+    """A reason to look at a student's result. The terminal and the dashboard keep this order."""
+
+    MACHINE_FAULT = (
+        "There is no score for {students}, because the machine is at fault.",
+        "Such a score is left blank, and no import file sets the grade. Fix the cause, and run the "
+        "same command to fill the score in.",
+    )
+    PASSES_PLAINLY = (
+        f"The work of {{students}} fails a check here, but {second_opinion.PHRASE}.",
+        "Either the check was unfair to that code, or the code is written to fool the check. The "
+        "score is kept, and the student is not told. Read the code. If it is right, add a row to "
+        "overrides.csv, or put the file of checks in the exercise's `direct` setting.",
+    )
+    NO_SECOND_OPINION = (
+        "There is no second opinion for {students}.",
+        "A check failed, and the grader could not try it with plain pytest. The score is kept.",
+    )
+    TOO_LARGE = ("The work of {students} was refused for its size.", "It earned no points.")
+    MISSING = (
+        "A file is missing or unusable for {students}.",
+        "The checks that need it earned no points.",
+    )
+    NOT_STARTED = ("{students} handed in an unchanged stub.", "It earned no points.")
+
+    def __init__(self, heading: str, meaning: str) -> None:
+        self._heading, self.meaning = heading, meaning
+
+    def heading(self, students: int) -> str:
+        return self._heading.format(students=plural(students, "student"))
+
+
+_NOTES = {
+    Concern.MACHINE_FAULT: "no score, because the machine is at fault",
+    Concern.PASSES_PLAINLY: second_opinion.PHRASE,
+    Concern.NO_SECOND_OPINION: "no second opinion",
+}
+
+
+class Case(NamedTuple):
+    """One student's part in a concern."""
+
+    student: Student
+    detail: str
+
+
+def concerns_of(
+    student: Student, results: Sequence[Graded], sources: Mapping[str, Sources]
+) -> dict[Concern, str]:
+    """Return each concern about a student, with its detail. Both arguments are in one order."""
+    found: dict[Concern, dict[str, list[str]]] = {}
+    for graded, (name, own) in zip(results, sources.items(), strict=True):
+        for concern, detail in _about_one_exercise(student, graded, own):
+            found.setdefault(concern, {}).setdefault(" ".join(detail.split()), []).append(name)
+    return {concern: _joined(details) for concern, details in found.items()}
+
+
+def notes(concerns: Mapping[Concern, str]) -> list[str]:
+    """Return the words for the gradebook. It already has its own words for a missing file."""
+    return [f"{words} ({concerns[each]})" for each, words in _NOTES.items() if each in concerns]
+
+
+def cause_of(result: ExerciseResult) -> str:
+    """Say why a result with a fault has no score."""
+    messages = [check.message for check in result.checks if check.status == Status.FAULT]
+    return next(filter(None, [*messages, *reversed(result.notes)]), "")
+
+
+def _about_one_exercise(
+    student: Student, graded: Graded, sources: Sources
+) -> Iterator[tuple[Concern, str]]:
+    result, opinion = graded.full, graded.second_opinion
+    if result.fault == "machine":
+        yield Concern.MACHINE_FAULT, cause_of(result)
+    if result.status == Status.FAULT or not student.source:
+        return
+    if opinion.passing:
+        yield Concern.PASSES_PLAINLY, ", ".join(opinion.passing)
+    if opinion.has_fault:
+        yield Concern.NO_SECOND_OPINION, ""
+    if why := next(iter(sources.absent.values()), None):
+        yield Concern.TOO_LARGE if sources.is_too_large else Concern.MISSING, why
+    elif is_not_started(result):
+        yield Concern.NOT_STARTED, ""
+
+
+def _joined(exercises_by_detail: Mapping[str, list[str]]) -> str:
+    """Give a cause once, however many exercises share it."""
+    parts = [
+        ": ".join(filter(None, [", ".join(names), shorten(detail, _LONGEST_DETAIL)]))
+        for detail, names in exercises_by_detail.items()
+    ]
+    more = [name for names in list(exercises_by_detail.values())[_MOST_DETAILS:] for name in names]
+    return "; ".join([*parts[:_MOST_DETAILS], *([f"also {', '.join(more)}"] if more else [])])
