@@ -1,11 +1,13 @@
 """Measure `grade class` (Linux). Exits 1 if a limit is exceeded or the scores differ.
 
-python benchmarks/class_scale.py scale   time and memory for 300 and 3,000 students, and a rerun
+python benchmarks/class_scale.py scale   1 and 10 times the students, overrides and exercises
 python benchmarks/class_scale.py agree   300 students of every kind get the same scores every way
 """
 
 import argparse
+import itertools
 import resource
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -61,30 +63,56 @@ def peak_megabytes(process: psutil.Process) -> float:
     return 0
 
 
-def scale(top: Path) -> bool:
-    costs = {}
-    for size in (300, 3000):
-        folder = top / str(size)
-        class_runs.small_course(folder / "course")
-        for number in range(size):  # all different, and a third of them wrong
-            code = f"# {number}\n{class_runs.RIGHT if number % 3 else class_runs.HALF}"
-            write_files(folder / "download", {f"student-{number:04}/work.py": code})
-        costs[f"{size}"] = measure(folder)
-        assert list(class_runs.scores(folder / "out").values()) == ["5", "10", "10"] * (size // 3)
-    costs["3000 again"] = measure(folder)
-    print(f"{'students':<11}{'clock s':>9}{'CPU s':>9}{'own CPU s':>11}{'peak MB':>9}")
-    for name, cost in costs.items():
-        print("{:<11}{:9.2f}{:9.2f}{:11.2f}{:9.0f}".format(name, *cost))
-    small, large, again = costs.values()
-    growth, rerun = large.seconds / small.seconds, again.seconds / large.seconds
-    megabytes = max(cost.megabytes for cost in costs.values())
-    print(f"3,000 take {growth:.1f} times as long as 300 (limit: 11 at most)")
-    print(f"the rerun takes {rerun:.1%} of the first run (limit: under 10%)")
-    print(f"the largest process holds {megabytes:.0f} MB (limit: 300 at most)")
-    return growth <= 11 and rerun < 0.1 and megabytes <= 300
+def make_class(folder: Path, students: int, exercises: int, overrides: int) -> list[str]:
+    """Return the scores to expect. The submissions all differ, and a third of them are wrong."""
+    course = class_runs.small_course(folder / "course")
+    names = ["task", *(f"task-{number}" for number in range(1, exercises))]
+    for top, name in itertools.product(("exercises", "solutions"), names[1:]):
+        shutil.copytree(course / top / "task", course / top / name, dirs_exist_ok=True)
+    for number in range(students):
+        code = f"# {number}\n{class_runs.RIGHT if number % 3 else class_runs.HALF}"
+        write_files(folder / "download", {f"student-{number:04}/{n}/work.py": code for n in names})
+    rows = [f"student-{number:04},,,1,An example" for number in range(overrides)]
+    write_files(
+        folder, {"out/overrides.csv": "\n".join(["student,id,exercise,score,reason", *rows])}
+    )
+    return [str(1 if n < overrides else exercises * (10 if n % 3 else 5)) for n in range(students)]
 
 
-def agree(folder: Path, size: int = 300) -> bool:
+def scale(top: Path, size: int) -> bool:
+    """Make each of three things ten times as large. No cost may grow faster than that."""
+    few = max(size // 15, 1)
+    pairs = {  # each is (students, exercises, overrides)
+        "students": ((size, 1, 0), (10 * size, 1, 0)),
+        "students with an override each": ((size, 1, size), (10 * size, 1, 10 * size)),
+        "exercises": ((few, 4, 0), (few, 40, 0)),
+    }
+    print("students  exercises  overrides  run       clock s    CPU s  own CPU s  peak MB")
+    findings = []
+    for what, shapes in pairs.items():
+        firsts, agains = [], []
+        for shape in shapes:
+            # The overrides are added to a class that has been graded, as an instructor would.
+            folder = top / f"{shape[0]}-{shape[1]}"
+            expected = make_class(folder, *shape)
+            for run, costs in (("changed" if shape[2] else "first", firsts), ("again", agains)):
+                costs.append(measure(folder))
+                line = "{:8}{:11}{:11}  {:<8}{:9.2f}{:9.2f}{:11.2f}{:9.0f}"
+                print(line.format(*shape, run, *costs[-1]), flush=True)
+                assert list(class_runs.scores(folder / "out").values()) == expected
+        for run, (small, large) in (("", firsts), (", unchanged", agains)):
+            growth = large.cpu_seconds / small.cpu_seconds
+            findings.append((f"CPU time for 10 times the {what}{run}, as a ratio", growth, 11))
+        findings.append((f"MB for 10 times the {what}", firsts[1].megabytes, 300))
+        if what == "students":
+            rerun = 100 * agains[1].seconds / firsts[1].seconds
+            findings.append(("Clock time of an unchanged run, in percent of the first", rerun, 10))
+    for what, value, limit in findings:
+        print(f"{what}: {value:.1f} (limit: {limit})")
+    return all(value <= limit for _, value, limit in findings)
+
+
+def agree(folder: Path, size: int) -> bool:
     students = generate(folder, size)
 
     def grade_alone(name: str) -> object:
@@ -123,6 +151,8 @@ if __name__ == "__main__":
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("what", choices=["scale", "agree"])
-    chosen = {"scale": scale, "agree": agree}[parser.parse_args().what]
+    parser.add_argument("--students", type=int, default=300)
+    options = parser.parse_args()
+    chosen = {"scale": scale, "agree": agree}[options.what]
     with tempfile.TemporaryDirectory() as scratch:
-        sys.exit(0 if chosen(Path(scratch)) else 1)
+        sys.exit(0 if chosen(Path(scratch), options.students) else 1)

@@ -23,7 +23,7 @@ class MetricRanking(NamedTuple):
 
     exercise: str
     metric: str
-    # A check does not say which way is better, so both ends are shown.
+    is_lower_better: bool  # both ends are shown, and the better one comes first
     highest: list[Measurement]
     lowest: list[Measurement]
 
@@ -70,7 +70,10 @@ def _leaderboards(tally: Tally) -> Iterator[MetricRanking]:
         for metric, measurements in sorted(exercise.metrics.items()):
             highest = sorted(measurements, key=lambda each: (-each.value, each.student.label))
             lowest = sorted(measurements, key=lambda each: (each.value, each.student.label))
-            yield MetricRanking(name, metric, highest[:_LEADERS], lowest[:_LEADERS])
+            is_lower_better = metric in exercise.exercise.lower_is_better
+            yield MetricRanking(
+                name, metric, is_lower_better, highest[:_LEADERS], lowest[:_LEADERS]
+            )
 
 
 def _label(student: Student) -> str:

@@ -6,12 +6,12 @@ The contents of a file cannot show an edit that was undone, but the times of the
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from grader.model.course import Exercise
-from grader.util.files import walk
+from grader.model.fingerprint import common_paths, files_at
 
 _Stamps = dict[str, tuple[int, ...]]
 
@@ -27,20 +27,15 @@ class EditDetector:
     that time too, so `with_folders` can turn this off.
     """
 
-    def __init__(self, root: Path, *, with_folders: bool) -> None:
+    def __init__(self, root: Path, exercises: Iterable[str], *, with_folders: bool) -> None:
         self._root, self._with_folders = root, with_folders
-        top = root / "exercises"
-        names = sorted(name for name in os.listdir(top) if not name.startswith("."))
-        own = [name for name in names if not name.startswith("_") and (top / name).is_dir()]
-        shared = {*names, "conftest.py", "_shared"} - {*own, "__pycache__"}
-        self._shared = [top / name for name in shared]
-        self._at_start = {name: self._stamps(self._own(name)) for name in own}
-        self._shared_at_start = self._stamps(self._shared)
+        self._at_start = {name: self._stamps(self._own(name)) for name in exercises}
+        self._common_at_start = self._stamps(common_paths(root))
 
     def require_unedited(self, exercise: Exercise) -> None:
         """Raise Edited if a result of this exercise might not come from the course as it was."""
-        before = self._at_start.get(exercise.name, {}) | self._shared_at_start
-        now = self._stamps([*self._own(exercise.name), *self._shared])
+        before = self._at_start[exercise.name] | self._common_at_start
+        now = self._stamps([*self._own(exercise.name), *common_paths(self._root)])
         if now != before:
             changed = (path for path in before | now if before.get(path) != now.get(path))
             raise Edited(max(changed, key=len))  # a file says more than its folder
@@ -57,9 +52,7 @@ class EditDetector:
         return stamps
 
     def _paths(self, top: Path) -> Iterator[str]:
-        files = walk(top) if os.path.isdir(top) else [(top.name, top)]
-        for name, path in files:
-            if name != "README.md":  # no score depends on a lesson
-                yield str(path)
-                if self._with_folders and path is not top:
-                    yield os.path.dirname(path)
+        for _, path in files_at(top):
+            yield str(path)
+            if self._with_folders:
+                yield os.path.dirname(path)

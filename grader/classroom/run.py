@@ -72,7 +72,7 @@ def grade_class(options: ClassOptions, say: Callable[[str], None]) -> Summary:
     graded: set[str] = set()
     warnings: list[str] = []
     for attempt in range(1, _ATTEMPTS + 1):
-        edits = EditDetector(root, with_folders=attempt < _ATTEMPTS)
+        edits = EditDetector(root, names, with_folders=attempt < _ATTEMPTS)
         course = load_course(root)  # again, because the detector must be older than what is read
         options = options._replace(course=course, exercises=course.select(names))
         try:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -79,7 +79,29 @@ def result_digest(exercise: Exercise, secret: str) -> str:
     """Digest all that a whole result takes from the course, including the advice."""
     stubs = exercise.read(exercise.files)
     wrong = _read(walk(exercise.solution / "wrong"))
-    return digest(checks_digest(exercise, secret), stubs, wrong)
+    common = _read(
+        (f"{top.name}/{name}", path)
+        for top in common_paths(exercise.course_root)
+        if top.name not in ("course.toml", "_shared")  # `checks_digest` has what matters of these
+        for name, path in files_at(top)
+    )
+    return digest(checks_digest(exercise, secret), stubs, wrong, common)
+
+
+def common_paths(root: Path) -> list[Path]:
+    """Return the files and folders in exercises/ that belong to no single exercise."""
+    return sorted(
+        Path(entry)
+        for entry in os.scandir(root / "exercises")
+        if entry.name.startswith("_") or not entry.is_dir()
+        if not entry.name.startswith((".", "__pycache__"))
+    )
+
+
+def files_at(top: Path) -> Iterator[tuple[str, Path]]:
+    """Yield the files in a folder, or else the file itself. No score depends on a lesson."""
+    files = walk(top) if os.path.isdir(top) else [(top.name, top)]
+    return ((name, path) for name, path in files if name != "README.md")
 
 
 def _read(files: Iterable[tuple[str, Path]]) -> list[tuple[bytes, bytes | None]]:

@@ -17,9 +17,10 @@ RIGHT = TURN + FULL
 MARK = '"X" if board.count("X") == board.count("O") else "O"'
 
 
-def zipped(files):
+def zipped(files, compressed=True):
     data = io.BytesIO()
-    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+    method = zipfile.ZIP_DEFLATED if compressed else zipfile.ZIP_STORED
+    with zipfile.ZipFile(data, "w", method) as archive:
         for name, content in files.items():
             archive.writestr(name, content)
     return data.getvalue()
