@@ -24,6 +24,7 @@ from support import GRADE, class_runs, write_files
 from support.class_runs import HALF, RIGHT
 
 MOST_RUNS = 5
+COMPUTES = "end = time.process_time() + 0.1", "while time.process_time() < end: pass"
 SETTINGS = "[limits]\ncpu_seconds = 0.5\nmemory_mb = 200"
 
 
@@ -37,7 +38,7 @@ def on_large(*lines: str) -> str:
 KINDS = {
     "right": (22, "10", RIGHT),
     "wrong": (10, "5", HALF),
-    "slow-but-right": (3, "10", on_large("t = time.process_time()", "while time.process_time() < t + 0.1: pass")),
+    "slow-but-right": (3, "10", on_large(*COMPUTES)),
     "naps": (2, "10", on_large("time.sleep(0.1)")),
     "writes-a-file": (2, "10", on_large("open('notes', 'w').write('x' * 10**5)")),
     "raises": (2, "5", on_large("raise ValueError")),

@@ -61,7 +61,7 @@ def read_overrides(
     points[""] = total(list(points.values()))
     columns = [table.column("student", "name"), *map(table.column, _HEADER[1:])]
     found: dict[str, dict[str, Override]] = {}
-    warnings = []
+    warnings = table.warnings(path)
     index, exercise_named = _Index(students), cache(course.exercise)
     for line, cells in table.rows:
         name, id, exercise, score, reason = (
@@ -72,7 +72,8 @@ def read_overrides(
             student = index.find(name, id)
             exercise = "" if exercise.lower() in ("", "total") else exercise_named(exercise).name
         except UsageError as error:
-            raise UsageError(f"{where}: {error}") from None
+            # A name that fits nobody may have been read in the wrong encoding.
+            raise UsageError(" ".join([f"{where}: {error}", *table.warnings(path)])) from None
         number = parse_number(score)
         if number is None:
             raise UsageError(f"{where}: the score {score!r} is not a number of points, 0 or more.")

@@ -43,6 +43,8 @@ class ClassOptions(NamedTuple):
     jobs: int | None
     scheduler: str | None
     secret: str
+    drafts: bool = False
+    pass_at: float | None = None
     regrade: bool = False
 
 
@@ -104,7 +106,9 @@ def _attempt(
         raise CourseError(f"{fault} Nothing {'more ' if graded else ''}was graded or changed.")
     _require_apart(options)
     roster = read_roster(options.roster) if options.roster else None
-    target = uploads.choose_target(roster, options.column)
+    target = uploads.choose_target(
+        roster, options.column, drafts=options.drafts, pass_at=options.pass_at
+    )
     download = read_download(
         options.submissions,
         exercises,
@@ -136,7 +140,7 @@ def _attempt(
                 rows = results.run(enrolment.students, start, bar.show)
             if graded and software_digest() != results.software:
                 raise Edited("A library")
-            warnings += [*enrolment.doubts, *_caveats(options, results)]
+            warnings += [*enrolment.warnings, *_caveats(options, results)]
             summary = Summary(
                 rows,
                 graded=sum(row.student.key in graded for row in rows),
@@ -147,6 +151,8 @@ def _attempt(
                 faults=results.faults,
                 concerns=results.tally.concerns,
             )
+            for line in uploads.reminders(target, rows):
+                say(line)
             return _publish(options, store, results, enrolment, target, summary)
     except OSError as error:
         raise UsageError(

@@ -28,11 +28,22 @@ _PATH = click.Path(path_type=Path, readable=False)
 @click.option(
     "--roster",
     type=_PATH,
-    metavar="CSV",
-    help="Everybody in the class: `name` and `id` columns, or a Canvas gradebook export or Moodle "
-    "grading worksheet, which is copied with the grades filled in.",
+    metavar="FILE",
+    help="Everybody in the class, as CSV or .xlsx: `name` and `id` columns, or a Canvas gradebook "
+    "export or Moodle grading worksheet, which is copied with the grades filled in.",
 )
 @click.option("--column", metavar="TITLE", help="The assignment to fill in a Canvas export.")
+@click.option(
+    "--drafts",
+    is_flag=True,
+    help="Import grades for Moodle drafts too, which were never submitted.",
+)
+@click.option(
+    "--pass-at",
+    type=click.FloatRange(0, 100),
+    metavar="PERCENT",
+    help="For a pass/fail assignment: import full points from this score up, and 0 below it.",
+)
 @click.option("--regrade", is_flag=True, help="Grade everybody again, and use no stored result.")
 @options.isolation
 @options.jobs
@@ -48,6 +59,8 @@ def command(
     course: Path | None,
     roster: Path | None,
     column: str | None,
+    drafts: bool,
+    pass_at: float | None,
     regrade: bool,
     isolation: str,
     jobs: int | None,
@@ -78,6 +91,8 @@ def command(
         jobs=jobs,
         scheduler=scheduler,
         secret=os.environ.get("GRADER_SECRET", ""),
+        drafts=drafts,
+        pass_at=pass_at,
         regrade=regrade,
     )
     summary = grade_class(request, terminal.say)
