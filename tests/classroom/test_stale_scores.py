@@ -89,7 +89,7 @@ def test_the_deciding_versions_include_the_requirements_that_apply():
 
 @pytest.mark.slow
 def test_a_new_library_moves_the_score(graded):
-    site = write_files(graded / "site", {"somelib.py": RIGHT})
+    site = write_files(graded / "site-packages", {"somelib.py": RIGHT})
     assert "b: 0 -> 10" in grade_class(graded, env={"PYTHONPATH": str(site)}).stdout
 
 
