@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from typing import Self
 
 from grader.grading.headstart import HOST
@@ -14,7 +14,6 @@ from grader.model.course import Course, Exercise
 from grader.model.isolation import Confinement
 from grader.model.jobs import Ended, HostSetup, Job, JobEvent, JobOptions
 from grader.model.sources import Sources
-from grader.model.statuses import Status
 from grader.util.system import CAN_FORK, all_cores
 from grader.util.terminal import ShowProgress, no_progress
 
@@ -94,7 +93,7 @@ class Engine:
     def close(self) -> None:
         self._hosts.close()
 
-    def _events_of(self, job: Job) -> Iterator[JobEvent]:
+    def _events_of(self, job: Job) -> Generator[JobEvent]:
         """Give the job to a host, and yield its events. `Ended` is the last."""
         with self._hosts.borrow(job.exercise) as host:
             host.ready().require(self._wanted)
@@ -103,9 +102,7 @@ class Engine:
             event = None
             while not isinstance(event, Ended):
                 if (event := host.receive()) is None:
-                    host.stop()
-                    # Without signals, pytest-timeout ends the whole process with status 1.
-                    event = Ended(Status.TIMEOUT if host.wait() == 1 else Status.ERROR)
+                    event = Ended(host.how_it_ended())
                 if self._hosts.is_cancelled(host):
                     raise Cancelled
                 yield event

@@ -12,6 +12,7 @@ from grader.model import visibility
 from grader.model.course import Course, Exercise
 from grader.model.isolation import Confinement, for_a_class
 from grader.model.jobs import Broken
+from grader.model.machine import persist
 from grader.model.matches import Bot, MatchRequest, MatchResult, RefereeSetup, match_file
 from grader.util.errors import CourseError, UsageError
 
@@ -54,10 +55,10 @@ class Referees:
         self._pool.close()
 
     def try_import(self, bot: Bot) -> Bot:
-        return self._ask(bot, Bot)
+        return persist(lambda: self._ask(bot, Bot))
 
     def play(self, request: MatchRequest) -> MatchResult:
-        return self._ask(request, MatchResult)
+        return persist(lambda: self._ask(request, MatchResult))
 
     def _ask(self, request: Bot | MatchRequest, expected: type[T]) -> T:
         with self._pool.borrow() as referee:
