@@ -15,7 +15,7 @@ from grader.reports.remarks import is_not_started
 from grader.submissions.students import Student
 from grader.util.text import plural, shorten
 
-_LONGEST_DETAIL = 300
+_LONGEST_DETAIL = 400
 _MOST_DETAILS = 2
 
 

@@ -12,7 +12,7 @@ from contextlib import closing
 from grader.classroom import attention
 from grader.classroom.edits import EditDetector
 from grader.classroom.gradebook import Row, make_row
-from grader.classroom.graders import Grader
+from grader.classroom.graders import FailedGrader, Grader
 from grader.classroom.overrides import Override, apply_overrides
 from grader.classroom.store import Graded, Store, StudentResults, report_files
 from grader.classroom.tally import Tally
@@ -21,6 +21,7 @@ from grader.grading.pool import Cancelled
 from grader.grading.scoring import score
 from grader.model.course import Course, Exercise
 from grader.model.fingerprint import result_digest, software_digest
+from grader.model.machine import cause_of
 from grader.model.results import ExerciseResult, Report
 from grader.model.sources import Sources
 from grader.model.statuses import Status
@@ -88,7 +89,7 @@ class ClassResults:
             update(student)
         due = [student for student in students if student.key not in rows]
         if due:
-            with closing(start_grader()) as grader:
+            with closing(_started(start_grader)) as grader:
                 threaded_map(lambda student: update(student, grader), due, grader.threads)
         return [rows[student.key] for student in students]
 
@@ -174,7 +175,7 @@ class ClassResults:
         except Exception as error:  # nobody knows what is in this work, so it cannot be a zero
             if os.environ.get("GRADER_DEBUG"):
                 raise
-            cause = f"The submission could not be read ({_describe(error)})."
+            cause = cause_of(error) or f"The grader could not read this submission: {error!a}"
             return {exercise.name: Sources(unreadable=cause) for exercise in self._exercises}
 
     def _grade(self, grader: Grader, exercise: Exercise, sources: Sources) -> Graded:
@@ -182,14 +183,13 @@ class ClassResults:
             return grader.grade(exercise, sources)
         except Cancelled:
             raise
-        except GraderError:  # the submission did not cause this, so the next one would fail too
-            self._edits.require_unedited(exercise)
-            raise
         except Exception as error:
-            if os.environ.get("GRADER_DEBUG"):
-                raise
             self._edits.require_unedited(exercise)
-            cause = f"The grader failed on this submission ({_describe(error)})."
+            cause = cause_of(error)
+            # After any other GraderError, the next submission would fail in the same way.
+            if not cause and (isinstance(error, GraderError) or os.environ.get("GRADER_DEBUG")):
+                raise
+            cause = cause or f"The grader failed on this submission: {error!a}"
             return Graded(score(Grading(exercise, Sources(), fault=cause, is_machine_fault=True)))
 
     def _report(self, results: list[ExerciseResult]) -> Report:
@@ -219,5 +219,10 @@ class ClassResults:
         return digest(content, list(map(zlib.crc32, reports)))
 
 
-def _describe(error: Exception) -> str:
-    return error.strerror if isinstance(error, OSError) and error.strerror else ascii(error)
+def _started(start: Callable[[], Grader]) -> Grader:
+    try:
+        return start()
+    except (GraderError, OSError) as error:
+        if cause := cause_of(error):
+            return FailedGrader(cause)
+        raise

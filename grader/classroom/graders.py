@@ -12,6 +12,7 @@ from grader.classroom.store import Graded
 from grader.grading.engine import Engine
 from grader.grading.submission import result_of
 from grader.model.course import Exercise
+from grader.model.machine import MachineError
 from grader.model.sources import Sources
 from grader.model.statuses import Status
 
@@ -52,3 +53,17 @@ class LocalGrader:
 
     def close(self) -> None:
         self._engine.close()
+
+
+class FailedGrader:
+    """Stands for a grader that the machine could not start, so that the due scores are blank."""
+
+    def __init__(self, cause: str) -> None:
+        self._cause, self.threads = cause, 1
+        self.software: set[str] = set()
+
+    def grade(self, exercise: Exercise, sources: Sources) -> Graded:
+        raise MachineError(self._cause)
+
+    def close(self) -> None:
+        pass

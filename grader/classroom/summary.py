@@ -14,7 +14,7 @@ from grader.classroom.run import Summary
 from grader.util.text import plural, shorten
 
 _CASES_SHOWN = 5
-_LONGEST_CASE = 400
+_LONGEST_CASE = 600
 
 
 def outcome(summary: Summary, out: Path) -> Iterator[str]:

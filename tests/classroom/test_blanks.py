@@ -76,22 +76,29 @@ def test_the_next_run_fills_the_score_in(damaged, tmp_path):
     assert "student-02: none -> 10" in run(folder, 0).stdout
 
 
-@pytest.mark.parametrize("name", ["find_sources", "LocalGrader.grade"])
-def test_an_unexpected_exception_is_never_a_zero(tmp_path, name):
+@pytest.mark.parametrize(
+    ("name", "error", "cause"),
+    [
+        ("find_sources", "MemoryError", "MemoryError"),
+        ("LocalGrader.grade", "MemoryError", "MemoryError"),
+        ("LocalGrader.__init__", "OSError(28, 'No space')", "is full"),
+    ],
+)
+def test_an_unexpected_exception_is_never_a_zero(tmp_path, name, error, cause):
     small_course(tmp_path / "course")
     write_files(tmp_path, {"download/a.py": RIGHT})
     program = (
         "import grader.cli.main\n"
         "from grader.classroom import class_results as it, graders\n"
         "it.LocalGrader = graders.LocalGrader\n"
-        "def fail(*arguments, **options): raise MemoryError\n"
+        f"def fail(*arguments, **options): raise {error}\n"
         f"it.{name} = fail\n"
         "grader.cli.main.main()"
     )
     command = [sys.executable, "-c", program, *class_runs.arguments(tmp_path)]
     done = subprocess.run(command, env=environment(), capture_output=True, text=True)
     assert (done.returncode, scores(tmp_path / "out")) == (3, {"a": ""}), done.stderr
-    assert "MemoryError" in done.stderr and class_runs.stored(tmp_path / "out") == 0
+    assert cause in done.stderr and class_runs.stored(tmp_path / "out") == 0
 
 
 def test_each_kind_of_zero_is_counted_also_when_nothing_is_graded_again(tmp_path):
