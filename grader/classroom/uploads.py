@@ -141,7 +141,7 @@ def _why_left_alone(target: Target, row: Row, person: Person, has_doubts: bool) 
     present = person.cells[target.column].strip()
     sheet = target.roster.worksheet
     if row.score is None:
-        if getattr(row, "fault", None) == "machine":
+        if row.fault == "machine":
             return "whose score is unknown because of a fault of the machine or the download"
         return "whose score a course fault leaves unknown"
     if sheet and sheet.is_locked(person.cells):
