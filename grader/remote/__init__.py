@@ -3,6 +3,7 @@
 The check process and the student's process both load this package. It uses these words:
 
 - A *plain* value, such as a number or a list, is copied to the other process (`plain`, `packing`).
+- A mutable plain value is *live* while both processes hold on to it: changes are copied (`live`).
 - Any other object stays where it is. The other process gets a *handle*, which is a number that
   names the object (`references`).
 - A *proxy* is a local object that sends each operation to the original object (`proxies`).

@@ -17,13 +17,14 @@ class Packed:
 class Ref:
     """The link from a proxy, a mirror or a copied exception to its original."""
 
-    __slots__ = ("connection", "count", "fresh_at", "handle", "label", "plain", "trace")
+    __slots__ = ("connection", "count", "fresh_at", "handle", "is_named", "label", "plain", "trace")
 
     def __init__(self, connection: Connection, handle: Any) -> None:
         self.connection = connection
         self.handle = handle
         self.count = 0  # times received; the owner keeps an object that it has sent again since
         self.label: Any = None  # (owner, attribute name), to name a call in a report
+        self.is_named = False  # for a class: has a check looked it up by its name?
         self.plain: Any = None  # the plain value of a view, or the text of an exception
         self.fresh_at = -1  # the connection's clock when a view was last updated
         self.trace: Any = ()  # the student's lines that led to an exception
@@ -63,6 +64,16 @@ class Connection:
 
     def may_compare(self, other: Any) -> bool:
         return True
+
+    def obeys_overrides(self, mirror: type) -> bool:
+        """Tell whether a subclass of a number or a string may change what its base type does."""
+        return True
+
+    def note_ignored(self, mirror: type, method: str) -> None:
+        """Note that a plain value has decided something in place of the original's own method."""
+
+    def note_object(self, cls: type) -> None:
+        """Note that an object of this class, which is not a plain value, has crossed."""
 
     def accepts_twin(self, cls: type) -> bool:
         return True

@@ -14,6 +14,7 @@ from grader.remote.proxies import (
     REF,
     Mirror,
     call_remote,
+    comparison,
     forwarded,
     get_remote_attribute,
     ref_of,
@@ -43,6 +44,8 @@ def build_mirror(ref: Ref, description: Description, twin: type | None) -> Mirro
         name: forwarded(name) for name in OPERATORS & {*description.operators}
     }
     namespace |= COMMON_MEMBERS
+    for name in ("__eq__", "__ne__"):
+        namespace[name] = comparison(name, is_own="__eq__" in description.operators)
     if not description.hashable:
         namespace["__hash__"] = None
     if "__call__" in namespace:
@@ -54,7 +57,7 @@ def build_mirror(ref: Ref, description: Description, twin: type | None) -> Mirro
             self if to is None else MethodType(self, to)
         )
     if base:
-        namespace |= view_members(base, description.overridden)
+        namespace |= view_members(base, description.operators, description.overridden)
     elif errors:
         namespace |= _ERROR_MEMBERS
     name = description.name.rpartition(".")[2]

@@ -3,17 +3,22 @@
 A scalar is itself, a tuple is an array, and anything else is `{tag: payload}`. Mutable values are
 numbered as they are met, so sharing and cycles survive. A reply continues the numbering of its
 request. This lets changed arguments be copied back, and lets `f(items) is items` be true.
+A live value is sent as its number, since the other process already has it.
 """
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from itertools import chain
 from marshal import dumps  # the trusted process writes this format, but never reads it
-from operator import is_
+from sys import getrefcount
 from typing import Any, Protocol
 
-from grader.model.limits import VALUE_DEPTH
+from grader.model.limits import VALUE_BYTES, VALUE_DEPTH
+from grader.remote import pandas_values
+from grader.remote.live import ALONE, LiveValues, same
 from grader.remote.plain import BY_TAG, KINDS, SCALARS, Frozen, Mutable, Parts, rarer_kind
+from grader.util.channel import BARE_BYTES, TooLarge
 
 MARSHAL_VERSION = 2
 
@@ -36,10 +41,21 @@ class ReferenceTable(Protocol):
 class Packer:
     """Packs and unpacks the values of one request and its reply, and notices their changes."""
 
-    __slots__ = ("kinds", "mutables", "numbers", "originals", "references", "viewed")
+    __slots__ = (
+        "earlier",
+        "kinds",
+        "live",
+        "mutables",
+        "numbers",
+        "originals",
+        "references",
+        "viewed",
+    )
 
-    def __init__(self, references: ReferenceTable) -> None:
-        self.references = references
+    def __init__(self, references: ReferenceTable, live: LiveValues | None = None) -> None:
+        """Without `live`, every value is packed as a new copy."""
+        self.references, self.live = references, live
+        self.earlier: dict[int, Parts] = {}  # by id, what each live value held when it was met
         self.mutables: list[Any] = []
         self.kinds: list[Mutable] = []
         self.originals: list[Parts] = []  # what each mutable held when it was first met
@@ -59,13 +75,18 @@ class Packer:
             for item in value:  # a comprehension would cost a second frame at each level
                 packed.append(self.pack(item, depth + 1))
             return packed
-        kind = KINDS.get(cls) or rarer_kind(value)
+        kind = KINDS.get(cls) or rarer_kind(value) or pandas_values.kind_of(value)
         if kind is None or id(value) in self.references.pinned:
             return self.references.pack_reference(value, self, depth)
         if isinstance(kind, Frozen):
             return {kind.tag: self.pack(kind.parts(value), depth - 1)}
         if id(value) in self.numbers:
             return {"again": self.numbers[id(value)]}
+        if self.live and (number := self.live.numbers.get(id(value))):
+            self.earlier[id(value)] = self.live.by_number[number].contents
+            return {"live": number}
+        if _least_bytes(value, kind) > VALUE_BYTES:  # copying it might use up the memory
+            raise TooLarge
         contents = kind.contents(value)
         self._number(value, kind, contents)
         return {kind.tag: (kind.shape(value), self.pack(contents, depth))}
@@ -86,7 +107,9 @@ class Packer:
         ((tag, payload),) = tree.items()
         if tag == "again":
             return self.mutables[payload]
-        kind = BY_TAG.get(tag)
+        if tag == "live" and self.live:
+            return self.live.by_number[payload].value
+        kind = BY_TAG.get(tag) or pandas_values.BY_TAG.get(tag)
         if kind is None:
             return self.references.unpack_reference(tag, payload, self, depth)
         if isinstance(kind, Frozen):
@@ -103,16 +126,41 @@ class Packer:
         changes = []
         for number in range(count):
             now, before = self.kinds[number].contents(self.mutables[number]), self.originals[number]
-            if not _same(now, before, self.kinds[number]):
+            if not same(now, before, self.kinds[number]):
                 changes.append((number, self.pack(now)))
         return changes
 
+    def pack_news(self) -> list[tuple[int, Any]]:
+        """Pack the changes to live values. Their numbers are negative, unlike a mutable's."""
+        if not (self.live and self.live.by_number):
+            return []
+        return [(-number, self.pack(contents)) for number, contents in self.live.news()]
+
     def apply_changes(self, changes: list[tuple[int, Any]]) -> None:
         for number, packed in changes:
-            self.kinds[number].fill(self.mutables[number], self.unpack(packed))
+            if number < 0 and self.live:
+                self.live.update(-number, self.unpack(packed))
+            else:
+                self.kinds[number].fill(self.mutables[number], self.unpack(packed))
+
+    def let_go(self) -> list[int]:
+        """Free the mutables, and return the numbers of those that some code still refers to."""
+        self.originals.clear()
+        self.earlier.clear()
+        mutables, held = self.mutables, []
+        for number in range(len(mutables)):  # freeing a list frees what was numbered after it
+            if getrefcount(mutables[number]) > ALONE:
+                held.append(number)
+            else:
+                mutables[number] = None
+        return held
+
+    def make_live(self, numbers: Iterable[int]) -> None:
+        if self.live:
+            self.live.add((self.mutables[number], self.kinds[number]) for number in numbers)
 
     def adopt(self, container: Any, has_changed: bool) -> None:
-        """Number an argument that came by `encode_one_call`, after the call."""
+        """Number an argument that came by `encode_one_call`, after the call. Both sides do this."""
         kind: Any = KINDS[type(container)]
         self._number(container, kind, (self,) if has_changed else kind.contents(container))
 
@@ -131,14 +179,30 @@ class Packer:
         return number
 
 
-def _same(now: Parts, before: Parts, kind: Mutable) -> bool:
-    if len(now) != len(before):
+def _least_bytes(value: Any, kind: Mutable) -> int:
+    if kind.tag in ("ndarray", "array"):
+        return int(value.nbytes if kind.tag == "ndarray" else len(value) * value.itemsize)
+    return len(value) if kind.tag in ("list", "set", "dict", "deque", "bytearray") else 0
+
+
+def is_flat(value: Any) -> bool:
+    """Tell whether `value` is a short list or dict that holds only scalars."""
+    cls = type(value)
+    if (cls is not list and cls is not dict) or len(value) > BARE_BYTES:
         return False
-    if kind.tag == "set":
-        return set(map(id, now)) == set(map(id, before))
-    if kind.tag == "Random" or (len(now) == 1 and type(now[0]) is type(before[0]) is bytes):
-        return now == before
-    return all(map(is_, now, before))
+    return all_scalars(map(type, value if cls is list else chain(value, value.values())))
+
+
+def pack_flat(value: Any) -> Any:
+    """Pack a result of `map_calls` that `is_flat`, more quickly than a `Packer` does."""
+    return {"items": tuple(value)} if type(value) is list else {"pairs": tuple(value.items())}
+
+
+def unpack_flat(tree: dict[str, Any]) -> Any:
+    value = list(tree["items"]) if "items" in tree else dict(tree["pairs"])
+    if not is_flat(value):
+        raise ValueError(tree)
+    return value
 
 
 def is_simple(values: tuple[Any, ...]) -> bool:
@@ -156,19 +220,23 @@ def encode_one_call(handle: int, args: tuple[Any, ...]) -> bytes | None:
     To find out whether the container changed, the other side encodes the call again and compares
     the bytes. So this case uses a version of `marshal` that does not record object identities.
     """
-    has_container = False
-    for value in args:
+    container = None  # its position among the arguments
+    for position, value in enumerate(args):
         cls = type(value)
         if cls is tuple:
-            if not all_scalars(map(type, value)):
+            if len(value) > BARE_BYTES or not all_scalars(map(type, value)):
                 return None
         elif cls not in SCALARS:
-            parts = value if cls is list else chain(value, value.values()) if cls is dict else None
-            if has_container or parts is None or not all_scalars(map(type, parts)):
+            if container is not None or not is_flat(value):
                 return None
-            has_container = True
-    call = handle, has_container, args
-    return dumps(call, MARSHAL_VERSION) if has_container else dumps(call)
+            container = position
+    call = handle, container, args
+    return dumps(call) if container is None else dumps(call, MARSHAL_VERSION)
+
+
+def container_among(args: tuple[Any, ...]) -> Any:
+    """Return the list or dict of a call that `encode_one_call` has encoded, or None."""
+    return next((value for value in args if type(value) in (list, dict)), None)
 
 
 def encode_if_simple(calls: list[tuple[Any, ...]]) -> bytes | None:

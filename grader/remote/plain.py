@@ -25,6 +25,10 @@ Parts = tuple[Any, ...]
 SCALARS = frozenset({type(None), bool, int, float, str, bytes})
 
 
+class CannotCross(Exception):
+    """A value cannot be sent to the other process, or is not allowed to go there."""
+
+
 class Frozen(NamedTuple):
     """How to copy an immutable type: take a value apart, and build a new one from the parts."""
 

@@ -23,10 +23,10 @@ _OTHERS = (
     "round trunc floor ceil len length_hint getitem setitem delitem missing contains iter next "
     "reversed enter exit aiter anext aenter aexit fspath"
 )
-OPERATORS = frozenset(
-    [f"__{side}{name}__" for name in _ARITHMETIC.split() for side in ("", "r", "i")]
-    + [f"__{name}__" for name in (*_OTHERS.split(), "eq", "ne")]
+BINARY_OPERATORS = frozenset(
+    f"__{side}{name}__" for name in _ARITHMETIC.split() for side in ("", "r", "i")
 )
+OPERATORS = BINARY_OPERATORS | {f"__{name}__" for name in (*_OTHERS.split(), "eq", "ne")}
 LOCAL_TO_PROXY = frozenset({"__class__", "__copy__", "__deepcopy__", "__reduce_ex__", REF})
 _LOCAL_TO_MIRROR = (
     frozenset({"__class__", "__name__", "__qualname__", "__module__", "__mro__", "__subclasses__"})
@@ -161,11 +161,16 @@ def forwarded(name: str) -> Callable[..., Any]:
     return operate
 
 
-def _comparison(name: str) -> Callable[[Any, Any], Any]:
+def comparison(name: str, is_own: bool = False) -> Callable[[Any, Any], Any]:
+    """Make `__eq__` or `__ne__`. `is_own` says that the remote class defines its own equality."""
+
     def compare(self: Any, other: Any) -> Any:
-        if not ref_of(self).connection.may_compare(other):
-            return NotImplemented
-        return ask(self, "operate", name, other)
+        connection = ref_of(self).connection
+        if connection.may_compare(other):
+            return ask(self, "operate", name, other)
+        if is_own and other is not None:
+            connection.note_ignored(type(self), "__eq__")
+        return NotImplemented
 
     return compare
 
@@ -174,8 +179,6 @@ COMMON_MEMBERS: dict[str, Any] = {
     "__getattribute__": get_remote_attribute,
     "__setattr__": set_remote_attribute,
     "__delattr__": _delete_attribute,
-    "__eq__": _comparison("__eq__"),
-    "__ne__": _comparison("__ne__"),
     "__hash__": forwarded("__hash__"),
     "__repr__": forwarded("__repr__"),
     "__str__": forwarded("__str__"),

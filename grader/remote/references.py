@@ -63,10 +63,12 @@ class References:
         if ref is None and proxies.is_remote(value):
             ref = proxies.ref_of(value)
         if ref is not None and ref.connection is self._connection:
+            self._connection.note_object(cls)
             return {"yours": ref.handle}
         special = self._connection.pack_special(value, packer)
         if special is not None:
             return special
+        self._connection.note_object(cls)
         if issubclass(cls, type):
             if _BUILT_IN_CLASSES.get(value.__name__) is not value:
                 self._send(value)
@@ -87,6 +89,11 @@ class References:
         return {"object": (*head, contents, member)}
 
     def unpack_reference(self, tag: str, payload: Any, packer: Packer, depth: int) -> Any:
+        value = self._unpack(tag, payload, packer, depth)
+        self._connection.note_object(type(value))
+        return value
+
+    def _unpack(self, tag: str, payload: Any, packer: Packer, depth: int) -> Any:
         if tag == "yours":
             return self.sent[payload]
         if tag == "class":
@@ -112,6 +119,8 @@ class References:
         base = plain.base_of(cls)
         defined = {name for a in lineage for name in vars(a) if vars(a)[name] is not None}
         overridden = {name for a in lineage if a is not base for name in vars(a)}
+        if not _has_written_equality(cls):
+            defined.discard("__eq__")
         return (
             str(cls.__module__),
             cls.__qualname__,
@@ -263,6 +272,12 @@ def find_loaded(module: str, name: str) -> Any:
         else:
             return None
     return found
+
+
+def _has_written_equality(cls: type) -> bool:
+    """Tell an `__eq__` that somebody wrote from one that `dataclasses` made, or a built-in one."""
+    method = next(vars(a)["__eq__"] for a in cls.__mro__ if "__eq__" in vars(a))
+    return type(method) is types.FunctionType and method.__code__.co_filename != "<string>"
 
 
 def _is_enum(cls: type) -> bool:

@@ -5,27 +5,31 @@ from __future__ import annotations
 import importlib
 import os
 import sys
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from marshal import dumps, loads
+from sys import getrefcount
 from threading import Lock, RLock
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, NoReturn
 
+from grader.remote import signatures
 from grader.remote.connection import Packed, Ref
-from grader.remote.conversation import LABELS, NOTICE, RAISE, RETURN, Conversation, why_not_sent
-from grader.remote.packing import MARSHAL_VERSION, Packer, TooDeep
+from grader.remote.conversation import LABELS, NOT_SENT, NOTICE, RAISE, RETURN, CannotRebuild, Conversation, rebuild, why_not_sent
+from grader.remote.live import ALONE
+from grader.remote.packing import MARSHAL_VERSION, Packer, is_flat, is_simple, pack_flat
 from grader.remote.plain import SCALARS
 from grader.sandbox import resources
 from grader.student_process.loader import Loader
 from grader.student_process.script import run_script
 from grader.student_process.streams import Streams
-from grader.util.channel import Channel, TooLarge
+from grader.util.channel import Channel
 
 if TYPE_CHECKING:
     from asyncio import AbstractEventLoop
 
 _LONGEST_CHAIN = 5  # of exceptions that caused each other
+_LEAST_CLAIM_SECONDS = 0.005
 
 
 class StudentEnd(Conversation):
@@ -45,14 +49,14 @@ class StudentEnd(Conversation):
         self._loop: AbstractEventLoop | None = None
         self.loader = Loader(code, self.notify)
         self.streams = Streams(self.notify, lambda name, *args: self.request(name, None, args))
-        self.notices = {"release": self._release, "chdir": self._chdir}
+        self.notices |= {"release": self._release, "chdir": self._chdir}
         self.operations |= {
             "start": self._start,
             "import": self._import,
             "map": self._map,
             "place": self._place,
             "await": self._await,
-            "inspect": _inspect,
+            "inspect": signatures.facts_about,
             "patch": self._patch,
             "unpatch": self._unpatch,
             "environ": _environ,
@@ -61,17 +65,30 @@ class StudentEnd(Conversation):
         }
 
     def serve(self) -> NoReturn:
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(after_in_child=self._leave_to_the_parent)
+        self._turn.acquire()
+        while True:
+            try:
+                self._serve()
+            except (EOFError, OSError):
+                raise
+            except Exception:  # such as a reply that came after a signal ended the wait for it
+                self.notify("unreadable")
+
+    def _serve(self) -> NoReturn:
         receive_bare, send, flush = self.channel.receive_bare, self.channel.send, self.streams.flush
-        turn, writing, sent = self._turn, self._writing, self.references.sent
-        turn.acquire()
+        turn, writing, sent, live = self._turn, self._writing, self.references.sent, self.live
         while True:
             encoded = receive_bare()
             self.clock += 1
             if encoded is None:
+                self.copying.start()
                 self.handle(*self.channel.receive())
+                self.copying.stop()
                 continue
             # This is a faster `self.handle` for simple calls. One check may make a million of them.
-            handle, has_container, args = call = loads(encoded)
+            handle, container, args = call = loads(encoded)
             outcome = RETURN
             turn.release()
             try:
@@ -79,20 +96,26 @@ class StudentEnd(Conversation):
             except BaseException as error:
                 outcome, value = RAISE, _caught(error)
             turn.acquire()
-            has_changed = has_container and _differs(call, encoded)
-            if type(value) in SCALARS and not has_changed:
+            has_changed = container is not None and _differs(call, encoded)
+            is_stored = container is not None and getrefcount(args[container]) > ALONE
+            has_news = has_changed or is_stored or (live.by_number and not live.is_settled())
+            if type(value) in SCALARS and not has_news:
                 try:
                     flush()
                     with writing:
                         send((RETURN, value, ()))
                     continue
-                except TooLarge:
+                except NOT_SENT:
                     pass
-            packer = Packer(self.references)
-            if has_container:
-                packer.adopt(next(a for a in args if type(a) in (list, dict)), has_changed)
-            self.reply(outcome, value, packer)
-            del value, args, call, packer
+            self.copying.start()
+            packer = Packer(self.references, live)
+            if container is not None:
+                packer.adopt(args[container], has_changed)
+            data = self.encode_reply(packer, outcome, value)
+            del value, args, call
+            self.send_reply(data, packer)
+            del data, packer
+            self.copying.stop()
 
     def perform(self, function: Callable[..., Any], *args: Any) -> tuple[int, Any]:
         outermost = not self._waiting
@@ -108,31 +131,70 @@ class StudentEnd(Conversation):
 
     def request(self, operation: str, handle: int | None, args: tuple[Any, ...]) -> Any:
         with self._turn:
-            packed, packer = self.pack_arguments(args)
-            self.send((operation, handle, packed))
+            is_aside = self.copying.is_running
+            if not is_aside:
+                self.copying.start()
             self._waiting += 1
             try:
-                outcome, value = self.reply_from(self.channel.receive(), packer)
+                if self.live.by_number and not is_aside:
+                    self.send_news()
+                outcome, value = self._exchange(operation, handle, args, is_aside)
             finally:
                 self._waiting -= 1
+                if not is_aside:
+                    self.copying.stop()
         if outcome == RAISE:
             raise value
         return value
 
-    def send(self, message: Any) -> None:
+    def _exchange(
+        self, operation: str, handle: int | None, args: tuple[Any, ...], is_aside: bool
+    ) -> tuple[int, Any]:
+        try:
+            data, packer = self.encode_request(operation, handle, args, is_aside)
+        except RecursionError:  # the code itself has gone too deep
+            raise
+        except NOT_SENT as error:
+            raise self.unsendable(error) from None
+        self.write(data)
+        try:
+            return self.reply_from(self.channel.receive(), packer)
+        except CannotRebuild:
+            self.notify("unreadable")
+            raise
+
+    def write(self, data: bytes | bytearray) -> None:
         self.streams.flush()
+        self._claim_copying_time()
         with self._writing:
-            self.channel.send(message)
+            self.channel.write(data)
+
+    def stop_copying(self) -> None:
+        self._claim_copying_time()
+        self.copying.stop()
+
+    def _claim_copying_time(self) -> None:
+        """Tell the checks' side, which takes this time off what the student's code has used."""
+        seconds = self.copying.seconds + self.copying.since_start()
+        if seconds > _LEAST_CLAIM_SECONDS:
+            self.copying.seconds -= seconds
+            self.notify("copied", seconds)
+
+    def _leave_to_the_parent(self) -> None:
+        """Keep a forked child from writing into the middle of its parent's messages."""
+        self._writing = Lock()
+        self.channel.reading = self.channel.writing = os.open(os.devnull, os.O_RDWR)
 
     def notify(self, subject: str, *args: Any) -> None:
         with self._writing:
             self.channel.send((NOTICE, subject, args))
 
     def get_attribute(self, owner: Any, ref: Ref, name: str) -> Any:
-        if name == "__dict__":  # `functools.wraps` reads it
-            return {}
-        if name.startswith("__") and name not in LABELS:
-            return object.__getattribute__(owner, name)
+        if name in signatures.REBUILT:
+            return signatures.rebuild(name, self.request("inspect", ref.handle, (name,)))
+        if name.startswith("__") and name not in (*LABELS, "__dict__"):
+            with suppress(AttributeError):  # an operator is a method of the proxy
+                return object.__getattribute__(owner, name)
         return super().get_attribute(owner, ref, name)
 
     def accepts_twin(self, cls: type) -> bool:
@@ -161,6 +223,7 @@ class StudentEnd(Conversation):
         return trace, error.__cause__, error.__context__
 
     def unsendable(self, error: Exception) -> BaseException:
+        _caught(error)
         self.notify("unsendable", why_not_sent(error))
         return ValueError()
 
@@ -194,33 +257,62 @@ class StudentEnd(Conversation):
         finally:
             self.streams.importing = False
 
-    def _map(self, function: Callable[..., Any], calls: Any, are_simple: bool) -> Packed:
+    def _map(self, function: Callable[..., Any], calls: Any) -> Packed:
         """Make each call, and pack its result before the next can change it."""
         replies: list[Any] = []
-        packer = Packer(self.references)
-        if are_simple:
-            calls = loads(calls)
-        for self.position, packed in enumerate(calls):
-            if packer.mutables or packer.viewed:
+        are_simple = type(calls) is bytes
+        for self.position, packed in enumerate(loads(calls) if are_simple else calls):
+            packer = container = None
+            if are_simple:
+                args = packed
+            elif type(packed) is bytes:
+                _, container, args = call = loads(packed)
+            else:
                 packer = Packer(self.references)
-            args = packed if are_simple else packer.unpack(packed, -1)
-            count = len(packer.mutables)
-            outcome = RETURN
+                with self._copying_in_a_batch():
+                    args = rebuild(packer, packed, depth=-1)
             try:
-                value = function(*args)
-                if not count and type(value) in SCALARS:
-                    replies.append(value)
-                    continue
+                outcome, value = RETURN, function(*args)
             except BaseException as error:
                 outcome, value = RAISE, _caught(error)
-            try:
-                replies.append((outcome, packer.pack(value), packer.pack_changes(count)))
-            except (TooDeep, TooLarge, RecursionError) as error:
-                raise self.unsendable(error) from None
+            has_changed = container is not None and _differs(call, packed)
+            if not (packer or has_changed):
+                if type(value) in SCALARS:
+                    replies.append(value)
+                    continue
+                if is_flat(value) and (container is None or value is not args[container]):
+                    replies.append(pack_flat(value))
+                    continue
+            packer = packer or Packer(self.references)
+            if container is not None:
+                packer.adopt(args[container], has_changed)
+            replies.append(self._pack_in_a_batch(packer, outcome, value))
             if outcome == RAISE:
                 break
         self.position = -1
         return Packed(replies)
+
+    def _pack_in_a_batch(self, packer: Packer, outcome: int, value: Any) -> tuple[int, Any, Any]:
+        count = len(packer.mutables)
+        if not count and type(value) is tuple and is_simple(value):  # quicker than the clock
+            return outcome, value, ()
+        try:
+            with self._copying_in_a_batch():
+                return outcome, packer.pack(value), packer.pack_changes(count)
+        except NOT_SENT as error:
+            raise self.unsendable(error) from None
+
+    @contextmanager
+    def _copying_in_a_batch(self) -> Iterator[None]:
+        with self._turn:
+            self.copying.start()
+            try:
+                yield
+            except CannotRebuild:
+                self.notify("unreadable")
+                raise
+            finally:
+                self.stop_copying()
 
     def _place(self, _: None, value: Any) -> Any:
         self.references.pinned.add(id(value))
@@ -269,24 +361,3 @@ def _environ(_: None, changes: tuple[tuple[str, str | None], ...]) -> None:
             os.environ.pop(name, None)
         else:
             os.environ[name] = value
-
-
-def _inspect(target: Any, name: str) -> Any:
-    """Return the facts from which the checks' side rebuilds `__code__` or `__signature__`."""
-    import inspect
-
-    if name == "__code__":
-        code = target.__code__
-        return code.co_filename, code.co_firstlineno, code.co_name, code.co_flags
-    try:
-        signature = inspect.signature(target)
-    except (TypeError, ValueError):
-        raise AttributeError(name) from None
-
-    def optional(value: Any) -> tuple[Any, ...]:
-        return () if value is signature.empty else (value,)
-
-    parameters = signature.parameters.values()
-    return optional(signature.return_annotation), tuple(
-        (p.name, int(p.kind), optional(p.default), optional(p.annotation)) for p in parameters
-    )

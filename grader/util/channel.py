@@ -14,6 +14,7 @@ _HEADER_SIZE = _HEADER.size
 _MAGIC = 0xC1F5  # starts every header, so that noise is never mistaken for a length
 _BIG_INT, _ODD_TEXT = 1, 2
 _SHORT_BYTES, _MOST_CACHED = 32, 256
+_ROOM_BYTES = 16
 BARE_BYTES = 512  # any pipe carries this much in one piece
 
 
@@ -41,17 +42,26 @@ class Channel:
         self._limit = limit
         self._unread = b""
         self._cache: dict[bytes, Any] = {}
-        self._encode = msgpack.Encoder().encode
+        self._encode_into = msgpack.Encoder().encode_into
         self._decode = msgpack.Decoder(expect, ext_hook=_unescape).decode
 
     def send(self, message: object) -> None:
+        self.write(self.encode(message))
+
+    def encode(self, message: object) -> bytearray:
+        """Return a message as `write` needs it."""
+        # msgspec's `encode` crashes when memory runs out. `encode_into` raises MemoryError.
+        data = bytearray(_ROOM_BYTES)
         try:
-            body = self._encode(message)
+            self._encode_into(message, data, _HEADER_SIZE)
         except (OverflowError, UnicodeEncodeError):
-            body = self._encode(_escape(message))
-        if len(body) > self._limit:
+            self._encode_into(_escape(message), data, _HEADER_SIZE)
+        if len(data) - _HEADER_SIZE > self._limit:
             raise TooLarge
-        data = _HEADER.pack(_MAGIC, len(body)) + body
+        _HEADER.pack_into(data, 0, _MAGIC, len(data) - _HEADER_SIZE)
+        return data
+
+    def write(self, data: bytes | bytearray) -> None:
         self.is_waiting = True
         sent = write(self.writing, data)
         while sent < len(data):

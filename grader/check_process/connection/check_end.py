@@ -6,15 +6,14 @@ Nothing that arrives is trusted. Whatever goes wrong, the process is ended and t
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Callable, Collection, Iterable, Iterator
-from itertools import repeat
+from collections.abc import Callable, Collection, Iterator
 from threading import RLock
-from types import FrameType
+from time import thread_time
 from typing import Any, NoReturn
 
-from grader.check_process.connection import introspection, policy, relays
+from grader.check_process.connection import check_frames, introspection, relays
 from grader.check_process.connection.log import CheckLog, LoggedUse, student_text, student_trace
+from grader.check_process.connection.refunds import Refunds
 from grader.check_process.connection.restricted_end import RestrictedEnd
 from grader.explain.abort import Abort
 from grader.explain.errors import describe_error
@@ -22,22 +21,39 @@ from grader.explain.stops import action_of, describe_stop
 from grader.model.limits import OUTPUT_BYTES
 from grader.model.sources import Sources, Trace
 from grader.model.statuses import Status, Stop, StopReason
+from grader.remote import packing, signatures
 from grader.remote.connection import Packed, Ref
-from grader.remote.conversation import NOTICE, RAISE, RETURN, CannotCross, why_not_sent
-from grader.remote.packing import Packer, TooDeep, encode_if_simple, encode_one_call
-from grader.remote.plain import SCALARS
-from grader.remote.proxies import is_remote, ref_of
+from grader.remote.conversation import NOT_SENT, NOTICE, RAISE, RETURN, CannotRebuild, rebuild, why_not_sent
+from grader.remote.packing import Packer, TooDeep, container_among, encode_one_call
+from grader.remote.plain import SCALARS, CannotCross
+from grader.remote.proxies import Mirror, is_remote, ref_of
 from grader.sandbox.processes import Process
 from grader.sandbox.stack_dump import last_position
 from grader.sandbox.watchdog import Allowance, Watchdog
-from grader.util.channel import BARE_BYTES, TooLarge
+from grader.util.channel import BARE_BYTES, Garbled
 
 _TAIL_BYTES = 2048
 _GARBLED = Stop(StopReason.GARBLED)
+_LARGE_BYTES = 4096
+# Comparing live values costs time in every request. Above this size, in items, there is a budget.
+_SMALL_LIVE_SIZE = 2000
+_LIVE_BUDGET = 10_000_000
+_OUT_OF_STEP = (
+    "Your code runs in a process of its own, and something could not pass between that process and "
+    "the check."
+)
 
 
 class _Unsendable(Exception):
     """The student's side cannot send its reply. The text says why."""
+
+
+class _NotSent(Exception):
+    """A request was not sent, so the conversation can go on. The argument is the cause."""
+
+
+class _OutOfStep(Exception):
+    """One side cannot go on with the conversation, though no message was damaged."""
 
 
 class CheckEnd(RestrictedEnd):
@@ -63,7 +79,13 @@ class CheckEnd(RestrictedEnd):
         self._turn = RLock()
         self._ending: tuple[CheckLog, Abort] | None = None
         self._output = relays.PrintRelay()
-        self.notices = {
+        self._is_in_a_notice = False
+        self._counted_for = log  # the check that the next two belong to
+        self._refunds = Refunds(0.0)
+        self._live_items_compared = 0
+        self.notices |= {
+            "copied": self._claim,
+            "unreadable": _unreadable,
             "print": self._print,
             "log": relays.log,
             "unsendable": _unsendable,
@@ -77,6 +99,8 @@ class CheckEnd(RestrictedEnd):
         encoded = None if kwargs else encode_one_call(ref.handle, args)
         with self._turn:
             is_due = self.before_request or self.released or watchdog.requests_open
+            if encoded and self.live.by_number and not is_due:
+                is_due = self._needs_news(args)
             if not encoded or len(encoded) > BARE_BYTES or is_due or not self.alive:
                 operation = "call by name" if kwargs else "call"
                 arguments = (args, tuple(kwargs.items())) if kwargs else args
@@ -91,21 +115,31 @@ class CheckEnd(RestrictedEnd):
                     self.clock += 1
                     call.result = value
                     return value
-                packer = Packer(self.references)
-                packer.pack(args, -1)  # to number a container as the other side has
+                self.copying.start()
+                packer = _packer_for_encoded(Packer(self.references, self.live), args)
                 outcome, value = self.reply_from(message, packer)
             except BaseException as error:
                 raise self._broken(error, is_about_a_call=True) from None
             finally:
                 watchdog.requests_open = 0
+                if self.copying.is_running:
+                    self.stop_copying()
             call.result = self._return_or_raise(outcome, value)
             return call.result
 
     def get_attribute(self, owner: Any, ref: Ref, name: str) -> Any:
-        if name in introspection.REBUILT:
+        if name in signatures.REBUILT:
             facts = self.request("inspect", ref.handle, (name,))
             return introspection.rebuild(name, facts, self._process.folders.code)
+        log, used_objects = self.log, self.log.used_objects
         value = self.request("get", ref.handle, (name,))
+        if ref.label != "":  # it is not a module
+            self.note_object(owner if type(owner) is Mirror else type(owner))
+        elif is_remote(value) and callable(value):
+            log.used_objects = used_objects
+        # The check chose the name, so a function that was replaced by a class does not count.
+        if type(value) is Mirror and name[:1].isupper():
+            ref_of(value).is_named = True
         if is_remote(value):
             ref_of(value).label = ref_of(value).label or (ref, type(owner), name)
         if not callable(value) and not name.startswith("__"):
@@ -117,13 +151,10 @@ class CheckEnd(RestrictedEnd):
     def map_calls(self, function: Any, calls: list[tuple[Any, ...]]) -> Iterator[Any]:
         log = self.log
         printed = log.printed
-        batch: Any = encode_if_simple(calls)
-        packers: Iterable[Packer | None] = repeat(None)
-        if batch is None:
-            packed = list(map(self._pack, calls))
-            batch, packers = Packed([tree for tree, _ in packed]), [packer for _, packer in packed]
+        handle = ref_of(function).handle
+        batch, packers = self._pack_batch(calls)
         try:
-            replies = self.request("map", ref_of(function).handle, (batch, type(batch) is bytes))
+            replies = self.request("map", handle, (batch,))
         except Abort as abort:
             if self.position is not None and self.position < len(calls):
                 log.calls.append(LoggedUse(function, calls[self.position], None, printed))
@@ -131,12 +162,16 @@ class CheckEnd(RestrictedEnd):
             raise
         if type(replies) is not Packed or type(replies.tree) is not list:
             raise self._end(_GARBLED)
-        for args, packer, reply in zip(calls, packers, replies.tree, strict=False):
+        for number, (args, reply) in enumerate(zip(calls, replies.tree, strict=False)):
             call = LoggedUse(function, args, None, printed)
             log.calls.append(call)
             if type(reply) not in SCALARS:
-                call.packer = packer
-                reply = self._unpack_one(reply, packer or Packer(self.references))
+                packer = packers[number] if packers else None
+                if isinstance(packer, bytes):
+                    call.encoded = packer
+                else:
+                    call.packer = packer
+                reply = self._unpack_one(reply, call)
             call.result = reply
             yield reply
         if len(replies.tree) != len(calls):
@@ -153,28 +188,43 @@ class CheckEnd(RestrictedEnd):
         with self._turn:
             if not self.alive:
                 raise self.gone()
-            while self.before_request:
+            if self._is_in_a_notice:  # the student's process is running, and would not hear it
+                raise _OutOfStep
+            is_aside = self.copying.is_running
+            while self.before_request and not is_aside:
                 self.before_request.pop(0)()
-            packed, packer = self._pack(args)
-            if call:
-                call.packer = packer
+            used_objects = self.log.used_objects
             self.watchdog.requests_open += 1
+            if not is_aside:
+                self.copying.start()
             try:
-                if self.released:
-                    released, self.released = self.released, []
-                    self.notify("release", *released)
-                self.channel.send((operation, handle, packed))
+                packer = self._send_request(operation, handle, args, is_aside)
+                if call:
+                    call.packer = packer
                 outcome, value = self.reply_from(self.channel.receive(), packer)
-            except TooLarge as error:
-                raise self._not_sent(error) from None
+            except _NotSent as failure:
+                raise self._not_sent(*failure.args) from None
             except BaseException as error:
                 raise self._broken(error, is_about_a_call=call is not None) from None
             finally:
                 self.watchdog.requests_open -= 1
+                if not is_aside:
+                    self.stop_copying()
+            if operation == "import":
+                self.log.used_objects = used_objects
             return self._return_or_raise(outcome, value)
 
-    def notify(self, subject: str, *args: Any) -> None:
-        self.channel.send((NOTICE, subject, args))
+    def handle(self, kind: Any, subject: Any, packed: Any) -> None:
+        self._is_in_a_notice = kind == NOTICE
+        try:
+            super().handle(kind, subject, packed)
+        finally:
+            self._is_in_a_notice = False
+
+    def stop_copying(self) -> None:
+        self._open_accounts()
+        self.copying.stop()
+        self._refund()
 
     def close(self) -> None:
         if self.alive:
@@ -193,17 +243,78 @@ class CheckEnd(RestrictedEnd):
             raise self._as_raised(value)
         return value
 
-    def _pack(self, args: tuple[Any, ...]) -> tuple[Any, Packer | None]:
-        try:
-            return self.pack_arguments(args)
-        except (CannotCross, TooDeep) as error:
-            raise self._not_sent(error) from None
+    def _needs_news(self, args: tuple[Any, ...]) -> bool:
+        """Tell whether live values keep a call from taking the short form."""
+        live = self.live
+        is_live = id(container_among(args)) in live.numbers
+        return is_live or live.size > _SMALL_LIVE_SIZE or not live.is_settled()
 
-    def _unpack_one(self, reply: Any, packer: Packer) -> Any:
+    def _send_request(
+        self, operation: str, handle: int | None, args: tuple[Any, ...], is_aside: bool
+    ) -> Packer:
+        self._open_accounts()
+        if self.live.by_number and not is_aside:
+            self.send_news()
+            if self.live.size > _SMALL_LIVE_SIZE:
+                self._live_items_compared += self.live.size
+                if self._live_items_compared > _LIVE_BUDGET:
+                    self.end_live_values()
         try:
+            data, packer = self.encode_request(operation, handle, args, is_aside)
+        except NOT_SENT as error:
+            raise _NotSent(error) from None
+        except Abort as abort:  # an argument is a name that the student's file lacks
+            raise _NotSent(abort) from None
+        if self.released and not is_aside:
+            released, self.released = self.released, []
+            self.notify("release", *released)
+        self.write(data)
+        if len(data) > _LARGE_BYTES and not is_aside:
+            self._refunds.on_arguments += self.copying.since_start()
+        return packer
+
+    def _open_accounts(self) -> None:
+        """Start afresh if a new check has begun."""
+        if self._counted_for is not self.log:
+            self._counted_for, self._live_items_compared = self.log, 0
+            self._refunds = Refunds(self.copying.seconds)
+
+    def _claim(self, seconds: float) -> None:
+        self._open_accounts()
+        self._refunds.claim(seconds)
+        self._refund()
+
+    def _refund(self) -> None:
+        if self._refunds.has_open_claims:
+            spent = self.copying.seconds + self.copying.since_start()
+            self.watchdog.refund(self._refunds.pay(spent, self.watchdog.limit))
+
+    def _pack_batch(self, calls: list[tuple[Any, ...]]) -> tuple[Any, list[Packer | bytes]]:
+        """Pack the arguments of many calls. Return also what each call was packed by, or as."""
+        if (simple := packing.encode_if_simple(calls)) is not None:
+            return simple, []
+        trees: list[Any] = []
+        packers: list[Packer | bytes] = []
+        started = thread_time()
+        for args in calls:
+            encoded = encode_one_call(0, args)
+            packer = encoded or Packer(self.references)
+            packers.append(packer)
+            try:
+                trees.append(packer if isinstance(packer, bytes) else packer.pack(args, -1))
+            except NOT_SENT as error:
+                raise self._not_sent(error) from None
+        self._open_accounts()
+        self._refunds.on_arguments += thread_time() - started
+        return Packed(trees), packers
+
+    def _unpack_one(self, reply: Any, call: LoggedUse) -> Any:
+        try:
+            if type(reply) is dict:
+                return packing.unpack_flat(reply)
             outcome, tree, changes = reply
-            value = packer.unpack(tree)
-            packer.apply_changes(changes)
+            packer = call.packer or _packer_for_encoded(Packer(self.references), call.args)
+            value = rebuild(packer, tree, changes)
         except Exception as error:
             raise self._broken(error) from None
         if outcome != RETURN:
@@ -234,9 +345,13 @@ class CheckEnd(RestrictedEnd):
             stop = Stop(StopReason.MEMORY, memory_limit=self._memory_bytes)
             return self._end(stop, trace, is_about_a_call=True)
         is_skip = any(cls.__name__ == "SkipTest" for cls in type(error).__mro__)
-        if (isinstance(error, Exception) and not is_skip) or _is_awaited_exit(error):
+        if isinstance(error, Exception) and not is_skip:
+            return error
+        if isinstance(error, SystemExit) and check_frames.mentions(SystemExit):
             return error
         kind, text = type(error).__name__, student_text(error)
+        if check_frames.mentions(type(error)):
+            self.log.meet_the_boundary(f"A guarded check cannot catch {kind} from your code.")
         action = "called exit()" if isinstance(error, SystemExit) else f"raised {kind}"
         action += " instead of answering"
         lines = describe_error(self._sources, kind, text, trace)
@@ -244,12 +359,11 @@ class CheckEnd(RestrictedEnd):
         abort.action, abort.is_about_a_call = action, True
         return self.log.aborted(abort)
 
-    def _not_sent(self, error: Exception) -> Abort:
-        message = f"An argument cannot go to the student's code: {why_not_sent(error)}."
-        if isinstance(error, CannotCross):
-            advice = " Pass the values or functions that it needs instead."
-            return self.log.aborted(Abort(Status.FAULT, message + advice))
-        return self.log.aborted(Abort(Status.ERROR, message))
+    def _not_sent(self, error: BaseException) -> BaseException:
+        if not isinstance(error, Exception):
+            return error
+        what = f"An argument cannot go to the student's code: {why_not_sent(error)}."
+        return self.refuse(what) if isinstance(error, CannotCross) else self.refuse_if_needed(what)
 
     def _broken(self, error: BaseException, is_about_a_call: bool = False) -> BaseException:
         """End the process, because the conversation is out of step. Return what to raise."""
@@ -260,10 +374,11 @@ class CheckEnd(RestrictedEnd):
             return error
         if self.watchdog.stop:
             stop = self.watchdog.stop
-        elif isinstance(error, _Unsendable | TooDeep):
-            stop = Stop(StopReason.UNSENDABLE, detail=why_not_sent(error))
+        elif isinstance(error, EOFError | OSError):
+            stop = Stop(StopReason.EXITED)
         else:
-            stop = Stop(StopReason.EXITED) if isinstance(error, EOFError | OSError) else _GARBLED
+            stop = _stop_for(error)
+            self.log.meet_the_boundary(_OUT_OF_STEP)
         return self._end(stop, is_about_a_call=is_about_a_call)
 
     def _end(
@@ -303,14 +418,24 @@ def _unsendable(reason: str) -> NoReturn:
     raise _Unsendable(f"{reason[:200]}")
 
 
-def _is_awaited_exit(error: BaseException) -> bool:
-    """Tell whether the check asks for this very exception, as `pytest.raises(SystemExit)` does."""
-    frame: FrameType | None = sys._getframe()
-    while frame and isinstance(error, SystemExit):
-        module = frame.f_globals.get("__name__", "")
-        if module.startswith("_pytest"):
-            break
-        if "SystemExit" in frame.f_code.co_names and policy.is_the_checks(module):
-            return True
-        frame = frame.f_back
-    return False
+def _unreadable() -> NoReturn:
+    raise _OutOfStep
+
+
+def _stop_for(error: Exception) -> Stop:
+    """Say why a conversation broke down. Only bytes that are not a message count as garbled."""
+    if isinstance(error, Garbled):
+        return _GARBLED
+    if isinstance(error, _Unsendable | TooDeep):
+        return Stop(StopReason.UNSENDABLE, detail=why_not_sent(error))
+    if isinstance(error, CannotRebuild):
+        return Stop(StopReason.UNSENDABLE, detail=f"the check could not rebuild it ({error})")
+    return Stop(StopReason.CLOSED)
+
+
+def _packer_for_encoded(packer: Packer, args: tuple[Any, ...]) -> Packer:
+    """Number the container of a call that took the short form, as the other side has."""
+    container = container_among(args)
+    if container is not None:
+        packer.adopt(container, has_changed=True)
+    return packer

@@ -2,58 +2,26 @@
 
 from __future__ import annotations
 
-import inspect
 import os
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from grader.remote import signatures
 from grader.remote.proxies import OPERATORS, ref_of
 
-REBUILT = ("__code__", "__signature__")
-
-NO_PICKLE = (
-    "The check tried to pickle an object of the student's, which lives in another process. "
-    "Compare its attributes instead, or have the student's own code save and load it."
-)
-
-_KINDS_OF_FUNCTION = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
+NO_PICKLE = "A guarded check cannot pickle a student's object, which lives in another process."
 
 
 def no_subclass(name: str) -> str:
-    return (
-        f"A check cannot subclass {name}, which lives in the student's process. Pass an object of "
-        "your own with the same methods, use mock.patch.object, or put the subclass in a `given` "
-        "file and run it with grader.run_script."
-    )
+    return f"A guarded check cannot subclass {name}, which lives in the student's process."
 
 
 def rebuild(name: str, facts: Any, code_folder: str) -> Any:
-    return _code(code_folder, *facts) if name == "__code__" else _signature(*facts)
-
-
-def _code(code_folder: str, file: str, line: int, name: str, flags: int) -> Any:
-    """Return empty code that carries the place and kind of the student's."""
-    empty = (lambda: None).__code__
-    is_theirs = os.path.realpath(file).startswith(code_folder + os.sep)
-    return empty.replace(
-        co_filename=file if is_theirs else "<unknown>",
-        co_firstlineno=line,
-        co_name=name,
-        co_flags=empty.co_flags | flags & _KINDS_OF_FUNCTION,
-    )
-
-
-def _signature(returns: Any, parameters: Any) -> inspect.Signature:
-    def value(optional: Any) -> Any:
-        return optional[0] if optional else inspect.Signature.empty
-
-    return inspect.Signature(
-        [
-            inspect.Parameter(name, kind, default=value(default), annotation=value(annotation))
-            for name, kind, default, annotation in parameters
-        ],
-        return_annotation=value(returns),
-    )
+    """Build `__code__` or `__signature__`. `inspect` may read the file that the code names."""
+    found = signatures.rebuild(name, facts)
+    if name != "__code__" or os.path.realpath(found.co_filename).startswith(code_folder + os.sep):
+        return found
+    return found.replace(co_filename="<unknown>")
 
 
 class Namespace(Mapping[str, Any]):

@@ -3,15 +3,23 @@
 from __future__ import annotations
 
 import marshal
+import sys
 from collections import deque
 from typing import Any
 
 from grader.explain.abort import Abort
 from grader.explain.errors import tidy_trace
 from grader.explain.evidence import NO_RESULT
+from grader.model.jobs import Outcome
 from grader.model.sources import Trace
+from grader.model.statuses import Status
 from grader.remote.packing import Packer
 from grader.remote.proxies import origin_of
+from grader.util.text import printable, shorten
+
+_MAY_NEED_DIRECT = (
+    "If your code is right, tell your instructor that this check may need the `direct` setting."
+)
 
 
 class LoggedUse:
@@ -34,10 +42,10 @@ class LoggedUse:
         """Return the arguments and, by id, what the containers among them held at first."""
         if self.encoded:
             return marshal.loads(self.encoded)[2], {}  # this process's own bytes
-        mutables = (
-            zip(self.packer.mutables, self.packer.originals, strict=True) if self.packer else ()
-        )
-        return self.args, {id(value): contents for value, contents in mutables}
+        if self.packer is None:
+            return self.args, {}
+        mutables = zip(self.packer.mutables, self.packer.originals, strict=True)
+        return self.args, self.packer.earlier | {id(value): held for value, held in mutables}
 
 
 class CheckLog:
@@ -47,6 +55,7 @@ class CheckLog:
         self.used = False  # has the check used the student's code?
         self.used_objects = False  # see `Outcome`
         self.met_the_boundary = False
+        self.note = ""  # how this check differed from plain pytest, in case it fails
         self.abort: Abort | None = None
         self.calls: deque[LoggedUse] = deque(maxlen=12)
         self.printed = 0
@@ -56,6 +65,19 @@ class CheckLog:
     def aborted(self, abort: Abort) -> Abort:
         self.abort = self.abort or abort
         return abort
+
+    def meet_the_boundary(self, note: str = "") -> None:
+        """Record a limit of guarded checks. `note` is a whole sentence that blames nobody."""
+        self.met_the_boundary = True
+        self.note = self.note or note
+
+    def annotate(self, outcome: Outcome) -> None:
+        """Add to the check's outcome what the boundary had to do with it."""
+        if self.used and "matplotlib.pyplot" in sys.modules:  # each process has its own plots
+            self.met_the_boundary = self.used_objects = True
+        outcome.used_objects, outcome.met_the_boundary = self.used_objects, self.met_the_boundary
+        if self.note and outcome.status not in (Status.PASSED, Status.FAULT):
+            outcome.message += f"\n{printable(shorten(self.note, 400))} {_MAY_NEED_DIRECT}"
 
     def printed_by(self, call: LoggedUse) -> str:
         """Return the end of what has been printed since `call` began."""

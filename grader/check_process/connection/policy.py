@@ -2,15 +2,23 @@
 
 from __future__ import annotations
 
+import inspect
 import sys
 import types
 from collections.abc import Collection
 from typing import Any
 
-from grader.remote.conversation import LABELS, CannotCross
+from grader.remote import signatures
+from grader.remote.conversation import LABELS
+from grader.remote.plain import CannotCross
+from grader.remote.proxies import is_remote
 from grader.remote.references import find_loaded
 
 _NAMEDTUPLE_API = frozenset({"_fields", "_replace", "_asdict"})
+_SIGNATURE_PARTS = frozenset({"__annotations__", "__defaults__", "__kwdefaults__"})
+# Libraries ask any object for these, and do well without them.
+_PROBED = frozenset({"__wrapped__", "__type_params__", "__annotate__", "__isabstractmethod__"})
+_ABSENT = object()
 _NEVER_SENT = (types.FrameType, types.CodeType, types.TracebackType, types.CellType)
 _FUNCTIONS = (types.FunctionType, types.BuiltinFunctionType)
 # A check may ask `isinstance(x, Mapping)`. Not `numbers`: `pytest.approx` trusts its arithmetic.
@@ -20,13 +28,30 @@ _HARMLESS_MODULES = frozenset(
 _TEST_TOOLS = frozenset({"_pytest", "pytest", "hypothesis", "pluggy", "grader", "bdb"})
 
 
+class NotShared(AttributeError):
+    """The student's code asked for something that it would get under plain pytest."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(f"a guarded check does not share {name!r} with the code that it tests")
+
+
 def get_public(target: Any, name: str) -> Any:
     if name in LABELS:
         label = getattr(target, name)
         return label if isinstance(label, str) else None
-    if not (name in _NAMEDTUPLE_API and isinstance(target, tuple)):
-        _require_public(target, name)
+    if name == "__dict__":
+        return {key: value for key, value in vars(target).items() if _is_public(target, key)}
+    is_open = (name in _NAMEDTUPLE_API and isinstance(target, tuple)) or (
+        name in _SIGNATURE_PARTS and inspect.isroutine(target)
+    )
+    if not (is_open or _is_public(target, name)):
+        raise NotShared(name) if _would_find(target, name) else _no_attribute(target, name)
     return getattr(target, name)
+
+
+def signature_facts(target: Any, name: str) -> Any:
+    facts = signatures.facts_about(target, name)
+    return (("<check>", 1), *facts[1:]) if name == "__code__" else facts
 
 
 def set_public(target: Any, name: str, value: Any) -> None:
@@ -43,7 +68,25 @@ def list_public(target: Any) -> list[str]:
     return [name for name in dir(target) if not name.startswith("_")]
 
 
+def _would_find(target: Any, name: str) -> bool:
+    """Tell whether an attribute is there, without running any of the target's code."""
+    if name in _PROBED or is_remote(target):
+        return False
+    if inspect.getattr_static(target, name, _ABSENT) is not _ABSENT:
+        return True
+    return not name.startswith("__") and hasattr(type(target), "__getattr__")
+
+
+def _no_attribute(target: Any, name: str) -> AttributeError:
+    return AttributeError(f"{type(target).__name__!r} object has no attribute {name!r}")
+
+
 def _require_public(target: Any, name: str) -> None:
+    if not _is_public(target, name):
+        raise NotShared(name)
+
+
+def _is_public(target: Any, name: str) -> bool:
     # A mock's own controls would let the student's code rewrite what the mock recorded.
     mock = getattr(sys.modules.get("unittest.mock"), "NonCallableMock", None)
     controls_a_mock = (
@@ -51,8 +94,7 @@ def _require_public(target: Any, name: str) -> None:
         and (issubclass(type(target), mock) or hasattr(target, "_mock_delegate"))
         and (hasattr(mock, name) or name in ("method_calls", "mock"))
     )
-    if type(name) is not str or name.startswith("_") or controls_a_mock:
-        raise AttributeError(f"{name!r} is private to the checks")
+    return type(name) is str and not name.startswith("_") and not controls_a_mock
 
 
 def is_library(module: str) -> bool:

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import builtins
+import os
 from collections.abc import Callable, Collection
 from typing import Any, NoReturn
 
-from grader.check_process.connection import introspection, policy, relays
+from grader.check_process.connection import check_frames, introspection, policy, relays
 from grader.check_process.connection.log import CheckLog
-from grader.explain.abort import Abort
+from grader.explain.abort import Abort, refusal
 from grader.model.statuses import Status
 from grader.remote.connection import Packed
 from grader.remote.conversation import RAISE, RETURN, Conversation, why_not_sent
 from grader.remote.packing import Packer
-from grader.remote.proxies import is_remote, is_view, ref_of
+from grader.remote.proxies import Mirror, is_remote, is_view, ref_of
 from grader.util.channel import Channel
 
 
@@ -21,7 +22,10 @@ class _Sealed:
     """Stands for a class of the checks that the student's code was never handed."""
 
     def __getattribute__(self, name: str) -> NoReturn:
-        raise AttributeError(f"{name!r} is private to the checks")
+        raise policy.NotShared(name)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise policy.NotShared("__class__")
 
 
 class RestrictedEnd(Conversation):
@@ -32,11 +36,13 @@ class RestrictedEnd(Conversation):
         self.log = log
         self._given = given
         self._unwinding: BaseException | None = None
+        self.notices["copies"] = self._lose_live_values
         self.operations |= {
             "get": policy.get_public,
             "set": policy.set_public,
             "delete": policy.delete_public,
             "dir": policy.list_public,
+            "inspect": policy.signature_facts,
             "input": lambda _, *prompt: builtins.input(*prompt),
             "read": relays.read,
             "warn": relays.warn,
@@ -46,6 +52,9 @@ class RestrictedEnd(Conversation):
         if not self._unwinding:
             try:
                 return RETURN, function(*args)
+            except policy.NotShared as error:
+                self.log.meet_the_boundary(f"{str(error)[0].upper()}{str(error)[1:]}.")
+                return RAISE, AttributeError(*error.args)
             except (Exception, KeyboardInterrupt, SystemExit, GeneratorExit) as error:
                 return RAISE, error
             except BaseException as ending:
@@ -61,10 +70,41 @@ class RestrictedEnd(Conversation):
         return super().target(handle)
 
     def unsendable(self, error: Exception) -> BaseException:
-        return AttributeError(f"that value stays with the checks: {why_not_sent(error)}")
+        reason = why_not_sent(error)
+        self.log.meet_the_boundary(f"A value of the check could not reach your code: {reason}.")
+        return AttributeError(f"that value stays with the checks: {reason}")
+
+    def _lose_live_values(self) -> None:
+        self.live.clear()
+        self.log.used_objects = True
+        self.log.meet_the_boundary(
+            "The lists and dicts that this check shares with your code could not be kept in step, "
+            "so each side may have missed a change."
+        )
 
     def may_compare(self, other: Any) -> bool:
         return is_remote(other) and not is_view(other)
+
+    def obeys_overrides(self, mirror: type) -> bool:
+        # If the check names the class, then writing that class is part of the exercise.
+        return any(type(cls) is Mirror and ref_of(cls).is_named for cls in mirror.__mro__)
+
+    def note_ignored(self, mirror: type, method: str) -> None:
+        # This is not `meet_the_boundary`: the rule is deliberate, so the check simply fails.
+        what = f"A guarded check does not use the `{method}` of your class {mirror.__name__} here."
+        if method == "__eq__":
+            what = f"A guarded check does not ask your {mirror.__name__} if it equals its own value."
+        self.log.note = self.log.note or what
+        self.log.used_objects = True
+
+    def note_object(self, cls: type) -> None:
+        if cls is Packed or (issubclass(cls, BaseException) and type(cls) is type):
+            return
+        self.log.used_objects = True
+        # Each process has its own copy of a `given` class. Few checks depend on that, so a failure
+        # says nothing of it unless the reference answer fails too.
+        if self._given and any(each.__module__ in self._given for each in cls.__mro__):
+            self.log.meet_the_boundary()
 
     def accepts_twin(self, cls: type) -> bool:
         return policy.may_be_twin(cls, self._given)
@@ -80,7 +120,10 @@ class RestrictedEnd(Conversation):
         if stands_for := getattr(type(value), "__student_value__", None):
             return packer.pack(stands_for(value))
         name = policy.shared_name(value, self._given)
-        return {"named": name} if name else super().pack_special(value, packer)
+        if name is None:
+            return super().pack_special(value, packer)
+        self.note_object(type(value))
+        return {"named": name}
 
     def unpack_special(self, tag: str, payload: Any, packer: Packer) -> Any:
         if tag == "packed":
@@ -95,7 +138,21 @@ class RestrictedEnd(Conversation):
         return run_in_the_students_process()
 
     def refuse_subclass(self, mirror: type) -> NoReturn:
-        raise self.log.aborted(Abort(Status.FAULT, introspection.no_subclass(mirror.__name__)))
+        raise self.refuse(introspection.no_subclass(mirror.__name__))
 
     def refuse_pickle(self) -> NoReturn:
-        raise self.log.aborted(Abort(Status.ERROR, introspection.NO_PICKLE))
+        raise self.refuse_if_needed(introspection.NO_PICKLE)
+
+    def refuse(self, what: str) -> Abort:
+        """Return the course fault for something that the check does."""
+        return self.log.aborted(refusal(what, check_frames.current_place()))
+
+    def refuse_if_needed(self, what: str) -> Abort:
+        """Like `refuse`, for something that a student could cause by returning an odd value.
+
+        It becomes a course fault only if the reference answer leads to it too.
+        """
+        self.log.meet_the_boundary()
+        place = check_frames.current_place()
+        message = refusal(what, place and os.path.basename(place)).message
+        return self.log.aborted(Abort(Status.ERROR, message))
