@@ -62,6 +62,8 @@ def difference(expected: Any, got: Any, depth: int = 0) -> str:
             shown = aligned(expected[place], got[place])
             item = f"The value for the key {show(place)}" if wanted is dict else _item_at(place)
             return f"{item} should be {shown[0]}, but it is {shown[1]}. {inner}".strip()
+    if len(got) == len(expected):
+        return "They are equal, but they are not the same object."
     return f"It has {plural(len(got), 'item')}, and should have {len(expected):,}."
 
 

@@ -72,6 +72,9 @@ class Connection:
     def note_ignored(self, mirror: type, method: str) -> None:
         """Note that a plain value has decided something in place of the original's own method."""
 
+    def note_limit(self, limit: str) -> None:
+        """Note that some code has tried what proxies cannot do. `limit` is one word for it."""
+
     def note_object(self, cls: type) -> None:
         """Note that an object of this class, which is not a plain value, has crossed."""
 
@@ -92,7 +95,9 @@ class Connection:
         return (), None, None
 
     def refuse_subclass(self, mirror: type) -> NoReturn:
+        self.note_limit("subclass")
         raise TypeError(f"{mirror.__name__} belongs to the checks, and cannot be subclassed")
 
     def refuse_pickle(self) -> NoReturn:
+        self.note_limit("pickle")
         raise TypeError("this object belongs to the checks, and cannot be pickled")

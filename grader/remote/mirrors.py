@@ -22,6 +22,8 @@ from grader.remote.proxies import (
 )
 from grader.remote.views import view_members
 
+_CAN_BE_OFF = frozenset({"__iter__", "__contains__", "__reversed__"})
+
 
 class Description(NamedTuple):
     """The facts about a class that the other process needs to build its mirror."""
@@ -32,6 +34,7 @@ class Description(NamedTuple):
     operators: tuple[str, ...]
     overridden: tuple[str, ...]  # the attributes of its plain base type that the class overrides
     hashable: bool
+    switched_off: tuple[str, ...] = ()  # the operators that the class sets to None
 
 
 def build_mirror(ref: Ref, description: Description, twin: type | None) -> Mirror:
@@ -46,6 +49,9 @@ def build_mirror(ref: Ref, description: Description, twin: type | None) -> Mirro
     namespace |= COMMON_MEMBERS
     for name in ("__eq__", "__ne__"):
         namespace[name] = comparison(name, is_own="__eq__" in description.operators)
+    namespace |= dict.fromkeys(_CAN_BE_OFF.intersection(description.switched_off))
+    if "__get__" in description.operators and description.module != "builtins":
+        namespace["__get__"] = _stay_unbound
     if not description.hashable:
         namespace["__hash__"] = None
     if "__call__" in namespace:
@@ -67,6 +73,13 @@ def build_mirror(ref: Ref, description: Description, twin: type | None) -> Mirro
     # A twin whose memory layout differs cannot be in the lineage.
     mirrors = [a for a in ancestors if type(a) is Mirror]
     return Mirror(name, bases, namespace | {"__ancestors__": mirrors})
+
+
+def _stay_unbound(self: Any, instance: Any, owner: Any = None) -> Any:
+    """Stand in for a descriptor's `__get__`, which would be handed the objects of this process."""
+    if instance is not None:
+        ref_of(self).connection.note_limit("descriptor")
+    return self
 
 
 def _is_error(cls: type) -> bool:

@@ -117,7 +117,8 @@ class References:
         cls = self.classes[handle]
         lineage = cls.__mro__[:-1]
         base = plain.base_of(cls)
-        defined = {name for a in lineage for name in vars(a) if vars(a)[name] is not None}
+        members = {name: value for a in reversed(lineage) for name, value in vars(a).items()}
+        defined = {name for name, value in members.items() if value is not None}
         overridden = {name for a in lineage if a is not base for name in vars(a)}
         if not _has_written_equality(cls):
             defined.discard("__eq__")
@@ -125,9 +126,10 @@ class References:
             str(cls.__module__),
             cls.__qualname__,
             tuple(self._name_class(a) for a in lineage[1:] if type(a) is not Mirror),
-            tuple(defined & proxies.OPERATORS),
+            tuple(defined & (proxies.OPERATORS | {"__get__"})),
             tuple(name for name in overridden if base and hasattr(base, name)),
             cls.__hash__ is not None,
+            tuple((members.keys() - defined) & proxies.OPERATORS),
         )
 
     def _handle(self, value: Any) -> int:

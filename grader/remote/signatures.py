@@ -22,10 +22,8 @@ def facts_about(target: Any, name: str) -> Any:
     if name == "__code__":
         code = target.__code__
         counts = code.co_argcount, code.co_posonlyargcount, code.co_kwonlyargcount
-        stars = (code.co_flags & (_VARARGS | _VARKEYWORDS)).bit_count()
-        parameters = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount + stars]
         place = code.co_filename, code.co_firstlineno
-        return place, code.co_name, code.co_flags, counts, parameters
+        return place, code.co_name, code.co_flags, counts, code.co_varnames, code.co_names
     try:
         signature = inspect.signature(target)
     except (TypeError, ValueError):
@@ -49,7 +47,8 @@ def _code(
     name: str,
     flags: int,
     counts: tuple[int, int, int],
-    parameters: tuple[str, ...],
+    variables: tuple[str, ...],
+    names: tuple[str, ...],
 ) -> CodeType:
     empty = (lambda: None).__code__
     return empty.replace(
@@ -60,8 +59,9 @@ def _code(
         co_argcount=counts[0],
         co_posonlyargcount=counts[1],
         co_kwonlyargcount=counts[2],
-        co_varnames=parameters,
-        co_nlocals=len(parameters),
+        co_varnames=variables,
+        co_nlocals=len(variables),
+        co_names=names,
     )
 
 

@@ -126,6 +126,7 @@ def _own_equality(base: type, name: str, is_written: bool) -> Callable[..., Any]
 
     def compare(self: Any, other: Any) -> Any:
         is_theirs = is_remote(other) and (base in _CONTAINERS or _obeys(self))
+        # Only the student's side may let the original compare itself with a plain value.
         if is_theirs or ref_of(self).connection.may_compare(None):
             return ask(self, "operate", name, other)
         if is_written and other is not None:

@@ -15,11 +15,22 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from grader.remote import signatures
 from grader.remote.connection import Packed, Ref
-from grader.remote.conversation import LABELS, NOT_SENT, NOTICE, RAISE, RETURN, CannotRebuild, Conversation, rebuild, why_not_sent
+from grader.remote.conversation import (
+    LABELS,
+    NOT_SENT,
+    NOTICE,
+    RAISE,
+    RETURN,
+    CannotRebuild,
+    Conversation,
+    rebuild,
+    why_not_sent,
+)
 from grader.remote.live import ALONE
 from grader.remote.packing import MARSHAL_VERSION, Packer, is_flat, is_simple, pack_flat
 from grader.remote.plain import SCALARS
 from grader.sandbox import resources
+from grader.student_process import running
 from grader.student_process.loader import Loader
 from grader.student_process.script import run_script
 from grader.student_process.streams import Streams
@@ -63,6 +74,7 @@ class StudentEnd(Conversation):
             "invoke": lambda _, module, name, args: _resolve(module, name)(*args),
             "script": lambda _, *args: run_script(self.loader, *args),
         }
+        self.operations |= running.operations(self.loader, self.streams)
 
     def serve(self) -> NoReturn:
         if hasattr(os, "register_at_fork"):
@@ -196,6 +208,9 @@ class StudentEnd(Conversation):
             with suppress(AttributeError):  # an operator is a method of the proxy
                 return object.__getattribute__(owner, name)
         return super().get_attribute(owner, ref, name)
+
+    def note_limit(self, limit: str) -> None:
+        self.notify("limit", limit)
 
     def accepts_twin(self, cls: type) -> bool:
         return cls.__module__ != "unittest.mock"

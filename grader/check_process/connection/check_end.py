@@ -7,7 +7,7 @@ Nothing that arrives is trusted. Whatever goes wrong, the process is ended and t
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator
-from threading import RLock
+from threading import RLock, active_count
 from time import thread_time
 from typing import Any, NoReturn
 
@@ -23,7 +23,15 @@ from grader.model.sources import Sources, Trace
 from grader.model.statuses import Status, Stop, StopReason
 from grader.remote import packing, signatures
 from grader.remote.connection import Packed, Ref
-from grader.remote.conversation import NOT_SENT, NOTICE, RAISE, RETURN, CannotRebuild, rebuild, why_not_sent
+from grader.remote.conversation import (
+    NOT_SENT,
+    NOTICE,
+    RAISE,
+    RETURN,
+    CannotRebuild,
+    rebuild,
+    why_not_sent,
+)
 from grader.remote.packing import Packer, TooDeep, container_among, encode_one_call
 from grader.remote.plain import SCALARS, CannotCross
 from grader.remote.proxies import Mirror, is_remote, ref_of
@@ -130,6 +138,7 @@ class CheckEnd(RestrictedEnd):
     def get_attribute(self, owner: Any, ref: Ref, name: str) -> Any:
         if name in signatures.REBUILT:
             facts = self.request("inspect", ref.handle, (name,))
+            self.log.used_objects = True
             return introspection.rebuild(name, facts, self._process.folders.code)
         log, used_objects = self.log, self.log.used_objects
         value = self.request("get", ref.handle, (name,))
@@ -397,6 +406,8 @@ class CheckEnd(RestrictedEnd):
         self.stop = stop = stop._replace(exit_status=exit_status)
         last_lines, self.position = last_position(stack_dump)
         trace = trace or last_lines
+        if stop.status is Status.TIMEOUT and active_count() > 1:
+            self.log.meet_the_boundary("Only one thread of a guarded check can be in your code.")
         message = describe_stop(stop, self._sources, trace, self.log.printed)
         abort = Abort(stop.status, message, trace)
         abort.action, abort.is_about_a_call = action_of(stop), is_about_a_call

@@ -51,7 +51,12 @@ def get_public(target: Any, name: str) -> Any:
 
 def signature_facts(target: Any, name: str) -> Any:
     facts = signatures.facts_about(target, name)
-    return (("<check>", 1), *facts[1:]) if name == "__code__" else facts
+    if name != "__code__":
+        return facts
+    # The file and the names that the function uses would tell how the check works.
+    _, function, flags, counts, variables, _ = facts
+    stars = (flags & (inspect.CO_VARARGS | inspect.CO_VARKEYWORDS)).bit_count()
+    return ("<check>", 1), function, flags, counts, variables[: counts[0] + counts[2] + stars], ()
 
 
 def set_public(target: Any, name: str, value: Any) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import builtins
 import os
 from collections.abc import Callable, Collection
+from threading import current_thread, main_thread
 from typing import Any, NoReturn
 
 from grader.check_process.connection import check_frames, introspection, policy, relays
@@ -16,6 +17,13 @@ from grader.remote.conversation import RAISE, RETURN, Conversation, why_not_sent
 from grader.remote.packing import Packer
 from grader.remote.proxies import Mirror, is_remote, is_view, ref_of
 from grader.util.channel import Channel
+
+_EVERYDAY_MODULES = ("builtins", "collections", "functools", "itertools", "enum", "abc", "typing")
+_LIMITS = {
+    "subclass": "Your code cannot subclass a class of a guarded check.",
+    "pickle": "Your code cannot pickle an object of a guarded check.",
+    "descriptor": "A class of a guarded check cannot use one of your objects as a descriptor.",
+}
 
 
 class _Sealed:
@@ -36,9 +44,10 @@ class RestrictedEnd(Conversation):
         self.log = log
         self._given = given
         self._unwinding: BaseException | None = None
-        self.notices["copies"] = self._lose_live_values
+        self._second_copies: dict[type, bool] = {}
+        self.notices |= {"copies": self._lose_live_values, "limit": self.note_limit}
         self.operations |= {
-            "get": policy.get_public,
+            "get": self._get,
             "set": policy.set_public,
             "delete": policy.delete_public,
             "dir": policy.list_public,
@@ -47,6 +56,13 @@ class RestrictedEnd(Conversation):
             "read": relays.read,
             "warn": relays.warn,
         }
+
+    def _get(self, target: Any, name: str) -> Any:
+        if name == "__dict__" and not callable(target):
+            self.log.meet_the_boundary(
+                "For an object of a guarded check, `__dict__` is a copy of its public attributes."
+            )
+        return policy.get_public(target, name)
 
     def perform(self, function: Callable[..., Any], *args: Any) -> tuple[int, Any]:
         if not self._unwinding:
@@ -91,20 +107,29 @@ class RestrictedEnd(Conversation):
 
     def note_ignored(self, mirror: type, method: str) -> None:
         # This is not `meet_the_boundary`: the rule is deliberate, so the check simply fails.
-        what = f"A guarded check does not use the `{method}` of your class {mirror.__name__} here."
-        if method == "__eq__":
-            what = f"A guarded check does not ask your {mirror.__name__} if it equals its own value."
+        what = f"A guarded check does not use the `{method}` of your class {mirror.__name__}"
+        what += " to compare with a value of its own." if method == "__eq__" else " here."
         self.log.note = self.log.note or what
         self.log.used_objects = True
+
+    def note_limit(self, limit: str) -> None:
+        self.log.meet_the_boundary(_LIMITS[limit])
 
     def note_object(self, cls: type) -> None:
         if cls is Packed or (issubclass(cls, BaseException) and type(cls) is type):
             return
         self.log.used_objects = True
-        # Each process has its own copy of a `given` class. Few checks depend on that, so a failure
-        # says nothing of it unless the reference answer fails too.
-        if self._given and any(each.__module__ in self._given for each in cls.__mro__):
+        if cls not in self._second_copies:
+            self._second_copies[cls] = any(map(self._has_a_second_copy, cls.__mro__))
+        # Few checks depend on that, so a failure says nothing of it unless the reference fails too.
+        if self._second_copies[cls]:
             self.log.meet_the_boundary()
+
+    def _has_a_second_copy(self, cls: type) -> bool:
+        """Tell whether each process has its own copy of a class, so that `is` tells them apart."""
+        module = cls.__module__
+        is_foreign = type(cls) is Mirror and module not in _EVERYDAY_MODULES
+        return module in self._given or (is_foreign and policy.is_library(module))
 
     def accepts_twin(self, cls: type) -> bool:
         return policy.may_be_twin(cls, self._given)
@@ -141,7 +166,9 @@ class RestrictedEnd(Conversation):
         raise self.refuse(introspection.no_subclass(mirror.__name__))
 
     def refuse_pickle(self) -> NoReturn:
-        raise self.refuse_if_needed(introspection.NO_PICKLE)
+        abort = self.refuse_if_needed(introspection.NO_PICKLE)
+        # A pool's feeder thread would die of an `Abort`, and the check would wait for it for ever.
+        raise abort if current_thread() is main_thread() else TypeError(abort.message)
 
     def refuse(self, what: str) -> Abort:
         """Return the course fault for something that the check does."""
