@@ -68,7 +68,7 @@ def _parts(value: Any) -> Any:
         return dict.values(value)
     for container in (list, tuple, set, frozenset):
         if issubclass(cls, container):
-            return container.__iter__(value)  # type: ignore[arg-type]
+            return container.__iter__(value)
     if issubclass(cls, type):
         return vars(value).values() if is_the_checks(value.__module__) else ()
     if cls.__module__.startswith("_pytest") and cls.__module__ not in _CALLS_FOR_A_CHECK:
