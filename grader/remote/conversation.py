@@ -153,7 +153,7 @@ class Conversation(Connection):
     def _answer(self, name: str, handle: Any, packed: Any, packer: Packer) -> tuple[int, Any]:
         operation, target = self.operations[name], self.target(handle)
         is_plain = all_scalars(map(type, packed))
-        args = tuple(packed) if is_plain else rebuild(packer, packed, depth=-1)
+        args = tuple(packed) if is_plain else rebuild(packer, plain.exactly(list, packed), depth=-1)
         if packer.live is None:
             return self.perform(operation, target, *args)
         self.stop_copying()

@@ -17,7 +17,7 @@ from typing import Any, Protocol
 from grader.model.limits import VALUE_BYTES, VALUE_DEPTH
 from grader.remote import pandas_values
 from grader.remote.live import ALONE, LiveValues, same
-from grader.remote.plain import BY_TAG, KINDS, SCALARS, Frozen, Mutable, Parts, rarer_kind
+from grader.remote.plain import BY_TAG, KINDS, SCALARS, Frozen, Mutable, Parts, exactly, rarer_kind
 from grader.util.channel import BARE_BYTES, TooLarge
 
 MARSHAL_VERSION = 2
@@ -113,13 +113,18 @@ class Packer:
         if kind is None:
             return self.references.unpack_reference(tag, payload, self, depth)
         if isinstance(kind, Frozen):
-            return kind.build(*self.unpack(payload, depth - 1))
+            return kind.build(*self.unpack_parts(payload, depth - 1))
         shape, packed = payload
-        value = kind.build(*self.unpack(shape, depth))
+        value = kind.build(*self.unpack_parts(shape, depth))
         number = self._number(value, kind, ())
-        self.originals[number] = contents = self.unpack(packed, depth)
+        self.originals[number] = contents = exactly(tuple, self.unpack(packed, depth))
         kind.fill(value, contents)
         return value
+
+    def unpack_parts(self, tree: Any, depth: int = 0) -> Parts:
+        """Unpack what must be a tuple."""
+        parts: Parts = exactly(tuple, self.unpack(tree, depth))
+        return parts
 
     def pack_changes(self, count: int) -> list[tuple[int, Any]]:
         """Pack the new contents of those of the first `count` mutables that have changed."""
@@ -139,9 +144,9 @@ class Packer:
     def apply_changes(self, changes: list[tuple[int, Any]]) -> None:
         for number, packed in changes:
             if number < 0 and self.live:
-                self.live.update(-number, self.unpack(packed))
+                self.live.update(-number, None if packed is None else self.unpack_parts(packed))
             else:
-                self.kinds[number].fill(self.mutables[number], self.unpack(packed))
+                self.kinds[number].fill(self.mutables[number], self.unpack_parts(packed))
 
     def let_go(self) -> list[int]:
         """Free the mutables, and return the numbers of those that some code still refers to."""

@@ -50,6 +50,21 @@ class Mutable(NamedTuple):
     shape: Callable[[Any], Parts] = lambda value: ()
 
 
+def exactly(cls: type, value: Any) -> Any:
+    """Check the type of a part. A huge `range` in place of a tuple could use up the memory."""
+    if type(value) is not cls:
+        raise TypeError(cls)
+    return value
+
+
+def _from_items(build: Callable[[Parts], Any]) -> Callable[[Any], Any]:
+    return lambda items: build(exactly(tuple, items))
+
+
+def _fraction(numerator: int, denominator: int) -> Fraction:
+    return Fraction(exactly(int, numerator), exactly(int, denominator))
+
+
 def _fields(*names: str) -> Callable[[Any], Parts]:
     return lambda value: tuple(getattr(value, name) for name in names)
 
@@ -70,6 +85,10 @@ def _flatten(mapping: Any) -> Parts:
 
 def _pairs(items: Parts) -> Iterator[tuple[object, object]]:
     return zip(items[::2], items[1::2], strict=True)
+
+
+def _dict_of(pairs: Parts) -> dict[object, object]:
+    return dict(exactly(tuple, pair) for pair in pairs)
 
 
 def _zone(key: str) -> tzinfo:
@@ -107,7 +126,10 @@ def _empty_array(dtype: str, shape: tuple[int, ...]) -> Any:
     from grader.model.limits import VALUE_BYTES
 
     kind = numpy.dtype(object) if dtype == "|O" else _dtype(dtype)
-    if math.prod(shape) * max(kind.itemsize, 1) > VALUE_BYTES:
+    if (
+        math.prod(exactly(int, size) for size in exactly(tuple, shape)) * max(kind.itemsize, 1)
+        > VALUE_BYTES
+    ):
         raise ValueError(shape)
     return numpy.empty(shape, kind)
 
@@ -123,7 +145,7 @@ def _fill_array(target: Any, items: Parts) -> None:
 
 
 def _fill_numbers(target: Any, items: Parts) -> None:
-    target[:] = array(target.typecode, items[0])
+    target[:] = array(target.typecode, exactly(bytes, items[0]))
 
 
 _DAY = ("year", "month", "day")
@@ -132,10 +154,12 @@ _Path = type(pathlib.Path())
 _EMPTY: dict[object, object] = {}
 
 KINDS: dict[type, Frozen | Mutable] = {
-    list: Mutable("list", lambda v: tuple(list.__iter__(v)), _refill(list, list.extend), list),
-    set: Mutable("set", lambda v: tuple(set.__iter__(v)), _refill(set, set.update), set),
+    list: Mutable(
+        "list", lambda v: tuple(list.__iter__(v)), _refill(list, list.extend), lambda: []
+    ),
+    set: Mutable("set", lambda v: tuple(set.__iter__(v)), _refill(set, set.update), lambda: set()),
     dict: Mutable(
-        "dict", _flatten, _refill(dict, lambda v, items: dict.update(v, _pairs(items))), dict
+        "dict", _flatten, _refill(dict, lambda v, items: dict.update(v, _pairs(items))), lambda: {}
     ),
     deque: Mutable(
         "deque",
@@ -147,15 +171,23 @@ KINDS: dict[type, Frozen | Mutable] = {
     bytearray: Mutable(
         "bytearray",
         lambda v: (bytes(memoryview(v)),),
-        _refill(bytearray, lambda v, items: bytearray.extend(v, items[0])),
+        _refill(bytearray, lambda v, items: bytearray.extend(v, exactly(bytes, items[0]))),
         lambda: bytearray(),
     ),
-    array: Mutable("array", lambda v: (v.tobytes(),), _fill_numbers, array, _fields("typecode")),
+    array: Mutable(
+        "array",
+        lambda v: (v.tobytes(),),
+        _fill_numbers,
+        lambda code: array(code),
+        _fields("typecode"),
+    ),
     Random: Mutable("Random", Random.getstate, Random.setstate, lambda: Random(0)),
-    frozenset: Frozen("frozenset", lambda v: (tuple(frozenset.__iter__(v)),), frozenset),
+    frozenset: Frozen(
+        "frozenset", lambda v: (tuple(frozenset.__iter__(v)),), _from_items(frozenset)
+    ),
     complex: Frozen("complex", _fields("real", "imag"), complex),
     Decimal: Frozen("Decimal", lambda v: (Decimal.__str__(v),), Decimal),
-    Fraction: Frozen("Fraction", _fields("numerator", "denominator"), Fraction),
+    Fraction: Frozen("Fraction", _fields("numerator", "denominator"), _fraction),
     range: Frozen("range", _fields("start", "stop", "step"), range),
     slice: Frozen("slice", _fields("start", "stop", "step"), slice),
     date: Frozen("date", _fields(*_DAY), date),
@@ -168,13 +200,19 @@ KINDS: dict[type, Frozen | Mutable] = {
     pathlib.PureWindowsPath: Frozen(
         "PureWindowsPath", lambda v: (str(v),), pathlib.PureWindowsPath
     ),
-    type(_EMPTY.keys()): Frozen("keys", lambda v: (tuple(v),), lambda k: dict.fromkeys(k).keys()),
-    type(_EMPTY.items()): Frozen("items", lambda v: (tuple(v),), lambda i: dict(i).items()),
+    type(_EMPTY.keys()): Frozen(
+        "keys", lambda v: (tuple(v),), _from_items(lambda k: dict.fromkeys(k).keys())
+    ),
+    type(_EMPTY.items()): Frozen(
+        "items", lambda v: (tuple(v),), _from_items(lambda i: _dict_of(i).items())
+    ),
     type(_EMPTY.values()): Frozen(
-        "values", lambda v: (tuple(v),), lambda v: dict(enumerate(v)).values()
+        "values", lambda v: (tuple(v),), _from_items(lambda v: dict(enumerate(v)).values())
     ),
     MappingProxyType: Frozen(
-        "mappingproxy", lambda v: (tuple(v.items()),), lambda i: MappingProxyType(dict(i))
+        "mappingproxy",
+        lambda v: (tuple(v.items()),),
+        _from_items(lambda i: MappingProxyType(_dict_of(i))),
     ),
     type(...): Frozen("Ellipsis", lambda v: (), lambda: ...),
     type(NotImplemented): Frozen("NotImplemented", lambda v: (), lambda: NotImplemented),

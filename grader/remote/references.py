@@ -110,7 +110,7 @@ class References:
             return self._proxy(handle, class_handle, contents, member, packer, depth)
         if tag == "error":
             handle, class_handle, parts = payload
-            return self._error(handle, class_handle, *packer.unpack(parts, depth))
+            return self._error(handle, class_handle, *packer.unpack_parts(parts, depth))
         return self._connection.unpack_special(tag, payload, packer)
 
     def describe(self, handle: int) -> Any:
@@ -161,9 +161,11 @@ class References:
                 facts: Any = ("builtins", handle, (), operators, (), cls.__hash__ is not None)
             else:
                 facts = self._connection.request("describe", None, (handle,))
-            module, name, names_of_ancestors, *rest = facts
-            ancestors = [self._ancestor(each) for each in names_of_ancestors]
+            module, name, names_of_ancestors, *rest = plain.exactly(tuple, facts)
+            ancestors = [self._ancestor(each) for each in plain.exactly(tuple, names_of_ancestors)]
             description = Description(module, name, tuple(ancestors), *rest)
+            for names in (description.operators, description.overridden, description.switched_off):
+                plain.exactly(tuple, names)
             twin = self._twin(module, name)
             mirror = build_mirror(Ref(self._connection, handle), description, twin)
             self._mirrors[handle] = mirror, None if twin in _UNNAMED_TWINS.values() else twin
@@ -210,7 +212,7 @@ class References:
                 self._kept[handle] = proxy
         proxies.ref_of(proxy).count += 1
         if mutable and contents is not None:
-            hold(proxy, packer.unpack(contents, depth))
+            hold(proxy, packer.unpack_parts(contents, depth))
         return proxy
 
     def _error_parts(self, error: BaseException) -> tuple[Any, ...]:
@@ -238,7 +240,7 @@ class References:
     ) -> BaseException:
         cls: Any = self._ancestor(class_handle)
         native: Any = next(a for a in cls.__mro__ if a.__module__ == "builtins" and type(a) is type)
-        error: BaseException = native.__new__(cls, *args)
+        error: BaseException = native.__new__(cls, *plain.exactly(tuple, args))
         with suppress(TypeError):
             native.__init__(error, *args)
         BaseException.__setattr__(error, "args", args)

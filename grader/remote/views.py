@@ -193,5 +193,5 @@ def _refreshed(value: Any) -> Any:
     if type(type(value)) is Mirror and plain.base_of(type(value)) in plain.MUTABLE_BASES:
         ref = ref_of(value)
         if ref.fresh_at != ref.connection.clock and ref.connection.alive:
-            hold(value, ask(value, "contents"))
+            hold(value, plain.exactly(tuple, ask(value, "contents")))
     return value

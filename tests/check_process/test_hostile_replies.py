@@ -62,6 +62,7 @@ def connect_to_a_process_that_says(data):
     os.close(writing)
     channel = Channel(reading, os.open(os.devnull, os.O_WRONLY), limit=MESSAGE_BYTES)
     process = SimpleNamespace(
+        pid=os.getpid(),
         channel=channel,
         cpu_seconds=lambda: 0.0,
         memory_bytes=lambda: 0,
