@@ -42,7 +42,7 @@ def command(course: Path | None) -> int:
         *_isolation(found),
     ]
     terminal.say(*lines)
-    return 3 if found.leak else 0
+    return 3 if found.leak or found.user_fault else 0
 
 
 def _isolation(found: Confinement) -> Iterator[str]:
@@ -55,10 +55,12 @@ def _isolation(found: Confinement) -> Iterator[str]:
     if found.measures:
         yield from (f"  - {measure}" for measure in found.measures)
         yield "  - self-test passed: hidden checks, sockets and signals cannot be reached"
+        yield "  - self-test passed: Python, its libraries and the course's data can be read"
     else:
         yield f"  - no sandbox: {found.unavailable}"
         if user := os.environ.get("GRADER_STUDENT_USER"):
             yield f"  - runs as the user {user}: only files closed to that user are protected"
+            yield "  - self-test passed: that user can read Python, but not the hidden checks"
         else:
             yield "  - files and the network are NOT protected: grade only code that you trust"
     yield "  - a separate process, with limits on CPU time, memory and output"

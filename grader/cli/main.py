@@ -83,9 +83,14 @@ def grade() -> None:
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() != "utf-8" and not sys.flags.utf8_mode:
+        # The grader's other processes read file names as UTF-8, so this one must do the same.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+    # Windows would write to a pipe or a file in an old code page.
+    encoding = None if "PYTHONIOENCODING" in os.environ else "utf-8"
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # show the code of a character that is missing
-            stream.reconfigure(errors="backslashreplace")
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
     if os.name == "nt" and sys.stdout.isatty():
         os.system("")  # turns escape codes on in an older console
     try:

@@ -10,6 +10,14 @@ from grader.model.sources import Sources, Trace
 from grader.model.statuses import Status, Stop, StopReason
 
 _ENDLESS_LOOP = "Look for a loop that never ends, or for work that is done many times."
+_WINDOWS_CRASHES = {  # by exit status
+    0xC0000005: "an access violation, as endless recursion can",
+    0xC00000FD: "a stack overflow, as endless recursion can",
+    0xC000001D: "an illegal instruction",
+    0xC0000094: "a division by zero",
+    0xC0000374: "damaged memory",
+    0xC0000409: "it was aborted",
+}
 _ADVICE = {
     StopReason.CPU_TIME: _ENDLESS_LOOP,
     StopReason.CLOCK_TIME: _ENDLESS_LOOP,
@@ -62,6 +70,8 @@ def action_of(stop: Stop) -> str:
 
 
 def how_it_ended(exit_status: int) -> str:
+    if exit_status in _WINDOWS_CRASHES:
+        return f"crashed Python ({_WINDOWS_CRASHES[exit_status]})"
     if exit_status >= 0:
         return "ended its own process"
     try:

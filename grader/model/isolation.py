@@ -13,6 +13,7 @@ class Confinement(Struct, frozen=True, tag=True):
     measures: list[str] = []  # empty if there is no sandbox
     unavailable: str | None = None  # why there is no sandbox, if one was wanted
     leak: str | None = None  # something forbidden that the self-test was able to do
+    user_fault: str | None = None  # why GRADER_STUDENT_USER cannot be used, in whole sentences
 
     def require(self, wanted: str) -> str:
         """Return the isolation in force, "sandbox" or "process". `wanted` may also be "auto".
@@ -26,6 +27,8 @@ class Confinement(Struct, frozen=True, tag=True):
                 "lead to, out of Python's library folders. Or pass --isolation process to grade "
                 "without protection."
             )
+        if self.user_fault:
+            raise GraderError(f"{self.user_fault} Nothing is graded until then.")
         if wanted == "sandbox" and not self.measures:
             raise UsageError(
                 f"There is no sandbox here: {self.unavailable}. Without a sandbox, a student's "

@@ -3,7 +3,10 @@
 - The trusted process runs `launch`, `processes`, `folders`, `watchdog` and `stack_dump`.
 - The student's process confines itself before it loads any of the student's code. It runs
   `resources` on every system. On Linux it also runs `linux` (which combines `landlock` and
-  `seccomp`) or `other_user`. The fork server prepares those rules once, for all its children.
+  `seccomp`) or `other_user`. The fork server prepares those rules once, for all its children, and
+  tries them with `self_test`.
+- The trusted process tells the machine's faults from the student's with `cores`, `incidents` and
+  `witness`.
 
 The *lifeline* is a pipe that the trusted process closes to ask the student's process to exit. The
 *stack dump* is a file in which the student's process then writes which lines it was running.
@@ -37,3 +40,4 @@ class ServerReport(TypedDict, total=False):
     measures: list[str]
     leak: str | None
     unavailable: str
+    user_fault: str | None

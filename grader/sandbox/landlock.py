@@ -12,6 +12,7 @@ import py_landlock as landlock
 from py_landlock import AccessFs
 
 from grader.sandbox import Unavailable
+from grader.sandbox.self_test import some_file
 
 _READ = AccessFs.READ_FILE | AccessFs.READ_DIR
 # Links, pipes, sockets and devices are not allowed, because the checks open these files.
@@ -66,8 +67,9 @@ class FileRules:
         )
         libraries = set(map(os.path.realpath, _libraries()))
         hidden = [os.path.realpath(path) for path in (*private, *_other_installations())]
-        for library in libraries:
-            for path, rights in _around(library, hidden):
+        self._libraries = [list(_around(library, hidden)) for library in sorted(libraries)]
+        for library in self._libraries:
+            for path, rights in library:
                 self._allow(path, rights)
         for path in readable:
             self._allow(path, _READ)
@@ -76,6 +78,13 @@ class FileRules:
 
     def enter(self) -> None:
         landlock.restrict_self(self._rules, None)
+
+    def samples(self) -> list[str | None]:
+        """Return a file that the rules allow from each folder of libraries."""
+        return [
+            some_file(path for path, rights in library if rights == _READ)
+            for library in self._libraries
+        ]
 
     def _allow(self, path: str, rights: AccessFs) -> None:
         try:

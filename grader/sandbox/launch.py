@@ -59,7 +59,7 @@ class Launcher:
                 "code": self.folders.code,
                 "work": self.folders.work,
                 "confine": confine,
-                "private": list(private) if confine else [],
+                "private": list(private) if confine or self._user else [],
                 "readable": list(readable),
                 "user": self._user.pw_name if self._user else None,
             }

@@ -5,21 +5,41 @@ from __future__ import annotations
 import ctypes
 import os
 import socket
-from collections.abc import Callable, Iterator
-from functools import partial
+import tempfile
+from collections.abc import Callable
 from typing import Any
 
-from grader.model.statuses import KILLED_STATUSES
 from grader.sandbox import PR_SET_NO_NEW_PRIVS, Unavailable
 from grader.sandbox.landlock import FileRules
 from grader.sandbox.seccomp import SyscallRules
+from grader.sandbox.self_test import (
+    Attempts,
+    first_that,
+    in_a_child,
+    python_files,
+    reading,
+    secrets,
+    succeeds,
+)
 
 _CAPABILITY_VERSION_3 = 0x20080522
-_MOST_TRIED = 100  # files of one folder, in the self-test
+_NO_EFFECT = (
+    "in its self-test, a confined process could not {}, although a rule allows that. Landlock's "
+    "rules have no effect on some shared folders, such as /mnt/c in WSL2 and the folders that "
+    "Docker Desktop mounts. Keep Python, its libraries, the course and TMPDIR on Linux's own disk"
+)
+_CLOSED = (
+    "in its self-test, a confined process could not {}, because the sandbox takes away root's "
+    "special rights. Open that file and the folders above it to all users, or run `grade` as "
+    "their owner"
+)
 
 
 class Sandbox:
-    """All the Linux restrictions. The fork server builds them, and each child enters them."""
+    """All the Linux restrictions. The fork server builds them, and each child enters them.
+
+    The first of the `readable` paths is the folder for the student's code.
+    """
 
     def __init__(
         self, readable: list[str], writable: str, private: list[str], version: int | None = None
@@ -27,7 +47,7 @@ class Sandbox:
         self._libc = ctypes.CDLL(None, use_errno=True)
         self._files = FileRules(readable, writable, private, version)
         self._syscalls = SyscallRules(self._libc, ["truncate"] if self._files.version >= 3 else [])
-        self._writable, self._private = writable, private
+        self._readable, self._writable, self._private = readable, writable, private
         self._no_capabilities = (
             (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION_3, 0),
             (ctypes.c_uint32 * 6)(),
@@ -35,9 +55,7 @@ class Sandbox:
 
     def enter(self) -> None:
         """Confine this process permanently. The process must have only one thread."""
-        libc = self._libc
-        if libc.prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) or libc.capset(*self._no_capabilities):
-            raise Unavailable(f"privileges cannot be dropped ({os.strerror(ctypes.get_errno())})")
+        self._drop_privileges()
         self._files.enter()
         self._syscalls.enter()
         # seccomp cannot see paths, so these are denied everywhere, which would break `shutil.copy`.
@@ -58,36 +76,44 @@ class Sandbox:
         ]
 
     def self_test(self) -> str | None:
-        """Let a confined child try forbidden actions. Return the first that worked, if any."""
-        attempts = list(self._forbidden())
-        reading, writing = os.pipe()
-        pid = os.fork()
-        if not pid:
-            try:
-                self.enter()
-                leak = next((name for name, attempt in attempts if _succeeds(attempt)), "")
-                os.write(writing, b"+" + os.fsencode(leak))
-            except Exception as error:
-                os.write(writing, b"-" + os.fsencode(str(error)))
-            finally:
-                os._exit(0)
-        os.close(writing)
-        with open(reading, "rb") as pipe:
-            answer = os.fsdecode(pipe.read())
-        if os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]) in KILLED_STATUSES:
-            raise ChildProcessError
-        if not answer.startswith("+"):
-            raise Unavailable(answer[1:] or "a confined process did not survive")
-        return answer[1:] or None
+        """Return the first forbidden thing that a confined child could do, if any.
 
-    def _forbidden(self) -> Iterator[tuple[str, Callable[[], object]]]:
-        for file in dict.fromkeys(f for folder in self._private for f in _secrets(folder)):
-            yield f"read {file}", partial(os.open, file, os.O_RDONLY | os.O_NONBLOCK)
+        Raises Unavailable if that child could not do what the student's code needs.
+        """
+        forbidden, python = self._forbidden(), reading(python_files())
+        with tempfile.NamedTemporaryFile(dir=self._readable[0]) as code:
+            needed = reading([code.name, *self._files.samples(), *self._readable[1:]])
+            probe = os.path.join(self._writable, "self-test")
+            needed[f"write in {self._writable}"] = lambda: (os.mkdir(probe), os.rmdir(probe))
+
+            def test() -> tuple[str | None, str | None]:
+                self._drop_privileges()
+                closed = first_that(False, python | reading([code.name]))
+                allowed = {name: each for name, each in needed.items() if succeeds(each)}
+                self.enter()
+                lost = first_that(False, python | allowed)
+                why = _CLOSED.format(closed) if closed else lost and _NO_EFFECT.format(lost)
+                return first_that(True, forbidden), why
+
+            leak, obstacle = in_a_child(test)
+        if obstacle and not leak:
+            raise Unavailable(obstacle)
+        return leak
+
+    def _drop_privileges(self) -> None:
+        libc = self._libc
+        if libc.prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) or libc.capset(*self._no_capabilities):
+            raise Unavailable(f"privileges cannot be dropped ({os.strerror(ctypes.get_errno())})")
+
+    def _forbidden(self) -> Attempts:
         outside = os.path.join(os.path.dirname(self._writable), "self-test")
-        yield "write outside its scratch folder", lambda: os.mkdir(outside)
-        yield "read another process's environment", lambda: open(f"/proc/{os.getppid()}/environ")  # noqa: SIM115
-        yield "create a socket", socket.socket
-        yield "signal another process", lambda: os.kill(os.getppid(), 0)
+        environment = f"/proc/{os.getpid()}/environ"
+        return reading(file for folder in self._private for file in secrets(folder)) | {
+            "write outside its scratch folder": lambda: os.mkdir(outside),
+            "read another process's environment": lambda: open(environment),
+            "create a socket": socket.socket,
+            "signal another process": lambda: os.kill(os.getppid(), 0),
+        }
 
     def _ignored_in_scratch(self, function: Callable[..., None]) -> Callable[..., None]:
         def attempt(path: Any, *args: Any, **kwargs: Any) -> None:
@@ -99,28 +125,3 @@ class Sandbox:
                     raise
 
         return attempt
-
-
-def _secrets(folder: str) -> Iterator[str]:
-    """Yield files for the self-test: many from a course's secret folders, one from any other."""
-    is_of_a_course = os.path.basename(folder) in ("hidden", "solutions")
-    for root, folders, names in os.walk(folder):
-        if "pyvenv.cfg" in names:  # the grader may be running from this virtual environment
-            folders.clear()
-            continue
-        for name in names[:_MOST_TRIED]:
-            file = os.path.join(root, name)
-            if is_of_a_course:
-                yield file
-            # A student's link to a library must not stop the grading of the class.
-            elif name.endswith(".py") and not os.path.islink(file):
-                yield file
-                return
-
-
-def _succeeds(attempt: Callable[[], object]) -> bool:
-    try:
-        attempt()
-    except OSError:
-        return False
-    return True

@@ -10,6 +10,14 @@ from contextlib import suppress
 
 from grader.sandbox import PR_SET_NO_NEW_PRIVS, PR_SET_PDEATHSIG, Unavailable
 from grader.sandbox.seccomp import SyscallRules
+from grader.sandbox.self_test import (
+    first_that,
+    in_a_child,
+    is_of_a_course,
+    python_files,
+    reading,
+    secrets,
+)
 
 
 class OtherUser:
@@ -22,6 +30,25 @@ class OtherUser:
         # If seccomp is available, it keeps links out of the folders that the checks read as root.
         with suppress(Unavailable):
             self._syscalls = SyscallRules(self._libc)
+
+    def self_test(self, private: list[str], temporary: str) -> str | None:
+        """Say what is wrong, if this user can read the course's secrets or cannot run Python."""
+        hidden = reading(file for each in filter(is_of_a_course, private) for file in secrets(each))
+        needed = reading(python_files())
+        needed[f"enter {temporary}"] = lambda: os.chdir(temporary)
+
+        def test() -> tuple[str | None, str | None]:
+            self.enter()
+            return first_that(True, hidden), first_that(False, needed)
+
+        leak, lack = in_a_child(test)
+        start = f"GRADER_STUDENT_USER failed its self-test: the user {self._user.pw_name} could"
+        if leak:
+            return f"{start} {leak}. Close the course's folder to that user with `chmod 700`."
+        return lack and (
+            f"{start} not {lack}, so right answers would fail. Open it and the folders above it to "
+            "that user with `chmod o+rX`, or move it to a folder such as /opt."
+        )
 
     def enter(self) -> None:
         os.setgroups([])

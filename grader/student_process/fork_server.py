@@ -40,6 +40,8 @@ def main(settings_json: str) -> NoReturn:
         from grader.sandbox.other_user import OtherUser
 
         sandbox = OtherUser(settings["user"])
+        temporary = os.path.dirname(os.path.dirname(settings["work"]))
+        report["user_fault"] = sandbox.self_test(settings["private"], temporary)
     children: dict[socket.socket, int] = {}
     highest = 32  # above what this process has opened for itself
     try:

@@ -43,7 +43,8 @@ def serve_checks(
 
 def spawned(stack_dump: str, code: str) -> NoReturn:
     """Start as a new interpreter, whose three standard streams are the pipes."""
-    serve_checks(os.dup(0), os.dup(1), os.dup(2), os.open(stack_dump, os.O_WRONLY), code)
+    with open(stack_dump, "wb") as file:  # `os.open` would change the line ends on Windows
+        serve_checks(os.dup(0), os.dup(1), os.dup(2), file.fileno(), code)
 
 
 def _exit_when_asked(end: StudentEnd, lifeline: int, stack_dump: int) -> None:

@@ -6,6 +6,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import re
 import shutil
@@ -68,7 +69,10 @@ def write_verbatim(text: str, *, err: bool = False) -> None:
     colour = False if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb" else None
     try:
         click.echo(text, stream, nl=False, color=colour)
-    except BrokenPipeError:  # the reader has gone away, as `head` does
+    except OSError as error:
+        # The reader may have gone away, as `head` does. Windows reports that as EINVAL.
+        if error.errno not in (errno.EPIPE, errno.EINVAL):
+            raise
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
