@@ -95,6 +95,8 @@ def remove_folder(folder: str) -> None:
 
 def _in_memory() -> str | None:
     """Return a folder in memory, if one has room. Removing folders from a disk is slow."""
+    if os.name == "nt":
+        return None
     with suppress(OSError):
         is_roomy = shutil.disk_usage(_MEMORY_FOLDER).free > 16 * SCRATCH_BYTES
         if is_roomy and os.access(_MEMORY_FOLDER, os.W_OK) and "TMPDIR" not in os.environ:
