@@ -18,6 +18,9 @@ from typing import TypedDict
 PR_SET_PDEATHSIG = 1
 PR_SET_NO_NEW_PRIVS = 38
 
+# A forked process sends this in place of a number if it fails before any of the student's code.
+NOT_SET_UP = b"not set up"
+
 
 class Unavailable(Exception):
     """This machine lacks something that the sandbox needs. The message says what is missing."""

@@ -83,8 +83,8 @@ class Sandbox:
         forbidden, python = self._forbidden(), reading(python_files())
         with tempfile.NamedTemporaryFile(dir=self._readable[0]) as code:
             needed = reading([code.name, *self._files.samples(), *self._readable[1:]])
-            probe = os.path.join(self._writable, "self-test")
-            needed[f"write in {self._writable}"] = lambda: (os.mkdir(probe), os.rmdir(probe))
+            work = self._writable
+            needed[f"write in {work}"] = lambda: tempfile.TemporaryFile(dir=work).close()
 
             def test() -> tuple[str | None, str | None]:
                 self._drop_privileges()

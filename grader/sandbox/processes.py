@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, TypeVar
 from grader.model import machine
 from grader.model.limits import MESSAGE_BYTES
 from grader.model.statuses import KILLED_STATUSES
-from grader.sandbox import incidents
+from grader.sandbox import NOT_SET_UP, incidents
 from grader.sandbox.cores import proc_file
 from grader.sandbox.folders import StudentFolders
 from grader.util.channel import Channel
@@ -156,7 +156,8 @@ class Forked(Process):
         with theirs:
             pipes = [requests, replies, lifeline, self._stack_dump, theirs.fileno()]
             socket.send_fds(self._server, [b"fork"], pipes)
-        answer = int(self._control.recv(32) or -errno.EPIPE)
+        message = self._control.recv(32)
+        answer = -errno.EAGAIN if message == NOT_SET_UP else int(message or -errno.EPIPE)
         if answer < 0:  # the server has gone, or could not fork
             raise OSError(-answer, os.strerror(-answer))
         return answer
@@ -164,7 +165,11 @@ class Forked(Process):
     def _reap(self) -> int:
         with self._control, suppress(OSError, ValueError):
             self._control.shutdown(socket.SHUT_WR)
-            return int(self._control.recv(32))
+            if (message := self._control.recv(32)) == NOT_SET_UP:
+                cause = machine.exhausted("a new process could not be set up")
+                incidents.note(cause, is_certain=not self.others_running())
+                message = self._control.recv(32)
+            return int(message)
         incidents.note(machine.KILLED)  # the server has gone, and took its children with it
         return -signal.SIGKILL
 

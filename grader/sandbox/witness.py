@@ -33,7 +33,7 @@ class Witness:
 
         def watched(job: Job) -> None:
             enough = SCRATCH_BYTES + 2 * SCRATCH_FILE_BYTES
-            self._had_room = self._has_room(enough, SCRATCH_FILES + _LAST_FILES)
+            self._had_room = _has_room(self._folders.root, enough, SCRATCH_FILES + _LAST_FILES)
             grade(job)
 
         return watched
@@ -49,16 +49,21 @@ class Witness:
         self._send(event)
 
     def _is_disk_full(self) -> bool:
-        # A file that did not fit may be deleted by now, so a nearly full disk counts too.
-        return not (self._has_room(SCRATCH_FILE_BYTES, _LAST_FILES) or self._folders.overflows())
+        return is_nearly_full(self._folders.root) and not self._folders.overflows()
 
-    def _has_room(self, size: int, files: int) -> bool:
-        with suppress(OSError, AttributeError):  # Windows has no `statvfs`
-            if shutil.disk_usage(self._folders.root).free < size:
-                return False
-            disk = os.statvfs(self._folders.root)
-            return not disk.f_files or disk.f_favail >= files
-        return True
+
+def is_nearly_full(folder: str) -> bool:
+    """Tell whether a write could have failed. The file that did not fit may be deleted by now."""
+    return not _has_room(folder, SCRATCH_FILE_BYTES, _LAST_FILES)
+
+
+def _has_room(folder: str, size: int, files: int) -> bool:
+    with suppress(OSError, AttributeError):  # Windows has no `statvfs`
+        if shutil.disk_usage(folder).free < size:
+            return False
+        disk = os.statvfs(folder)
+        return not disk.f_files or disk.f_favail >= files
+    return True
 
 
 def _is_a_failure(event: JobEvent) -> bool:

@@ -57,12 +57,12 @@ def main(settings_json: str) -> NoReturn:
                 if not message:
                     break
                 highest = max(highest, *pipes)
-                control = socket.socket(fileno=pipes.pop())
+                control = socket.socket(fileno=pipes[-1])
                 try:
                     answer = children[control] = _fork(pipes, highest, settings["code"], sandbox)
                 except OSError as error:
                     answer = -(error.errno or errno.EAGAIN)
-                for pipe in pipes:
+                for pipe in pipes[:-1]:
                     os.close(pipe)
                 with suppress(OSError):
                     control.send(b"%d" % answer)
@@ -104,8 +104,8 @@ def _fork(pipes: list[int], highest: int, code: str, sandbox: Sandbox | OtherUse
         for descriptor in range(3, highest + 1):
             if descriptor not in pipes:
                 os.closerange(descriptor, descriptor + 1)
-        requests, replies, lifeline, stack_dump = pipes
-        serve_checks(requests, replies, lifeline, stack_dump, code)
+        requests, replies, lifeline, stack_dump, control = pipes
+        serve_checks(requests, replies, lifeline, stack_dump, code, control)
     finally:
         os._exit(70)
 

@@ -10,6 +10,7 @@ from contextlib import suppress
 from typing import NoReturn
 
 from grader.model.limits import MESSAGE_BYTES
+from grader.sandbox import NOT_SET_UP
 from grader.student_process import own_signals
 from grader.student_process.student_end import StudentEnd
 from grader.util.channel import Channel
@@ -21,9 +22,17 @@ _THREAD_STACK_BYTES = 2 * 1024 * 1024
 
 
 def serve_checks(
-    requests: int, replies: int, lifeline: int, stack_dump: int, code: str
+    requests: int,
+    replies: int,
+    lifeline: int,
+    stack_dump: int,
+    code: str,
+    control: int | None = None,
 ) -> NoReturn:
-    """Answer the trusted process until that process closes the lifeline."""
+    """Answer the trusted process until that process closes the lifeline.
+
+    A failure to set up is reported on `control`, which the student's code never gets.
+    """
     try:
         nothing = os.open(os.devnull, os.O_RDWR)
         for standard in (0, 1, 2):
@@ -36,8 +45,14 @@ def serve_checks(
         own_signals.install()
         set_limit = sys.setrecursionlimit
         sys.setrecursionlimit = lambda limit, /: set_limit(min(limit, _DEEPEST_RECURSION))
+        if control is not None:
+            os.close(control)
+            control = None
         end.serve()
     finally:
+        if control is not None:
+            with suppress(OSError):
+                os.write(control, NOT_SET_UP)
         os._exit(70)
 
 

@@ -6,9 +6,10 @@ import queue
 from typing import NoReturn
 
 from grader.check_process.parent import Parent
-from grader.model.machine import MachineError
-from grader.model.matches import Bot, MatchRequest, RefereeSetup
+from grader.model.machine import MachineError, full_disk
+from grader.model.matches import Bot, MatchRequest, MatchResult, RefereeSetup
 from grader.sandbox import incidents
+from grader.sandbox.witness import is_nearly_full
 
 _GRACE_SECONDS = 2
 
@@ -31,4 +32,7 @@ def _referee(parent: Parent) -> None:
         reply = match.try_import(request) if isinstance(request, Bot) else match.play(request)
         if incident := incidents.take():
             raise MachineError(incident.cause)
+        folder = launchers[0].folders.root  # it is empty by now, so no bot has filled it
+        if isinstance(reply, MatchResult) and reply.forfeit and is_nearly_full(folder):
+            raise MachineError(full_disk(folder))
         parent.channel.send(reply)
