@@ -11,7 +11,7 @@ from support.cases import once
 pytestmark = pytest.mark.slow
 
 SUITES = ROOT / "tests" / "data" / "suites"
-SUITE_NAMES = ["functions", "classes", "world", "package"]
+SUITE_NAMES = ["functions", "classes", "world", "package", "ordinary"]
 MODES = ["guarded", "direct"]
 VERSIONS = ["right", "also-right", *generated_programs.FLAWS]
 
@@ -38,12 +38,17 @@ def plain_verdicts(folder):
 
 
 def graded(course, submission, mode):
-    """Return {file's name::test's name: check} for every exercise of the course."""
+    """Return {file's name::test's name: check} for every exercise of the course.
+
+    If a file could not be collected, the file's name stands for all of its checks.
+    """
     settings = f'format = 1\ntitle = "A course"\ndirect = {str(mode == "direct").lower()}\n'
     write_files(course, {"exercises/course.toml": settings})
     found = {}
     for exercise in grade_json("--course", course, "--submission", submission)["exercises"]:
-        assert exercise["checks"], exercise["notes"]
+        if not exercise["checks"]:
+            [file] = (course / "exercises" / exercise["name"]).rglob("*test*.py")
+            found[file.name] = {"status": "fault", "message": "\n".join(exercise["notes"])}
         for check in exercise["checks"]:
             assert check["direct"] == (mode == "direct")
             file, *_, name = check["id"].removeprefix("hidden/").split("::")
@@ -51,14 +56,15 @@ def graded(course, submission, mode):
     return found
 
 
-def differences(expected, found):
+def differences(expected, found, may_refuse=False):
     """Describe each check whose verdict is not pytest's. Return "" if there is none."""
-    absent = {"status": "fault", "message": "It was not reported."}
-    lines = [f"{name}: pytest has no such test" for name in found.keys() - expected.keys()]
+    lines = [f"{name}: not in pytest" for name in found.keys() - expected.keys() if "::" in name]
     for name, passes in expected.items():
-        check = found.get(name, absent)
-        if (check["status"] == "passed") != passes or check["status"] == "fault":
-            lines.append(f"{name}: {check['status']}: {check['message']}")
+        check = found.get(name) or found[name.partition("::")[0]]
+        status, message = check["status"], check["message"]
+        is_refused = may_refuse and status != "passed" and "`direct" in message
+        if ((status == "passed") != passes or status == "fault") and not is_refused:
+            lines.append(f"{name}: {status}: {message}")
     return "\n".join(lines)
 
 
@@ -67,15 +73,19 @@ def run_suite(suite, wrong, folder):
     checks = {path.name: path.read_bytes() for path in (SUITES / suite).glob("*.py")}
     flag = f"WRONG = {wrong}".encode()
     answer = {name: code.replace(b"WRONG = False", flag) for name, code in stubs.items()}
-    course = make_course(
-        folder / "course",
-        stubs | given | {f"hidden/{name}": code for name, code in checks.items()},
-        settings=f"given = {list(given)}\n[limits]\ncpu_seconds = 10",
-        student_files=sorted({name.split("/")[0] for name in stubs}),
-    )
-    submission = write_files(folder / "work" / "task", answer).parent
+    # A file that is refused stops its whole exercise, so each of those files gets its own.
+    for number, files in enumerate([[name] for name in checks] if suite == "beyond" else [checks]):
+        make_course(
+            folder / "course",
+            stubs | given | {f"hidden/{name}": checks[name] for name in files},
+            settings=f"given = {list(given)}\n[limits]\ncpu_seconds = 10",
+            name=f"task-{number}",
+            student_files=sorted({name.split("/")[0] for name in stubs}),
+        )
+        write_files(folder / "work" / f"task-{number}", answer)
     expected = plain_verdicts(write_files(folder / "plain", answer | given | checks))
-    return {"pytest": expected} | {mode: graded(course, submission, mode) for mode in MODES}
+    found = {mode: graded(folder / "course", folder / "work", mode) for mode in MODES}
+    return {"pytest": expected} | found
 
 
 def run_generated(folder, first_seed=0):
@@ -103,10 +113,15 @@ def suite(request, wrong, tmp_path_factory):
     return once(tmp_path_factory, name, lambda folder: run_suite(request.param, wrong, folder))
 
 
+@pytest.fixture(scope="module")
+def beyond(wrong, tmp_path_factory):
+    return once(tmp_path_factory, f"beyond-{wrong}", lambda f: run_suite("beyond", wrong, f))
+
+
 @pytest.fixture(scope="module", params=VERSIONS)
 def generated(request, tmp_path_factory):
     """The verdicts on one version of the generated program."""
-    prefix = f"test_{request.param.replace('-', '_')}.py::"
+    prefix = f"test_{request.param.replace('-', '_')}.py"
     return {"version": request.param} | {
         way: {name: verdict for name, verdict in verdicts.items() if name.startswith(prefix)}
         for way, verdicts in once(tmp_path_factory, "generated", run_generated).items()
@@ -117,6 +132,16 @@ def generated(request, tmp_path_factory):
 def test_same_verdicts(suite, mode):
     different = differences(suite["pytest"], suite[mode])
     assert not different, different
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_what_proxies_cannot_do_is_refused_and_works_when_direct(beyond, mode):
+    different = differences(beyond["pytest"], beyond[mode], may_refuse=mode == "guarded")
+    assert not different, different
+
+
+def test_the_hard_checks_tell_right_from_wrong(beyond, wrong):
+    assert set(beyond["pytest"].values()) == {not wrong}
 
 
 def test_a_suite_tells_right_from_wrong(suite, wrong):

@@ -1,0 +1,8 @@
+class Vehicle:
+    built = 0
+
+    def __init__(self):
+        Vehicle.built += 1
+
+    def sound(self):
+        return "brum"

@@ -1,0 +1,4 @@
+WRONG = False
+
+name = input("Name? ")
+print(f"Hello, {name.lower() if WRONG else name}!")

@@ -1,0 +1,2 @@
+-- WRONG = False
+SELECT name FROM pupils;

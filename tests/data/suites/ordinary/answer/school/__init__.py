@@ -1,0 +1,1 @@
+from .average import average

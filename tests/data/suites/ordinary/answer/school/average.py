@@ -1,0 +1,5 @@
+WRONG = False
+
+
+def average(scores):
+    return sum(scores) / (len(scores) + WRONG)
