@@ -183,7 +183,8 @@ def test_a_table_that_was_left_alone_is_not_sent_back(table):
     "value",
     [
         pd.Timestamp("2026-10-25 02:30:00.000000001"),
-        pd.Timestamp(2026, 10, 25, 2, 30, tzinfo=ZONES[1], fold=1),
+        pd.Timestamp("2026-10-25 01:30Z").tz_convert(ZONES[1]),  # the second 02:30 of that day
+        pd.Timestamp("2026-01-01", tz="Asia/Tokyo"),
         pd.Timestamp("2026-01-01", tz=tz.tzoffset("There", 3600)),
         pd.Timestamp("2026-01-01", tz=tz.tzutc()),
         pd.Timestamp("1066-10-14").as_unit("s"),
@@ -247,7 +248,7 @@ def table():
         (table, "value.columns = ['A', 'B', 'C']"),
         (table, "value.index.name = 'row'"),
         (table, "value['c'][0].append(9)"),
-        (lambda: table()["a"], "value.sort_values(inplace=True)"),
+        (lambda: table()["a"].copy(), "value.sort_values(inplace=True)"),
         (lambda: table()["a"], "value.name = None"),
         (lambda: table().columns, "value.name = 'field'"),
         (lambda: pd.DatetimeIndex(["2026-01-01"]), "value.freq = 'D'"),

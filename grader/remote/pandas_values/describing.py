@@ -41,7 +41,7 @@ def parts_of(value: Any) -> Parts:
     try:
         return (msgpack.encode(record), *loose)
     except (OverflowError, UnicodeEncodeError):
-        _refuse("such a large number or such a name")
+        _refuse("a number past 64 bits or text that is not valid Unicode")
 
 
 def _record(value: Any, loose: list[Any]) -> records.Record:
@@ -116,8 +116,7 @@ def _array(array: Any, loose: list[Any]) -> records.Array:
         values = array.to_numpy(dtype.numpy_dtype, na_value=dtype.numpy_dtype.type(0))
         return records.Nullables(_numbers(values), array.isna().tobytes())
     if type(dtype) is pd.StringDtype:
-        loose += array.to_numpy(object, na_value=None).tolist()
-        return records.Texts(_text_type(dtype), len(array))
+        return _texts(array)
     if cls is pd.arrays.PeriodArray:
         return _periods(array)
     if cls is pd.arrays.IntervalArray:
@@ -141,6 +140,13 @@ def _numbers(array: Any) -> records.Numbers:
     if array.dtype.hasobject or array.ndim != 1:
         _refuse(f"this array of the dtype {array.dtype}")
     return records.Numbers(_numpy_type(array.dtype), array.tobytes())
+
+
+def _texts(array: Any) -> records.Texts:
+    cells = array.to_numpy(object, na_value=None).tolist()
+    if not set(map(type, cells)) <= {str, np.str_, type(None)}:
+        _refuse("text of a subclass of str")
+    return records.Texts(_text_type(array.dtype), [c if c is None else str(c) for c in cells])
 
 
 def _periods(array: Any) -> records.Periods:

@@ -190,12 +190,10 @@ class Nullables(Record):
 
 class Texts(Record):
     dtype: TextType
-    count: Count
+    cells: list[str | None]
 
     def build(self, loose: Loose) -> Any:
-        cells = _take(loose, self.count)
-        _require(all(cell is None or issubclass(type(cell), str) for cell in cells))
-        return pd.array(cells, self.dtype.build(loose))
+        return pd.array(self.cells, self.dtype.build(loose))
 
 
 class ZonedTimes(Record):
@@ -429,7 +427,7 @@ def _codes(record: Numbers, choices: Any) -> Any:
 
 
 def _set_frequency(index: Any, frequency: Any) -> None:
-    # The public setter makes every date again to compare them, which can take without end.
+    # The public setter makes every date again to compare them, which can take very long.
     # The private field is on the index since pandas 3.1, and was on its array before.
     if type(index) in (pd.DatetimeIndex, pd.TimedeltaIndex):
         (index if hasattr(index, "_freq") else index.array)._freq = frequency
