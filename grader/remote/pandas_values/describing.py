@@ -88,13 +88,17 @@ def _table(table: Any, loose: list[Any]) -> records.Table:
 
 
 def _index(index: Any, loose: list[Any]) -> records.Index:
-    cls = type(index)
-    if cls not in INDEXES:
-        _refuse(f"an index of the class {cls.__name__}")
-    if cls is pd.MultiIndex:
-        levels = [_index(level, loose) for level in index.levels]
-        loose.extend(index.names)
+    if type(index) is pd.MultiIndex:
+        named = zip(index.levels, index.names, strict=True)
+        levels = [_single_index(level.rename(name), loose) for level, name in named]
         return records.MultiIndex(levels, [_numbers(codes) for codes in index.codes])
+    return _single_index(index, loose)
+
+
+def _single_index(index: Any, loose: list[Any]) -> records.RangeIndex | records.FlatIndex:
+    cls = type(index)
+    if cls not in INDEXES or cls is pd.MultiIndex:
+        _refuse(f"an index or a level of the class {cls.__name__}")
     if cls is pd.RangeIndex:
         if range(index.start, index.stop, index.step)[records.LONGEST_RANGE :]:
             _refuse("such a long RangeIndex")

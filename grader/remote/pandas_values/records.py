@@ -260,15 +260,15 @@ class FlatIndex(Record):
 
 
 class MultiIndex(Record):
-    levels: list[Index]
+    levels: list[RangeIndex | FlatIndex]
     codes: list[Numbers]
 
     def build(self, loose: Loose) -> Any:
         levels = [level.build(loose) for level in self.levels]
         codes = [_codes(each, level) for each, level in zip(self.codes, levels, strict=True)]
         _require(len(set(map(len, codes))) == 1)
+        names = [level.name for level in levels]
         # pandas's own check would change the codes of a level that holds NaN.
-        names = _take(loose, len(levels))
         return pd.MultiIndex(levels, codes, names=names, verify_integrity=False)
 
 
