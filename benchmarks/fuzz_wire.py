@@ -48,12 +48,14 @@ RESULTS = [
     *(Point, int, len, iter([1]), type("Text", (str,), {})("a"), OSError(2, "No", "file")),
     *(ExceptionGroup("many", [KeyError(1)]), UnicodeDecodeError("utf-8", b"a", 0, 1, "why")),
 ]
+KEPT = []  # what the student's code keeps becomes live
 ACTIONS = [
     lambda items, thing: items.append(items),
     lambda items, thing: thing.echo([1], key=items),
     lambda items, thing: setattr(thing, "size", dir(thing)),
     lambda items, thing: (thing, len(thing)),
     lambda items, thing: 1 / 0,
+    lambda items, thing: KEPT.append(items) or thing.echo(items),
 ]
 NOTICES = [("print", [1, b"a\xc3"]), ("log", ["name", 30, "text", True])]
 
@@ -73,11 +75,11 @@ class TrustedEnd(RestrictedEnd):
 
     def __init__(self, channel):
         super().__init__(channel, (), CheckLog())
-        self.notices = {"print": relays.PrintRelay().write, "log": relays.log}
+        self.notices |= {"print": relays.PrintRelay().write, "log": relays.log}
 
     def request(self, operation, handle, args):
-        packed, packer = self.pack_arguments(args)
-        self.send((operation, handle, packed))
+        data, packer = self.encode_request(operation, handle, args, is_aside=False)
+        self.write(data)
         return self.reply_from(self.channel.receive(), packer)[1]
 
 
@@ -98,10 +100,12 @@ class HonestEnd(Conversation):
         except Exception as error:
             return RAISE, error
 
-    def send(self, message):
-        self.channel.send(message)
-        with suppress(OverflowError, UnicodeEncodeError):
-            self.messages.append(msgpack.decode(msgpack.encode(message)))
+    def write(self, data):
+        super().write(data)
+        while data:
+            end = _HEADER.size + _HEADER.unpack_from(data)[1]
+            self.messages.append(Raw(bytes(data[_HEADER.size : end])))
+            data = data[end:]
 
     def serve(self):
         with suppress(EOFError):

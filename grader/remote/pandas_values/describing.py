@@ -9,28 +9,43 @@ from __future__ import annotations
 import re
 import warnings
 from datetime import timedelta, timezone
+from functools import cache
 from typing import Any, NoReturn
-from zoneinfo import ZoneInfo
 
-import numpy as np
-import pandas as pd  # type: ignore[import-untyped]
 from msgspec import msgpack
 
 from grader.remote.pandas_values import records
+from grader.remote.pandas_values.libraries import np, pd
 from grader.remote.plain import CannotCross, Parts
 
-TABLES = {pd.DataFrame, pd.Series}
-INDEXES = {
-    *(pd.Index, pd.RangeIndex, pd.MultiIndex, pd.CategoricalIndex, pd.IntervalIndex),
-    *(pd.DatetimeIndex, pd.TimedeltaIndex, pd.PeriodIndex),
-}
-_NULLABLE_ARRAYS = (pd.arrays.BooleanArray, pd.arrays.IntegerArray, pd.arrays.FloatingArray)
-ARRAYS = {
-    *_NULLABLE_ARRAYS,
-    *(pd.arrays.NumpyExtensionArray, pd.arrays.StringArray, pd.arrays.ArrowStringArray),
-    *(pd.arrays.DatetimeArray, pd.arrays.TimedeltaArray, pd.arrays.PeriodArray),
-    *(pd.arrays.IntervalArray, pd.Categorical),
-}
+
+@cache
+def tables() -> set[type]:
+    return {pd.DataFrame, pd.Series}
+
+
+@cache
+def indexes() -> set[type]:
+    of_times = {pd.DatetimeIndex, pd.TimedeltaIndex, pd.PeriodIndex, pd.IntervalIndex}
+    return {pd.Index, pd.RangeIndex, pd.MultiIndex, pd.CategoricalIndex, *of_times}
+
+
+@cache
+def arrays() -> set[type]:
+    kinds = [
+        "NumpyExtension",
+        "String",
+        "ArrowString",
+        "Datetime",
+        "Timedelta",
+        "Period",
+        "Interval",
+    ]
+    return {pd.Categorical, *_nullable_arrays(), *(getattr(pd.arrays, f"{k}Array") for k in kinds)}
+
+
+def _nullable_arrays() -> set[type]:
+    return {pd.arrays.BooleanArray, pd.arrays.IntegerArray, pd.arrays.FloatingArray}
 
 
 def parts_of(value: Any) -> Parts:
@@ -46,11 +61,11 @@ def parts_of(value: Any) -> Parts:
 
 def _record(value: Any, loose: list[Any]) -> records.Record:
     cls = type(value)
-    if cls in TABLES:
+    if cls in tables():
         return _table(value, loose)
-    if cls in INDEXES:
+    if cls in indexes():
         return _index(value, loose)
-    if cls in ARRAYS and value.ndim == 1:
+    if cls in arrays() and value.ndim == 1:
         return _array(value, loose)
     if value is pd.NA or value is pd.NaT:
         return records.Missing(value is pd.NaT)
@@ -97,7 +112,7 @@ def _index(index: Any, loose: list[Any]) -> records.Index:
 
 def _single_index(index: Any, loose: list[Any]) -> records.RangeIndex | records.FlatIndex:
     cls = type(index)
-    if cls not in INDEXES or cls is pd.MultiIndex:
+    if cls not in indexes() or cls is pd.MultiIndex:
         _refuse(f"an index or a level of the class {cls.__name__}")
     if cls is pd.RangeIndex:
         if range(index.start, index.stop, index.step)[records.LONGEST_RANGE :]:
@@ -112,11 +127,11 @@ def _single_index(index: Any, loose: list[Any]) -> records.RangeIndex | records.
 
 def _array(array: Any, loose: list[Any]) -> records.Array:
     cls, dtype = type(array), array.dtype
-    if cls not in ARRAYS:
+    if cls not in arrays():
         _refuse(f"data of the dtype {dtype}")
     if cls is pd.Categorical:
         return records.Categories(_category_type(dtype, loose), _numbers(array.codes))
-    if cls in _NULLABLE_ARRAYS:
+    if cls in _nullable_arrays():
         values = array.to_numpy(dtype.numpy_dtype, na_value=dtype.numpy_dtype.type(0))
         return records.Nullables(_numbers(values), array.isna().tobytes())
     if type(dtype) is pd.StringDtype:
@@ -135,7 +150,7 @@ def _array(array: Any, loose: list[Any]) -> records.Array:
 def _numbers_or_times(array: Any) -> records.Numbers | records.ZonedTimes:
     if type(array.dtype) is pd.DatetimeTZDtype:
         return records.ZonedTimes(_numbers(np.asarray(array.tz_convert(None))), _zone(array.tz))
-    if type(array) in _NULLABLE_ARRAYS:
+    if type(array) in _nullable_arrays():
         _refuse(f"intervals of the dtype {array.dtype}")
     return _numbers(np.asarray(array))
 
@@ -204,7 +219,7 @@ def _category_type(dtype: Any, loose: list[Any]) -> records.CategoryType:
 def _zone(zone: Any) -> records.Zone:
     cls = type(zone)
     library = cls.__module__.partition(".")[0]
-    if cls is ZoneInfo and zone.key:
+    if library == "zoneinfo" and zone.key:
         return records.NamedZone(zone.key, is_pytz=False)
     if library == "pytz" and zone.zone:
         return records.NamedZone(zone.zone, is_pytz=True)

@@ -13,13 +13,11 @@ from contextlib import contextmanager
 from datetime import timedelta, timezone, tzinfo
 from itertools import islice
 from typing import Annotated, Any, Literal
-from zoneinfo import ZoneInfo
 
-import numpy as np
-import pandas as pd  # type: ignore[import-untyped]
 from msgspec import Meta, Struct, msgpack
 
 from grader.model.limits import VALUE_BYTES
+from grader.remote.pandas_values.libraries import np, pd
 
 Loose = Iterator[Any]  # the loose objects, in the order in which the records use them
 
@@ -45,6 +43,8 @@ class NamedZone(Record):
 
     def build(self) -> tzinfo:
         if not self.is_pytz:
+            from zoneinfo import ZoneInfo
+
             return ZoneInfo(self.key)
         import pytz  # type: ignore[import-untyped]
 
