@@ -11,6 +11,7 @@ from pathlib import Path
 
 from grader.authoring import releasing
 from grader.authoring.wheel import WHEEL_NAME, build_wheel, zipped
+from grader.authoring.writing import cannot_write
 from grader.model import visibility
 from grader.model.course import Course, Exercise
 from grader.model.locate import WORKSPACE_FILE
@@ -55,9 +56,7 @@ def build_autograder(
         write_atomically(path, zipped(files, executable=_SCRIPTS))
         path.chmod(0o600)
     except OSError as error:
-        raise UsageError(
-            f"{path} cannot be written ({error.strerror}). Choose another place."
-        ) from None
+        raise cannot_write(path, error, "Choose another place.") from None
     return path, notes
 
 

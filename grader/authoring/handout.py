@@ -11,6 +11,7 @@ from string import Template
 from grader.authoring import releasing
 from grader.authoring.public_course import public_course
 from grader.authoring.wheel import WHEEL_NAME, build_wheel
+from grader.authoring.writing import cannot_write
 from grader.model.course import Course, Exercise
 from grader.model.workspace_files import workspace_files
 from grader.util.errors import UsageError
@@ -112,9 +113,7 @@ def _bring_up_to_date(target: Path, files: Mapping[str, bytes]) -> list[str]:
                 name, files.get(name), IfEdited.REPLACE if is_course_file else IfEdited.KEEP
             )
         except OSError as error:
-            raise UsageError(
-                f"{path} cannot be written ({error.strerror}). Fix that, and release again."
-            ) from None
+            raise cannot_write(path, error, "Fix that, and release again.") from None
     record.write({name: digest for name, digest in digests.items() if name in files})
     return notes + [
         f"Your own {target / name} was kept. To get the course's version, delete yours and "

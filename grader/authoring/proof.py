@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -17,7 +17,10 @@ from grader.grading.engine import Engine
 from grader.grading.job import Grading
 from grader.grading.scoring import score
 from grader.model.course import Course, Exercise
+from grader.model.jobs import Outcome
+from grader.model.sources import Sources
 from grader.model.statuses import Status
+from grader.util.errors import GraderError
 from grader.util.files import write_files
 from grader.util.parallel import threaded_map
 from grader.util.terminal import ShowProgress
@@ -29,7 +32,8 @@ class Trial(NamedTuple):
     exercise: Exercise
     answer: Answer
     grading: Grading
-    again: Grading | None = None  # a second run, up to the first failure
+    again: Grading | None = None  # a second run, perhaps only up to the first failure
+    plain: Grading | None = None  # a run under plain pytest
 
     @property
     def passes(self) -> bool:
@@ -40,31 +44,51 @@ class Trial(NamedTuple):
         return score(self.grading).status == Status.FAULT
 
 
+def graded(
+    engine: Engine,
+    exercise: Exercise,
+    sources: Sources,
+    *,
+    stop_at_first_failure: bool = False,
+    as_plain_pytest: bool = False,
+    only: Sequence[str] = (),
+) -> Grading:
+    """Grade as the engine does, but raise GraderError for a fault of the machine.
+
+    Such a grading proves nothing about the course, either good or bad.
+    """
+    grading = engine.grade(
+        exercise,
+        sources,
+        stop_at_first_failure=stop_at_first_failure,
+        as_plain_pytest=as_plain_pytest,
+        only=only,
+    )
+    causes = [each.message for each in grading.outcomes.values() if each.is_machine_fault]
+    if grading.is_machine_fault or causes:
+        raise _machine_fault(f"{exercise.name} could not be graded", grading.fault or causes[0])
+    return grading
+
+
+def _machine_fault(what: str, cause: str) -> GraderError:
+    return GraderError(
+        f"{what}, because of a fault of the machine. This says nothing about the course.\n"
+        f"{cause}\nFix that, and run the command again."
+    )
+
+
 def run_trials(
     engine: Engine,
     known: Mapping[Exercise, Sequence[Answer]],
     show: ShowProgress,
-    *,
-    thorough: bool,
+    try_answer: Callable[[Engine, Exercise, Answer], Trial],
 ) -> dict[Exercise, list[Trial]]:
-    """Grade each exercise's answers, and return the trials in the same order.
-
-    A thorough run grades the reference and the wrong answers twice, to find checks that depend on
-    chance. Any other run grades each answer once, and a stub only up to its first failure.
-    """
-
-    def run(task: tuple[Exercise, Answer]) -> Trial:
-        exercise, answer = task
-        stop = answer.kind == "stub" and not thorough
-        grading = engine.grade(exercise, answer.sources, stop_at_first_failure=stop)
-        if thorough and answer.kind in ("reference", "wrong"):
-            again = engine.grade(exercise, answer.sources, stop_at_first_failure=True)
-            return Trial(exercise, answer, grading, again)
-        return Trial(exercise, answer, grading)
-
+    """Try each exercise's answers, and return the trials in the same order."""
     tasks = [(exercise, answer) for exercise in known for answer in known[exercise]]
     trials: dict[Exercise, list[Trial]] = {exercise: [] for exercise in known}
-    for trial in threaded_map(run, tasks, engine.jobs, show, "answers"):
+    for trial in threaded_map(
+        lambda task: try_answer(engine, *task), tasks, engine.jobs, show, "answers"
+    ):
         trials[trial.exercise].append(trial)
     return trials
 
@@ -74,7 +98,11 @@ def trial_copy(files: Mapping[str, bytes]) -> Iterator[Path]:
     """Yield the root of a temporary course. `files` has paths within its `exercises/`."""
     with tempfile.TemporaryDirectory(prefix="grade-trial-") as temporary:
         root = Path(temporary).resolve()
-        write_files(root / "exercises", files)
+        try:
+            write_files(root / "exercises", files)
+        except OSError as error:
+            cause = f"{root.parent}: {error.strerror}."
+            raise _machine_fault("A trial copy could not be written", cause) from None
         yield root
 
 
@@ -92,11 +120,24 @@ def failures_in_copy(
         known[exercise] = [answers.stub(exercise)] if with_stubs else []
         if (source := original.exercise(exercise.name)).solution.is_dir():
             known[exercise].append(answers.reference(source))
-    for trials in run_trials(engine, known, show, thorough=False).values():
+    for trials in run_trials(engine, known, show, _grade_once).values():
         for trial in trials:
             if trial.shows_course_fault if trial.answer.kind == "stub" else not trial.passes:
                 details = describe_failures(trial.grading)
                 yield trial, details.replace(str(copy.root), str(original.root))
+
+
+def _grade_once(engine: Engine, exercise: Exercise, answer: Answer) -> Trial:
+    stop = answer.kind == "stub"
+    grading = graded(engine, exercise, answer.sources, stop_at_first_failure=stop)
+    return Trial(exercise, answer, grading)
+
+
+def describe_outcome(label: str, outcome: Outcome) -> str:
+    """Describe one run of a check. The message is indented further than `label`."""
+    credit = f", with {outcome.credit:.1%} of its points" if 0 < outcome.credit < 1 else ""
+    indent = " " * (len(label) - len(label.lstrip()) + 2)
+    return f"\n{indent}".join([f"{label}: {outcome.status}{credit}", *outcome.message.splitlines()])
 
 
 def describe_failures(grading: Grading, most: int = 3) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from grader.authoring.releasing import course_toml
 from grader.model import visibility
-from grader.model.course import Course, Exercise
+from grader.model.course import Course, Exercise, is_hidden
 from grader.model.visibility import Audience
 from grader.util.errors import CourseError
 
@@ -23,7 +23,7 @@ def public_course(course: Course, exercises: Sequence[Exercise]) -> dict[str, by
 
 
 def _require_something_to_do(exercise: Exercise) -> None:
-    if all(file.parent != exercise.folder for file in exercise.check_files()):
+    if _hidden_checks(exercise) == exercise.check_files():
         raise CourseError(
             f"{exercise.folder} has no visible checks, so a student would have nothing to run. "
             "Add one, in test_examples.py beside the stub."
@@ -42,7 +42,7 @@ def _require_no_copies(
     """Find a hidden check or an answer that was copied or linked to a public place."""
     private: dict[bytes, Path] = {}
     for exercise in course.exercises:
-        hidden = [file for file in exercise.check_files() if file.parent != exercise.folder]
+        hidden = _hidden_checks(exercise)
         private |= {_normalised(file.read_bytes()): file for file in (*hidden, *_answers(exercise))}
     # A file named in exercise.toml is public on purpose. It may be an earlier exercise's answer.
     named = {f"{each.name}/{file}" for each in exercises for file in (*each.files, *each.given)}
@@ -56,6 +56,11 @@ def _require_no_copies(
                 f"{course.root / 'exercises' / name} is the same as {original}, which students "
                 "must never get. Remove the copy, or move it under hidden/."
             )
+
+
+def _hidden_checks(exercise: Exercise) -> list[Path]:
+    files = exercise.check_files()
+    return [file for file in files if is_hidden(file.relative_to(exercise.folder).as_posix())]
 
 
 def _answers(exercise: Exercise) -> Iterator[Path]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from grader.authoring.pins import pins
 from grader.authoring.proof import failures_in_copy, trial_copy
 from grader.grading.engine import Engine
 from grader.model.course import Course, Exercise, course_settings, load_course
@@ -14,6 +15,7 @@ from grader.util.errors import CourseError, UsageError
 from grader.util.terminal import ProgressBar
 
 SCRIPTS = Path(__file__).parent / "scripts"
+_ABOUT_PINS = "# The course was tested with these versions. Other versions may give other scores."
 
 
 def require_releasable(course: Course, exercises: Sequence[Exercise], target: Path) -> None:
@@ -36,7 +38,8 @@ def course_toml(course: Course, exercises: Sequence[Exercise], scope: str) -> by
 
 
 def requirements_txt(course: Course, *first_lines: str) -> bytes:
-    return "".join(f"{line}\n" for line in (*first_lines, *course.requirements)).encode()
+    lines = (*first_lines, *course.requirements, _ABOUT_PINS, *pins(course.requirements))
+    return "".join(f"{line}\n" for line in lines).encode()
 
 
 @contextmanager

@@ -87,7 +87,7 @@ def test_a_rerun_adds_and_updates_but_keeps_edits(tmp_path):
     assert files[".course/exercises/task/work.py"] == b"# a better stub"
     assert not [name for name in files if name.endswith("old.txt")]
     assert b"click>=8" in files["README.md"] and files["LICENSE"] == b"mine"
-    assert files["requirements.txt"].decode() == f"./.course/{WHEEL_NAME}\nclick>=8\n"
+    assert files["requirements.txt"].decode().startswith(f"./.course/{WHEEL_NAME}\nclick>=8\n")
     assert b"memory_mb = 300" in files[".course/exercises/course.toml"]
 
     other = grade("release", out, cwd=doubling_course(tmp_path / "other", "third"))

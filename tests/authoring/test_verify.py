@@ -4,15 +4,10 @@ import re
 
 import pytest
 from support import grade, make_course, write_files
+from support.verifying import HIDDEN, RIGHT, SQUARES, STUB, VISIBLE, add_exercise, items
 
 pytestmark = pytest.mark.slow
 
-STUB = "def double(n):\n    pass\n"
-RIGHT = "def double(n):\n    return n * 2\n"
-SQUARES = "def double(n):\n    return n * n\n"
-IMPORTS = "import pytest\nfrom work import double\n"
-VISIBLE = f"{IMPORTS}def test_two():\n    assert double(2) == 4\n"
-HIDDEN = f"{IMPORTS}def test_three():\n    assert double(3) == 6\n"
 COUNTING = """
 import pathlib
 from work import double
@@ -24,8 +19,7 @@ def test_three():
     assert {condition}
 """
 
-# By exercise: what differs from a sound one, and what verify must say. A path that starts with
-# "+" is in solutions/; None removes a file.
+# By exercise: what differs from a sound one, and what verify must say.
 FAULTS = {
     "no-reference": ({"+work.py": None}, ["no usable reference", "solutions/no-reference/work.py"]),
     "bad-reference": ({"+work.py": SQUARES}, ["gets 5/10", "double(3)", "expected: 6"]),
@@ -137,24 +131,10 @@ WARNINGS = {
 }
 
 
-def add_exercise(root, name, changes):
-    files = {"work.py": STUB, "test_examples.py": VISIBLE, "hidden/test_more.py": HIDDEN}
-    files = {
-        p: text for p, text in (files | {"+work.py": RIGHT} | changes).items() if text is not None
-    }
-    settings = files.pop("settings", "")
-    make_course(root, {p: text for p, text in files.items() if p[0] != "+"}, settings, name)
-    write_files(root / "solutions" / name, {p[1:]: files[p] for p in files if p[0] == "+"})
-
-
 def verify(root, table):
     for name, (changes, _) in table.items():
         add_exercise(root, name, changes)
     return grade("verify", "--jobs", 1, cwd=root)
-
-
-def items(output):
-    return re.findall(r"(?m)^ ?\d+\. ([\w-]+): (.*(?:\n {6}.*)*)", output)
 
 
 @pytest.fixture(scope="module")
@@ -221,7 +201,10 @@ def test_files_and_folders_are_laid_over_a_reference_of_several_files(tmp_path):
     }
     write_files(tmp_path / "solutions/task", answers)
     done = grade("verify", "--course", tmp_path)
-    assert done.stdout == "ok      task  3 right, 3 wrong, stub 0/10\n\nVerified: 1 exercise.\n"
+    assert done.stdout == (
+        "ok      task  3 right, 3 wrong, stub 0/10\n\n"
+        "0% of the points (0/10) rest on direct checks.\nVerified: 1 exercise.\n"
+    )
 
     write_files(tmp_path / "solutions/task", {"wrong/unclear.py": SQUARES})
     done = grade("verify", "--course", tmp_path)

@@ -176,6 +176,7 @@ def test_counters_use_rng(counter_replays):
     for name, (first, second) in zip(
         ["CounterFavorite", "CounterLast"], counter_replays, strict=True
     ):
+        assert_all_are_moves(first + second, LIZARD_SPOCK, f"{name}.choose")
         assert_repeatable(name, first, second)
 
 

@@ -3,17 +3,28 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from typing import NamedTuple
 
 from grader.model.course import Exercise
+from grader.model.jobs import Check
+
+
+class Level(Enum):
+    """How much a finding matters."""
+
+    FAULT = auto()  # the course is not verified
+    WARNING = auto()
+    NOTE = auto()  # nothing needs to change
 
 
 class Finding(NamedTuple):
-    """One fault in an exercise, or one warning about it."""
+    """One thing to tell the instructor about an exercise."""
 
     summary: str  # what is wrong, and what to do about it
     details: str = ""
-    is_warning: bool = False
+    level: Level = Level.FAULT
+    needs_direct: str | None = None  # the file of checks that `--fix` makes direct
 
 
 @dataclass
@@ -23,8 +34,10 @@ class Verification:
     exercise: Exercise
     facts: list[str] = field(default_factory=list)  # what was tried, such as "3 wrong"
     findings: list[Finding] = field(default_factory=list)
+    checks: list[Check] = field(default_factory=list)
+    passed_by_stub: set[str] = field(default_factory=set)  # the ids of checks
     reference_passes: bool = False  # if not, the later steps leave this exercise out
 
     @property
     def has_faults(self) -> bool:
-        return not all(finding.is_warning for finding in self.findings)
+        return any(finding.level is Level.FAULT for finding in self.findings)

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from grader.authoring.proof import Trial, describe_failures, run_trials
-from grader.authoring.verify.findings import Finding, Verification
+from grader.authoring.proof import Trial, describe_failures, describe_outcome, run_trials
+from grader.authoring.verify.both_ways import HEADROOM, compare, grade_both_ways, refused_files
+from grader.authoring.verify.chance import REMEDY
+from grader.authoring.verify.findings import Finding, Level, Verification
 from grader.grading import answers, diagnosis
 from grader.grading.answers import Answer
 from grader.grading.diagnosis import failure_pattern
@@ -18,16 +20,14 @@ from grader.model.statuses import Status
 from grader.util.errors import nearest
 from grader.util.terminal import ShowProgress
 
-_HEADROOM = 3  # a time limit should be this many times what the reference uses
-
 
 def try_known_answers(
     engine: Engine, exercises: Sequence[Exercise], show: ShowProgress
 ) -> list[Verification]:
     """Start a verification of each exercise, with what its known answers show."""
     known = {exercise: [] if exercise.fault else _answers(exercise) for exercise in exercises}
-    trials = run_trials(engine, known, show, thorough=True)
-    return [_judge(exercise, trials[exercise], engine.secret) for exercise in exercises]
+    trials = run_trials(engine, known, show, grade_both_ways)
+    return [_judge(engine, exercise, trials[exercise]) for exercise in exercises]
 
 
 def _answers(exercise: Exercise) -> list[Answer]:
@@ -35,10 +35,11 @@ def _answers(exercise: Exercise) -> list[Answer]:
     return [answers.reference(exercise), answers.stub(exercise), *others]
 
 
-def _judge(exercise: Exercise, trials: list[Trial], secret: str) -> Verification:
+def _judge(engine: Engine, exercise: Exercise, trials: list[Trial]) -> Verification:
     verification = Verification(exercise)
     if fault := exercise.fault or trials[0].grading.fault:
-        verification.findings.append(Finding(fault))
+        refused = [] if exercise.fault else refused_files(engine, exercise)
+        verification.findings += refused or [Finding(fault)]
         return verification
     reference, stub, *others = trials
     rights = [trial for trial in others if trial.answer.kind == "right"]
@@ -48,16 +49,26 @@ def _judge(exercise: Exercise, trials: list[Trial], secret: str) -> Verification
         f"{len(wrongs)} wrong",
         f"stub {_shown_score(stub)}",
     ]
-    verification.findings += [*_judge_right(reference), *_judge_repeat(reference)]
-    verification.reference_passes = not verification.findings
-    verification.findings += [*_judge_time(reference), *_judge_stub(stub)]
+    verification.checks = reference.grading.checks
+    verification.passed_by_stub = stub.grading.outcomes.keys() - stub.grading.failures().keys()
+    disagreements, explained = compare(trials)
+    if reference.answer.path not in explained:
+        verification.findings += _judge_right(reference)
+    verification.findings += _judge_repeat(reference)
+    verification.reference_passes = reference.passes and not verification.findings
+    verification.findings += [*disagreements, *_judge_time(reference)]
+    if stub.answer.path not in explained:
+        verification.findings += _judge_stub(stub)
     # The other answers are built on the reference's files, so they would repeat its faults.
     if verification.reference_passes:
-        for trial in rights:
-            verification.findings += _judge_right(trial)
-        for trial in wrongs:
-            verification.findings += list(_judge_wrong(trial)) or _judge_advice(trial, wrongs, stub)
-        diagnosis.remember(secret, exercise, ((each.answer, each.grading) for each in wrongs))
+        for trial in (each for each in others if each.answer.path not in explained):
+            if trial.answer.kind == "right":
+                verification.findings += list(_judge_right(trial)) or _judge_repeat(trial)
+            else:
+                found = list(_judge_wrong(trial))
+                verification.findings += found or _judge_advice(trial, wrongs, stub)
+        gradings = ((each.answer, each.grading) for each in wrongs)
+        diagnosis.remember(engine.secret, exercise, gradings)
     return verification
 
 
@@ -83,12 +94,12 @@ def _judge_time(reference: Trial) -> Iterator[Finding]:
     for check in reference.grading.checks:
         # Take the faster run, because a busy machine can only add time.
         used = min((run[check.id].cpu_seconds for run in runs if check.id in run), default=0)
-        if used * _HEADROOM > check.cpu_seconds and reference.grading.outcomes[check.id].credit:
+        if used * HEADROOM > check.cpu_seconds and reference.grading.outcomes[check.id].credit:
             yield Finding(
                 f"{check.id}: the reference uses {used:.2f} s, more than a third of the limit of "
                 f"{check.cpu_seconds:g} s, so a slower right answer may time out. Raise the limit: "
-                f"@pytest.mark.cpu_seconds({int(used * (_HEADROOM + 1)) + 1}).",
-                is_warning=True,
+                f"@pytest.mark.cpu_seconds({int(used * (HEADROOM + 1)) + 1}).",
+                level=Level.WARNING,
             )
 
 
@@ -107,7 +118,7 @@ def _judge_stub(stub: Trial) -> Iterator[Finding]:
             f"The stub {path} earns {_shown_score(stub)} for no work. Make these checks require "
             'one that the stub fails, with @pytest.mark.requires("test_..."):',
             "\n".join(earning),
-            is_warning=True,
+            level=Level.WARNING,
         )
 
 
@@ -159,33 +170,28 @@ def _judge_advice(trial: Trial, wrongs: list[Trial], stub: Trial) -> Iterator[Fi
             f"{path} behaves like the stub, so a student who has only just begun would get its "
             "advice. Add a check that only one of them fails, or remove the advice.",
             details,
-            is_warning=True,
+            level=Level.WARNING,
         )
 
 
 def _judge_repeat(trial: Trial) -> Iterator[Finding]:
-    assert trial.again
+    if not trial.again:
+        return
     runs, path = (trial.grading, trial.again), trial.answer.path
-    remedy = "Take randomness from a seed, such as grader.held_out_seeds, and never from the clock."
     for id, second in trial.again.outcomes.items():
         first = trial.grading.outcomes.get(id, Outcome(Status.BLOCKED))
         if (first.status, first.credit) != (second.status, second.credit):
-            both = "\n".join(_describe_run(*each) for each in enumerate((first, second), 1))
-            yield Finding(f"Two runs of {path} disagree on {id}. {remedy}", both)
+            both = f"{describe_outcome('run 1', first)}\n{describe_outcome('run 2', second)}"
+            yield Finding(f"Two runs of {path} disagree on {id}. {REMEDY}", both)
             return
     if (
         trial.answer.advice
         and failure_pattern(trial.grading).first != failure_pattern(trial.again).first
     ):
         yield Finding(
-            f"{path} never gets its advice: its first failure differs from run to run. {remedy}",
+            f"{path} never gets its advice: its first failure differs from run to run. {REMEDY}",
             "\n".join(describe_failures(run, most=1) for run in runs),
         )
-
-
-def _describe_run(number: int, outcome: Outcome) -> str:
-    lines = [f"run {number}: {outcome.status}, with {outcome.credit:.1%} of its points"]
-    return "\n  ".join(lines + outcome.message.splitlines())
 
 
 def _has_full_score(trial: Trial) -> bool:

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from grader.authoring.verify.findings import Finding, Verification
+from grader.authoring.proof import graded
+from grader.authoring.verify.findings import Finding, Level, Verification
 from grader.authoring.verify.mutants import Mutant, equivalent_lines, mutants
 from grader.grading import answers
 from grader.grading.engine import Engine
@@ -45,17 +46,17 @@ def try_mutants(engine: Engine, verifications: Sequence[Verification], show: Sho
     def attempt(change: _Change) -> Grading:
         files = change.reference.files | {change.file: change.mutant.code.encode()}
         sources = replace(change.reference, files=files)
-        return engine.grade(change.exercise, sources, stop_at_first_failure=True)
+        return graded(engine, change.exercise, sources, stop_at_first_failure=True)
 
     chosen = [each for each in verifications if each.exercise.mutate]
     changes = [change for verification in chosen for change in _changes(verification.exercise)]
-    graded: dict[Exercise, list[tuple[_Change, Grading]]] = {each.exercise: [] for each in chosen}
+    results: dict[Exercise, list[tuple[_Change, Grading]]] = {each.exercise: [] for each in chosen}
     gradings = threaded_map(attempt, changes, engine.jobs, show, "mutants")
     for change, grading in zip(changes, gradings, strict=True):
-        graded[change.exercise].append((change, grading))
+        results[change.exercise].append((change, grading))
     for verification in verifications:
-        if verification.exercise in graded:
-            _judge(verification, graded[verification.exercise])
+        if verification.exercise in results:
+            _judge(verification, results[verification.exercise])
         else:
             verification.facts.append("no mutants (mutate = false)")
 
@@ -72,16 +73,16 @@ def _changes(exercise: Exercise) -> Iterator[_Change]:
                 yield _Change(exercise, reference, file, mutant, mutant.line in equivalent)
 
 
-def _judge(verification: Verification, graded: list[tuple[_Change, Grading]]) -> None:
-    passing = [change for change, each in graded if not (each.fault or each.failures())]
+def _judge(verification: Verification, results: list[tuple[_Change, Grading]]) -> None:
+    passing = [change for change, each in results if not (each.fault or each.failures())]
     survivors = [change for change in passing if not change.is_equivalent]
     verification.facts.append(
-        f"{len(graded) - len(passing)} of {plural(len(graded), 'mutant')} caught"
+        f"{len(results) - len(passing)} of {plural(len(results), 'mutant')} caught"
     )
     if excused := len(passing) - len(survivors):
         verification.facts.append(f"{excused} declared equivalent")
     verification.findings += map(
-        Finding, dict.fromkeys(each.fault for _, each in graded if each.fault)
+        Finding, dict.fromkeys(each.fault for _, each in results if each.fault)
     )
     verification.findings += [
         Finding(
@@ -93,12 +94,14 @@ def _judge(verification: Verification, graded: list[tuple[_Change, Grading]]) ->
         for change in survivors
     ]
     needed = {(change.path, change.mutant.line) for change in passing}
-    equivalent = {(change.path, change.mutant.line) for change, _ in graded if change.is_equivalent}
+    equivalent = {
+        (change.path, change.mutant.line) for change, _ in results if change.is_equivalent
+    }
     verification.findings += [
         Finding(
             f"{path} line {line} is declared equivalent, but all its mutants are caught. Remove "
             "the `# equivalent:` comment.",
-            is_warning=True,
+            level=Level.WARNING,
         )
         for path, line in sorted(equivalent - needed)
     ]

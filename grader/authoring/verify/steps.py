@@ -3,21 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
 from grader.authoring.proof import failures_in_copy, trial_copy
+from grader.authoring.verify.chance import varying_checks
 from grader.authoring.verify.findings import Finding, Verification
 from grader.authoring.verify.known_answers import try_known_answers
 from grader.authoring.verify.mutation import try_mutants
+from grader.authoring.verify.reading import text_run_as_code, uncollected_checks
+from grader.authoring.verify.rigging import try_agreeable_answer
 from grader.grading.engine import Engine
 from grader.grading.referees import prove_match
 from grader.model import visibility
-from grader.model.course import Exercise
+from grader.model.course import Course, Exercise
 from grader.model.matches import match_file
 from grader.model.visibility import Audience
 from grader.util.errors import CourseError
-from grader.util.terminal import ShowProgress
+from grader.util.parallel import threaded_map
+from grader.util.terminal import ProgressBar, ShowProgress
 
 _NEEDS_HIDDEN = (
     "The visible checks need something hidden, which students do not get. Move what they use out "
@@ -26,17 +31,33 @@ _NEEDS_HIDDEN = (
 
 
 def verify(
-    engine: Engine, exercises: Sequence[Exercise], show: ShowProgress, *, with_mutants: bool
+    course: Course, names: Sequence[str], *, isolation: str, jobs: int | None, with_mutants: bool
 ) -> list[Verification]:
-    """Return one verification for each exercise."""
+    """Return one verification for each named exercise."""
+    with Engine(course, isolation=isolation, jobs=jobs) as engine, ProgressBar() as bar:
+        return _run_steps(engine, course.select(names), bar.show, with_mutants)
+
+
+def _run_steps(
+    engine: Engine, exercises: Sequence[Exercise], show: ShowProgress, with_mutants: bool
+) -> list[Verification]:
     verifications = try_known_answers(engine, exercises, show)
+    for each in verifications:
+        if not each.exercise.fault:
+            each.findings += [*uncollected_checks(each.exercise), *text_run_as_code(each.exercise)]
     # The other steps all use the reference answer, so they would only repeat its faults.
     working = [each for each in verifications if each.reference_passes]
+    threaded_map(partial(_look_for_weak_checks, engine), working, engine.jobs, show, "exercises")
     _try_without_hidden(engine, working, show)
     _try_matches(engine, working, show)
     if with_mutants:
         try_mutants(engine, working, show)
     return verifications
+
+
+def _look_for_weak_checks(engine: Engine, verification: Verification) -> None:
+    verification.findings += try_agreeable_answer(engine, verification)
+    verification.findings += varying_checks(engine, verification)
 
 
 def _try_without_hidden(

@@ -1,0 +1,102 @@
+"""The warnings that come from reading an exercise's files."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Callable, Iterator
+
+from grader.authoring.verify.check_code import CodeFile, with_helpers
+from grader.authoring.verify.findings import Finding, Level
+from grader.model.course import Exercise
+from grader.util.files import walk
+
+_EVAL, _EXEC = "builtins.eval", "builtins.exec"
+_READ_SOURCE = ("grader.read_source", "inspect.getsource")
+# These can run what they are given, and the grader cannot move them to the student's process.
+_UNCONFINED = re.compile(
+    r"(pickle|marshal|joblib)\.loads?|yaml\.(unsafe_)?load|pandas\.(eval|read_pickle)"
+    r"|sympy\.([\w.]+\.)?(sympify|parse_expr)"
+)
+
+
+def text_run_as_code(exercise: Exercise) -> Iterator[Finding]:
+    """Warn where a guarded check, or a helper of one, runs text that could be a student's."""
+    guarded = [path for path in exercise.check_files() if not exercise.is_direct(path)]
+    code = with_helpers(exercise, guarded)
+    if places := _places(code, _is_unusual_eval):
+        yield Finding(
+            "A guarded check uses `eval` or `exec`. Text that is built while the check runs is "
+            "run in the student's process, where the student's code can read it and decide its "
+            "value. Use ast.literal_eval for a value and grader.run_script for a program, or add "
+            "the check's file to `direct` in exercise.toml.",
+            places,
+            Level.WARNING,
+        )
+    if places := _places(code, _is_unconfined):
+        yield Finding(
+            "A guarded check calls a function that can run its argument as code, outside the "
+            "sandbox. If the argument may come from the student, add the check's file to `direct` "
+            "in exercise.toml.",
+            places,
+            Level.WARNING,
+        )
+
+
+def _places(code: list[CodeFile], is_risky: Callable[[CodeFile, str, list[ast.expr]], bool]) -> str:
+    """Look at each call, and at each other mention such as the one in `map(eval, lines)`."""
+    lines = []
+    for file in code:
+        calls = {node.func: node for node in ast.walk(file.tree) if isinstance(node, ast.Call)}
+        names = [n for n in ast.walk(file.tree) if isinstance(n, ast.Name | ast.Attribute)]
+        for name in sorted(names, key=lambda node: node.lineno):
+            call = calls.get(name)
+            if is_risky(file, file.full_name(name), call.args if call else []):
+                lines.append(f"{file.place(name)}: {ast.unparse(call or name)}")
+    return "\n".join(lines)
+
+
+def _is_unusual_eval(file: CodeFile, function: str, arguments: list[ast.expr]) -> bool:
+    """The usual forms run a literal, an object's `repr`, or the student's own source."""
+    if function not in (_EVAL, _EXEC):
+        return False
+    match arguments[:1]:
+        case [ast.Constant()]:
+            return False
+        case [ast.JoinedStr(values=[ast.FormattedValue(conversion=conversion)])]:
+            return (function, conversion) != (_EVAL, ord("r"))
+        case [ast.Call(func=inner, args=inner_arguments)]:
+            source = file.full_name(inner)
+            if source == "builtins.compile":
+                return _is_unusual_eval(file, function, inner_arguments)
+            return source not in (_READ_SOURCE if function == _EXEC else ("builtins.repr",))
+    return True
+
+
+def _is_unconfined(file: CodeFile, function: str, arguments: list[ast.expr]) -> bool:
+    is_literal = bool(arguments) and isinstance(arguments[0], ast.Constant)
+    return bool(_UNCONFINED.fullmatch(function)) and not is_literal
+
+
+def uncollected_checks(exercise: Exercise) -> Iterator[Finding]:
+    """Warn of files that define tests, but have names that pytest does not look for."""
+    known = {file.path for file in with_helpers(exercise, exercise.check_files())}
+    known |= {exercise.folder / file for file in (*exercise.files, *exercise.given)}
+    others = [
+        CodeFile(path, exercise.course_root)
+        for name, path in walk(exercise.folder)
+        if name.lower().endswith((".py", ".py.txt")) and path not in known
+    ]
+    if names := [file.name for file in others if any(map(_is_test, file.tree.body))]:
+        yield Finding(
+            "These files look like checks, but they never run. Give each a name that starts with "
+            "`test_` and ends with `.py`, or remove it.",
+            "\n".join(names),
+            Level.WARNING,
+        )
+
+
+def _is_test(node: ast.stmt) -> bool:
+    if isinstance(node, ast.ClassDef):
+        return any(map(_is_test, node.body))
+    return isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and node.name.startswith("test")
