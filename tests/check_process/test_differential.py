@@ -23,16 +23,15 @@ def files_in(folder):
 
 def plain_verdicts(folder):
     """Return {file's name::test's name: whether it passes}."""
-    report = ["--junitxml=out.xml", "-ojunit_family=xunit1"]  # this family names the file
     subprocess.run(
-        [sys.executable, "-m", "pytest", "-q", "--tb=no", *report],
+        [sys.executable, "-m", "pytest", "-q", "--tb=no", "--junitxml=out.xml"],
         cwd=folder,
         env=environment(PYTEST_DISABLE_PLUGIN_AUTOLOAD="1", CI="true"),
         capture_output=True,
     )
     verdicts = {}
     for case in ElementTree.parse(folder / "out.xml").iter("testcase"):
-        name = f"{case.get('file')}::{case.get('name')}"
+        name = f"{case.get('classname').partition('.')[0]}.py::{case.get('name')}"
         verdicts[name] = verdicts.get(name, True) and not len(case)
     return verdicts
 

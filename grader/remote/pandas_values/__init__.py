@@ -1,9 +1,9 @@
 """The pandas values that are copied: frames, series, indexes, arrays, dtypes and scalars.
 
 `describing` takes a value apart, and `records` builds it again. pandas itself is imported only
-when such a value crosses. The parts of a value are one record, as bytes, followed by
-its *loose objects*: the names, and the cells that hold Python objects. The packer sends those as
-it sends any other value, so a cell may hold a list or a proxy.
+when such a value crosses. The parts of a value are one record, as bytes, followed by its *loose
+objects*: the names, and the cells that hold Python objects. The packer sends those as it sends any
+other value, so a cell may hold a list or a proxy.
 """
 
 from __future__ import annotations

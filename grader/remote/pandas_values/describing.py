@@ -32,16 +32,10 @@ def indexes() -> set[type]:
 
 @cache
 def arrays() -> set[type]:
-    kinds = [
-        "NumpyExtension",
-        "String",
-        "ArrowString",
-        "Datetime",
-        "Timedelta",
-        "Period",
-        "Interval",
-    ]
-    return {pd.Categorical, *_nullable_arrays(), *(getattr(pd.arrays, f"{k}Array") for k in kinds)}
+    of = pd.arrays
+    texts = {of.StringArray, of.ArrowStringArray}
+    times = {of.DatetimeArray, of.TimedeltaArray, of.PeriodArray, of.IntervalArray}
+    return {of.NumpyExtensionArray, pd.Categorical, *texts, *times, *_nullable_arrays()}
 
 
 def _nullable_arrays() -> set[type]:
@@ -217,7 +211,7 @@ def _category_type(dtype: Any, loose: list[Any]) -> records.CategoryType:
 
 
 def _zone(zone: Any) -> records.Zone:
-    cls = type(zone)
+    cls: Any = type(zone)
     library = cls.__module__.partition(".")[0]
     if library == "zoneinfo" and zone.key:
         return records.NamedZone(zone.key, is_pytz=False)
