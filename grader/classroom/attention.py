@@ -37,12 +37,12 @@ class Concern(Enum):
         "There is no second opinion for {students}.",
         "A check failed, and the grader could not try it with plain pytest. The score is kept.",
     )
-    TOO_LARGE = ("The work of {students} was refused for its size.", "It earned no points.")
+    TOO_LARGE = ("The work of {students} was refused for its size.", "That work earned no points.")
     MISSING = (
         "A file is missing or unusable for {students}.",
         "The checks that need it earned no points.",
     )
-    NOT_STARTED = ("{students} handed in an unchanged stub.", "It earned no points.")
+    NOT_STARTED = ("{students} handed in an unchanged stub.", "The stub earned no points.")
 
     def __init__(self, heading: str, meaning: str) -> None:
         self._heading, self.meaning = heading, meaning
@@ -77,8 +77,9 @@ def concerns_of(
 
 
 def notes(concerns: Mapping[Concern, str]) -> list[str]:
-    """Return the words for the gradebook. It already has its own words for a missing file."""
-    return [f"{words} ({concerns[each]})" for each, words in _NOTES.items() if each in concerns]
+    """Return the words for the gradebook. It already says which files it could not use."""
+    found = [f"{words} ({concerns[each]})" for each, words in _NOTES.items() if each in concerns]
+    return [*found, "refused for its size"] if Concern.TOO_LARGE in concerns else found
 
 
 def cause_of(result: ExerciseResult) -> str:

@@ -110,3 +110,4 @@ def test_each_kind_of_zero_is_counted_also_when_nothing_is_graded_again(tmp_path
         assert "The work of 1 student was refused for its size." in printed
         assert "A file is missing or unusable for 2 students." in printed
         assert "1 student handed in an unchanged stub." in printed
+        assert "refused for its size" in read_csv(tmp_path / "out/grades.csv")[0]["notes"]
