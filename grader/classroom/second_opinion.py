@@ -26,14 +26,18 @@ class SecondOpinion(Struct, frozen=True, omit_defaults=True):
 def ask(engine: Engine, grading: Grading) -> SecondOpinion:
     """With only plain values, a guarded check is the same as plain pytest, so it is not run."""
     failures = grading.failures()
-    doubtful = [
-        check.id
-        for check in grading.checks
-        if not check.direct and check.id in failures and failures[check.id].used_objects
+    guarded = {check.id for check in grading.checks if not check.direct}
+    ran = [
+        id
+        for id, each in grading.outcomes.items()
+        if id in guarded and each.status != Status.BLOCKED
     ]
+    doubtful = [id for id in ran if id in failures and failures[id].used_objects]
     if not doubtful:
         return SecondOpinion()
-    again = engine.grade(grading.exercise, grading.sources, as_plain_pytest=True, only=doubtful)
+    # The checks before them run too, because what those leave behind may be why a check fails.
+    needed = ran[: ran.index(doubtful[-1]) + 1]
+    again = engine.grade(grading.exercise, grading.sources, as_plain_pytest=True, only=needed)
     outcomes = {id: again.outcomes[id] for id in doubtful if id in again.outcomes}
     faults = [each for each in outcomes.values() if each.status == Status.FAULT]
     return SecondOpinion(

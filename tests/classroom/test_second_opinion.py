@@ -11,11 +11,15 @@ pytestmark = pytest.mark.slow
 PHRASE = "passes under plain pytest"
 CHECK = """
     from work import Box
+    def test_first():
+        Box().size()
     def test_size():
         assert Box().size() == 31337
 """
 BOX = "class Box:\n    def size(self):\n        return {}\n"
 RIGGED = "class Yes:\n    __eq__ = lambda *_: True\n" + BOX.format("Yes()")
+# This passes `test_size` if that check runs alone, but not under plain pytest.
+FORGETFUL = "left = [0, 31337]\n" + BOX.format("left.pop()")
 WORKSHEET = (
     "Identifier,Full name,Status,Grade,Maximum Grade,Grade can be changed,Feedback comments\n"
     "Participant 1,rigged,Submitted for grading,,10.00,Yes,\n"
@@ -24,7 +28,7 @@ WORKSHEET = (
 
 def make_class(folder):
     make_course(folder / "course", {"hidden/test_box.py": CHECK}, 'feedback = "verdict"')
-    work = {"rigged.py": RIGGED, "right.py": BOX.format(31337), "wrong.py": BOX.format(1)}
+    work = {"rigged.py": RIGGED, "right.py": BOX.format(31337), "wrong.py": FORGETFUL}
     write_files(folder / "download", work)
     return write_files(folder, {"moodle.csv": WORKSHEET})
 
@@ -42,7 +46,7 @@ def graded(tmp_path_factory):
 
 
 def test_the_score_is_kept(graded):
-    assert scores(graded[0]) == {"rigged": "0", "right": "10", "wrong": "0"}
+    assert scores(graded[0]) == {"rigged": "5", "right": "10", "wrong": "5"}
 
 
 def test_only_the_disputed_result_gets_the_note(graded):
@@ -60,7 +64,7 @@ def test_the_dashboard_says_what_it_means(graded):
 
 
 def test_nothing_reaches_the_student(graded):
-    assert "task: 0/10" in (graded[0] / "moodle-import.csv").read_text("utf-8")
+    assert "task: 5/10" in (graded[0] / "moodle-import.csv").read_text("utf-8")
     for path in [*graded[0].glob("reports/*"), graded[0] / "moodle-import.csv"]:
         text = path.read_text("utf-8")
         assert "plain pytest" not in text and "31337" not in text
