@@ -1,40 +1,95 @@
-"""Refuse a check that runs a student's file by path: it would run the stub, or run unconfined."""
+"""Keep a guarded check from getting another status than plain pytest gives, without saying so."""
 
 from __future__ import annotations
 
-import functools
-import os
-import re
-import subprocess
-from collections.abc import Callable
-from typing import Any
+import sys
+from collections.abc import Generator
+from types import CodeType
 
+import pytest
+
+from grader.check_process import unshared_state
+from grader.check_process.callers import names_in
+from grader.check_process.commands import Commands
+from grader.check_process.connection.student_code import StudentCode
 from grader.check_process.names import StudentNames
-from grader.util.import_hooks import after_import
+from grader.check_process.placeholders import resolved
+from grader.check_process.student_files import StudentFiles
+from grader.check_process.student_text import StudentText
+from grader.check_process.text_readers import TextReaders
+from grader.explain.abort import Abort
+from grader.model.statuses import Status
 
 
-def install(names: StudentNames) -> None:
-    files = "|".join(re.escape(os.path.basename(file)) for file in names.exercise.files)
-    modules = "|".join(map(re.escape, names.student_modules)) or "(?!)"
-    names_a_file = re.compile(rf"(?<![\w.-])({files})\b|(-m|import|from)\W+({modules})(?![\w-])")
+def install(names: StudentNames) -> Guards:
+    """Adapt this process to the boundary, and return a plugin for pytest."""
+    files, text = StudentFiles(names), StudentText(names)
+    for part in (files, text, Commands(names, files), TextReaders(names, files, text)):
+        part.install()
+    unshared_state.refuse_readers(names)
+    return Guards(names)
 
-    def guarded(function: Callable[..., Any], label: str, prefix: str = "") -> Any:
-        @functools.wraps(function)
-        def guard(*args: Any, **kwargs: Any) -> Any:
-            command = [a for a in (*args, *kwargs.values()) if not isinstance(a, subprocess.Popen)]
-            if command and names_a_file.search(f"{prefix}{command[0]}"):
-                names.refuse(
-                    f"{label} cannot run the student's code, which must stay confined. Write "
-                    f'grader.run_script("{names.exercise.files[0]}", stdin="...") instead.'
-                )
-            return function(*args, **kwargs)
 
-        return guard
+class Guards:
+    """A pytest plugin for the differences that show only when a fixture or a check ends."""
 
-    def guard_runpy(runpy: Any) -> None:
-        runpy.run_path = guarded(runpy.run_path, "runpy")
-        runpy.run_module = guarded(runpy.run_module, "runpy", "-m ")
+    def __init__(self, names: StudentNames) -> None:
+        self._names = names
 
-    subprocess.Popen.__init__ = guarded(subprocess.Popen.__init__, "subprocess")  # type: ignore[method-assign]
-    os.system = guarded(os.system, "os.system")
-    after_import("runpy", guard_runpy)
+    @property
+    def _student(self) -> StudentCode:
+        assert self._names.student
+        return self._names.student
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_fixture_setup(
+        self, fixturedef: pytest.FixtureDef[object], request: pytest.FixtureRequest
+    ) -> Generator[None, object, object]:
+        """Each check has a fresh folder, so give each the files that a shared fixture wrote."""
+        if fixturedef.scope == "function":
+            return (yield)
+        student = self._student
+        before = student.files_in_folder()
+        value = yield
+        written = dict(student.files_in_folder().items() - before.items())
+        student.fixture_files |= written
+        request.addfinalizer(lambda: [student.fixture_files.pop(name, None) for name in written])
+        return value
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, object, object]:
+        function = getattr(item, "function", None)
+        function = getattr(getattr(function, "hypothesis", None), "inner_test", function)
+        while hasattr(function, "__wrapped__"):
+            function = function.__wrapped__  # type: ignore[union-attr]
+        code: CodeType | None = getattr(function, "__code__", None)
+        self._names.check_file = str(item.path)
+        self._names.not_looked_into.clear()
+        try:
+            result = yield
+        except (Exception, pytest.fail.Exception):
+            self._explain(code)
+            raise
+        if getattr(item, "_excinfo", None):  # this is where pytest keeps a TestCase's failure
+            self._explain(code)
+            return result
+        self._require_clean_imports()
+        if code:
+            # `assert callable(f)` is true of the placeholder for a name that the student lacks.
+            parameters = getattr(getattr(item, "callspec", None), "params", {}).values()
+            for value in (*map(function.__globals__.get, names_in(code)), *parameters):  # type: ignore[union-attr]
+                resolved(value)
+        return result
+
+    def _explain(self, code: CodeType | None) -> None:
+        if code and self._student.log.used and not self._student.log.abort:
+            unshared_state.explain_failure(self._names, code)
+
+    def _require_clean_imports(self) -> None:
+        """An import is forgiven for the names above its error. This check used no such name."""
+        names, student = self._names, self._student
+        for module in sorted(names.not_looked_into):
+            if problem := names.problem_of(module):
+                sys.modules.pop(module, None)  # as Python does, so the next import fails too
+                names.imported.discard(module)
+                raise student.log.aborted(Abort(Status.ERROR, problem.message, problem.trace))

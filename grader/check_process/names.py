@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+import importlib
+import os
+from contextlib import suppress
+from types import ModuleType
 from typing import Any, NoReturn
 
 from grader.check_process.connection.log import student_trace
 from grader.check_process.connection.student_code import StudentCode
 from grader.check_process.stubs import stub_names
-from grader.explain.abort import Abort
+from grader.explain.abort import Abort, refusal
 from grader.explain.course_lines import CourseLines
 from grader.model.course import Exercise
+from grader.model.jobs import ImportProblem
 from grader.model.sources import module_name
 from grader.model.statuses import Status
 from grader.util.errors import CourseError, nearest
@@ -25,36 +30,68 @@ class StudentNames:
         self.faults: list[str] = []  # refusals during collection
         self.student_modules = {module_name(f): f for f in exercise.files if f.endswith(".py")}
         self.given_modules = {module_name(f) for f in exercise.given if f.endswith(".py")}
-        self.copies: dict[int, tuple[str, Any]] = {}  # dicts read from a module, by id
+        self.check_file = ""  # the file of the check that is running
+        self.imported: set[str] = set()  # the student's modules that checks have imported
+        # Those imported during collection, and whether the check had input ready for each.
+        self.imported_early: dict[str, bool] = {}
+        self.imported_names: set[str] = set()  # the names that have had a placeholder
+        self.not_looked_into: set[str] = set()  # imported by this check, which read no name yet
+        # After `from a import *` and `from b import *`, a name in no stub may be from either.
+        self.other_homes: dict[tuple[str, str], list[str]] = {}
 
-    def look_up(self, module: str, name: str, *, optional: bool = False) -> Any:
-        """Return the student's value for a name.
+    def is_the_courses(self, path: object) -> bool:
+        """Tell whether a path is a file of the course, other than a stub."""
+        stubs = [str(self.exercise.folder / file) for file in self.exercise.files]
+        return self.course.is_course_file(path) and path not in stubs and os.path.isfile(str(path))
+
+    def look_up(self, module: str, name: str, *, optional: bool = False, proxy: Any = None) -> Any:
+        """Return the student's value for a name, from `proxy` if that is another copy of a module.
 
         A missing name aborts the check. If `optional` is true, it raises AttributeError instead.
         """
         student = self.student
         if student is None:
-            self.refuse(
-                f"`{name}` is used while the checks are being collected, when there is no "
-                "student's code yet. Outside a test it may only be stored: move this use into a "
-                "test or a fixture (or, for Hypothesis, into st.deferred or st.data)."
-            )
-        proxy = student.module(module)
+            self.refuse_early(f"`{name}` is used")
+        self.not_looked_into.discard(module)
+        proxy = student.module(module) if proxy is None else proxy
+        submodule = f"{module}.{name}"
         try:
             value = getattr(proxy, name)
         except AttributeError as error:
+            if submodule in self.imported:  # by an earlier process, or during collection
+                student.module(submodule)
+                return importlib.import_module(submodule)
             if optional or student_trace(error):
                 raise AttributeError(f"module {module!r} has no attribute {name!r}") from None
             raise student.log.aborted(self._missing(student, module, name, dir(proxy))) from None
-        if type(value) is dict:
-            self.copies[id(value)] = f"{module}.{name}", value
+        if submodule in self.student_modules and isinstance(value, ModuleType):
+            return importlib.import_module(submodule)  # this one outlives the student's process
         return value
+
+    def import_from(self, module: str, name: str, *, optional: bool = False) -> Any:
+        """Do what `from module import name` does, which may be to import a submodule."""
+        homes, submodule = self.other_homes.get((module, name), []), f"{module}.{name}"
+        if homes or submodule in self.student_modules:
+            for home in (*reversed(homes), module):
+                with suppress(AttributeError):
+                    return self.look_up(home, name, optional=True)
+            if self.student and not homes:
+                self.student.module(submodule)
+        return self.look_up(module, name, optional=optional)
+
+    def problem_of(self, module: str) -> ImportProblem | None:
+        """Return what stopped a module's import, if anything did."""
+        known = self.student.problems if self.student else []
+        if problems := [each for each in known if each.file == self.student_modules[module]]:
+            # A syntax error is the real cause, even if it is in a file that this one imports.
+            return next((each for each in known if each.is_syntax), problems[0])
+        return None
 
     def _missing(self, student: StudentCode, module: str, name: str, defined: list[str]) -> Abort:
         file = self.student_modules[module]
-        if problems := [problem for problem in student.problems if problem.file == file]:
-            # A syntax error is the real cause, even if it is in a file that this one imports.
-            cause = next((p for p in student.problems if p.is_syntax), problems[0])
+        if cause := self.problem_of(module):
+            if self.imported_early.get(module):
+                student.log.meet_the_boundary("Input for an import works only inside a test.")
             return Abort(Status.ERROR, cause.message, cause.trace)
         expected = stub_names(self.exercise.folder / file)
         message = f"{file} has no {expected.get(name, 'name')} `{name}`"
@@ -64,11 +101,18 @@ class StudentNames:
             Status.MISSING, f"{message}; did you mean `{near}`?" if near else f"{message}."
         )
 
-    def refuse(self, message: str) -> NoReturn:
-        """Report a fault in the course. The fault counts even if the check catches the error."""
-        if place := self.course.current_place():
-            message = f"{place}: {message}"
+    def refuse_early(self, action: str) -> NoReturn:
+        """Refuse something that needs the student's code while the checks are being collected."""
+        self.refuse(
+            f"{action} while the checks are being collected, when there is no student's code yet. "
+            "You can move this use into a test or a fixture (or, for Hypothesis, into st.deferred "
+            "or st.data)."
+        )
+
+    def refuse(self, what: str) -> NoReturn:
+        """Report what a guarded check cannot do. The fault counts even if the error is caught."""
+        abort = refusal(what, self.course.current_place())
         if self.student:
-            raise self.student.log.aborted(Abort(Status.FAULT, message))
-        self.faults.append(message)
-        raise CourseError(message)
+            raise self.student.log.aborted(abort)
+        self.faults.append(abort.message)
+        raise CourseError(abort.message)

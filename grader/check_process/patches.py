@@ -17,6 +17,7 @@ from typing import Any
 
 import pytest
 
+from grader.check_process.callers import nodes_of, outwards, package_of
 from grader.check_process.connection.policy import is_library
 from grader.check_process.names import StudentNames
 from grader.remote.references import find_loaded
@@ -44,9 +45,7 @@ class Patches:
 
         monkeypatch = sys.modules[pytest.MonkeyPatch.__module__]
         self._listen_in(monkeypatch)
-        pytest.MonkeyPatch.setitem = self._guard_copies(pytest.MonkeyPatch.setitem, 1)  # type: ignore[method-assign]
-        pytest.MonkeyPatch.delitem = self._guard_copies(pytest.MonkeyPatch.delitem, 1)  # type: ignore[method-assign]
-        after_import("unittest.mock", self._listen_to_mock)
+        after_import("unittest.mock", self._listen_in)
         self._relay_calls(random, "seed", "setstate")
         after_import("numpy.random", lambda module: self._relay_calls(module, "seed"))
         os.putenv = self._then(os.putenv, self._environment_changed)
@@ -87,28 +86,6 @@ class Patches:
             delattr(target, name)
 
         vars(module).update(setattr=set_attribute, delattr=delete_attribute)
-
-    def _listen_to_mock(self, mock: ModuleType) -> None:
-        self._listen_in(mock)
-        mock.patch.dict._patch_dict = self._guard_copies(mock.patch.dict._patch_dict, 0)
-
-    def _guard_copies(self, function: Callable[..., Any], position: int) -> Any:
-        @functools.wraps(function)
-        def guarded(*args: Any, **kwargs: Any) -> Any:
-            target = args[position] if position else args[0].in_dict
-            if isinstance(target, str):
-                import pkgutil
-
-                target = pkgutil.resolve_name(target)
-            if id(target) in self._names.copies:
-                name = self._names.copies[id(target)][0]
-                self._names.refuse(
-                    f"{name} is a copy of the student's dict, so changing it would do nothing. "
-                    f'Replace the whole of it: mock.patch("{name}", {{...}}).'
-                )
-            return function(*args, **kwargs)
-
-        return guarded
 
     def _is_shared(self, module: str) -> bool:
         return module in self._names.given_modules or (
@@ -163,14 +140,34 @@ class Patches:
     def _environment_changed(self, raw_name: str | bytes, raw_value: str | bytes | None) -> None:
         name = os.fsdecode(raw_name)
         value = None if raw_value is None else os.fsdecode(raw_value)
-        # `patch.dict` puts the grader's own variables back one by one, and those must not cross.
-        if value == self._environment.get(name):
+        if value == self._environment.get(name) and not self._is_set_on_purpose(name):
             value = None
         key = "environ", name
         if not name.startswith(("PYTEST_", "HYPOTHESIS_")) and (
             value is not None or key in self._in_force
         ):
             self._keep(key, ("environ", (((name, value),),)))
+
+    def _is_set_on_purpose(self, name: str) -> bool:
+        """Tell whether a check means the student's code to have one of the grader's own variables.
+
+        Undoing a patch sets such variables too, and so does a copy of the whole environment. So
+        the check must spell the name, and must not be putting an old value back.
+        """
+        frames = list(outwards(sys._getframe()))
+        tools = {f.f_code.co_name for f in frames if package_of(f) in ("_pytest", "unittest")}
+        if name.startswith("GRADER_") or tools & {"undo", "_unpatch_dict"}:
+            return False
+        changes_nothing = os.environ.get(name) == self._environment.get(name)
+        if not (changes_nothing or tools & {"setenv", "setitem", "_patch_dict"}):
+            return False
+        # As a decorator, `patch.dict` runs before any line of the check does.
+        files = {self._names.check_file, *(frame.f_code.co_filename for frame in frames)}
+        return any(
+            name in (getattr(node, "value", None), getattr(node, "arg", None))
+            for file in filter(self._names.course.is_course_file, files)
+            for node in nodes_of(file)
+        )
 
     def _folder_changed(self, path: object) -> None:
         if self._names.student:

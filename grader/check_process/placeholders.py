@@ -8,8 +8,12 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+from grader.check_process.callers import is_the_course_asking
 from grader.check_process.connection.introspection import no_subclass
 from grader.check_process.names import StudentNames
+
+# The special attributes that tell a check something about the student's value.
+_FACTS = ("__class__", "__doc__", "__dict__", "__annotations__", "__code__", "__defaults__")
 
 _own = object.__getattribute__
 
@@ -17,22 +21,34 @@ _own = object.__getattribute__
 class Placeholder:
     """Stands for one of the student's names, and passes each operation on to the real value."""
 
-    def __init__(self, names: StudentNames, module: str, name: str) -> None:
-        _own(self, "__dict__").update(names=names, key=(module, name))
+    def __init__(self, names: StudentNames, module: str, name: str, *formula: Any) -> None:
+        """`formula` is a function and its operands, for a value such as `Stack[int] | None`."""
+        _own(self, "__dict__").update(names=names, key=(module, name), formula=formula)
+        names.imported_names.add(name)
 
-    def __student_value__(self) -> Any:
-        return _own(self, "names").look_up(*_own(self, "key"))
+    def __student_value__(self, optional: bool = False) -> Any:
+        names = _own(self, "names")
+        if _own(self, "formula") and names.student:
+            function, *operands = _own(self, "formula")
+            return function(*map(resolved, operands))
+        return names.import_from(*_own(self, "key"), optional=optional)
 
     def __getattribute__(self, name: str) -> Any:
         if name in ("__student_key__", "__mro_entries__"):
             return _own(self, name if name == "__mro_entries__" else "key")
-        if _is_collecting(self) and name.startswith("_"):  # pytest probes every name in a module
-            if name in ("__name__", "__qualname__"):
-                return _own(self, "key")[1]
-            if name != "__class__":
+        if not _is_collecting(self):
+            return getattr(resolved(self), name)
+        names, key = _own(self, "names"), _own(self, "key")
+        if name in ("__name__", "__qualname__"):
+            return key[1]
+        is_special = name.startswith("__") and name not in _FACTS
+        if is_special or (name.startswith("_") and not _is_the_course_asking(self)):
+            if name != "__class__":  # pytest and `typing` probe every value that they meet
                 raise AttributeError(name)
             return _own(self, name)
-        return getattr(resolved(self), name)
+        if ".".join(key) in names.student_modules and not name.startswith("__"):
+            return Placeholder(names, ".".join(key), name)  # it probably stands for a submodule
+        return resolved(self)
 
     def __setattr__(self, name: str, value: Any) -> None:
         setattr(resolved(self), name, value)
@@ -47,25 +63,40 @@ class Placeholder:
         _own(self, "names").refuse(no_subclass(_own(self, "key")[1]))
 
     def __repr__(self) -> str:
-        return str(_own(self, "key")[1])
+        return repr(resolved(self)) if _is_the_course_asking(self) else str(_own(self, "key")[1])
 
     def __hash__(self) -> int:
-        return hash(_own(self, "key"))
+        # A set or a dict would put it in the wrong place, and then never find the real value.
+        return hash(resolved(self) if _is_the_course_asking(self) else _own(self, "key"))
 
     def __eq__(self, other: object) -> Any:
         if type(other) is Placeholder and _own(self, "key") == _own(other, "key"):
             return True
         # A library that stores it, as `typing.Optional` does, may compare it with its own things.
-        asker = sys._getframe(1).f_code.co_filename
-        if _is_collecting(self) and not _own(self, "names").course.is_course_file(asker):
+        if _is_collecting(self) and not _is_the_course_asking(self):
             return False
         return resolved(self) == resolved(other)
 
+    def __getitem__(self, key: Any) -> Any:
+        return _computed(self, "{}[{}]", operator.getitem, self, key)
+
     def __or__(self, other: Any) -> Any:
-        return Any if _is_collecting(self) else resolved(self) | resolved(other)  # an annotation
+        return _computed(self, "{} | {}", operator.or_, self, other)
 
     def __ror__(self, other: Any) -> Any:
-        return Any if _is_collecting(self) else other | resolved(self)
+        return _computed(self, "{} | {}", operator.or_, other, self)
+
+
+def _computed(origin: Placeholder, form: str, function: Callable[..., Any], *operands: Any) -> Any:
+    """Apply an operator that annotations use. During collection, the result is a placeholder."""
+    if not _is_collecting(origin):
+        return function(*map(resolved, operands))
+    name = form.format(*map(repr, operands))
+    return Placeholder(_own(origin, "names"), _own(origin, "key")[0], name, function, *operands)
+
+
+def _is_the_course_asking(placeholder: Placeholder) -> bool:
+    return is_the_course_asking(sys._getframe(2), _own(placeholder, "names").course)
 
 
 def resolved(value: Any) -> Any:
@@ -88,7 +119,7 @@ def _swapped(function: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
 
 for _function in (len, iter, next, reversed, bool, int, float, str, format, abs, round, dir):
     _forward(_function.__name__, _function)
-for _name in "lt le gt ge neg pos invert index contains getitem setitem delitem".split():  # noqa: SIM905
+for _name in "lt le gt ge neg pos invert index contains setitem delitem".split():  # noqa: SIM905
     _forward(_name, getattr(operator, f"__{_name}__"))
 for _name in "add sub mul matmul truediv floordiv mod pow lshift rshift and xor".split():  # noqa: SIM905
     _forward(_name, getattr(operator, f"__{_name}__"))

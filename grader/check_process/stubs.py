@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import ast
+from contextlib import suppress
+from io import FileIO
 from pathlib import Path
 
 from grader.util.text import decode
@@ -31,12 +33,14 @@ def star_names(stub: Path) -> list[str]:
     """Return what `from stub import *` would take."""
     for node in _statements(stub):
         if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == "__all__":
-            return list(ast.literal_eval(node.value))
+            with suppress(ValueError):  # it is computed
+                return list(ast.literal_eval(node.value))
     return [name for name in stub_names(stub) if not name.startswith("_")]
 
 
 def _statements(stub: Path) -> list[ast.stmt]:
     try:
-        return ast.parse(decode(stub.read_bytes())).body
+        with FileIO(stub) as file:  # `open` would give the student's file
+            return ast.parse(decode(file.readall())).body
     except SyntaxError:  # the exercise may be to fix this very error
         return []

@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
+import ast
+import builtins
 import dis
 import importlib
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext, suppress
-from types import ModuleType
+from types import FrameType, ModuleType
 from typing import Any
 
+from grader.check_process.callers import is_the_course_asking, names_in, nodes_of, package_of
 from grader.check_process.names import StudentNames
 from grader.check_process.placeholders import Placeholder
 from grader.check_process.stubs import star_names
 from grader.explain.abort import Abort
+from grader.remote.proxies import ref_of
 
 _BY_NAME = {dis.opmap.get(name) for name in ("LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM")}
-_REMOTE_DUNDERS = ("__version__", "__author__", "__annotations__")
+_STAR = {dis.opmap.get(name) for name in ("IMPORT_STAR", "CALL_INTRINSIC_1")}
+_REMOTE_DUNDERS = ("__all__", "__version__", "__author__", "__annotations__")
 
 
 def _local(module: ModuleType) -> dict[str, Any]:
@@ -34,48 +39,60 @@ class StudentModule(ModuleType):
         del _local(self)["__doc__"]
 
     def __student_value__(self) -> Any:
+        own_copy = _local(self).get("__own_copy__")
+        if own_copy is not None and ref_of(own_copy).connection.alive:
+            return own_copy
         return self.__names__.student.module(self.__student_name__)
 
     @property
     def __dict__(self) -> Any:  # type: ignore[override]
-        return _Globals(self) if self.__names__.student else _local(self)
+        return Globals(self) if _can_answer(self, "__dict__") else _local(self)
 
     @property
     def __doc__(self) -> Any:  # type: ignore[override]
-        return self.__student_value__().__doc__ if self.__names__.student else None
+        return self.__student_value__().__doc__ if _can_answer(self, "__doc__") else None
 
     def __dir__(self) -> list[str]:
-        return dir(self.__student_value__()) if self.__names__.student else []
+        return dir(self.__student_value__()) if _can_answer(self, "__dir__") else []
 
     def __repr__(self) -> str:
         return f"<the student's module {self.__student_name__!r}>"
 
     def __getattr__(self, name: str) -> Any:
         names: StudentNames = self.__names__
-        module = self.__student_name__
+        module, caller = self.__student_name__, sys._getframe(1)
         stub = names.exercise.folder / names.student_modules[module]
-        if name == "__all__":
-            return star_names(stub)
+        instruction = caller.f_code.co_code[caller.f_lasti]
+        if name == "__all__" and instruction in _STAR and names.student is None:
+            return _star_names(self, star_names(stub), caller)
         if name == "__file__":
             return names.student.path_of(module) if names.student else str(stub)
-        if name.startswith("__") and not (name in _REMOTE_DUNDERS and names.student):
+        if name.startswith("__") and not (name in _REMOTE_DUNDERS and _can_answer(self, name)):
             raise AttributeError(name)
-        if f"{module}.{name}" in names.student_modules.keys() | names.given_modules:
-            return importlib.import_module(f"{module}.{name}")
+        submodule = f"{module}.{name}"
+        if submodule in names.given_modules:
+            return importlib.import_module(submodule)
         # `hasattr` and `mock.patch` may ask for what is absent. `board.name` may not.
-        caller = sys._getframe(1)
-        optional = caller.f_code.co_code[caller.f_lasti] not in _BY_NAME
-        if names.student is None:
-            if optional and not names.course.is_course_file(caller.f_code.co_filename):
-                raise AttributeError(name)
-            return Placeholder(names, module, name)
-        return names.look_up(module, name, optional=optional)
+        optional = instruction not in _BY_NAME
+        if names.student:
+            return names.look_up(module, name, optional=optional, proxy=self.__student_value__())
+        if optional and names.course.is_course_file(caller.f_code.co_filename):
+            if _decides_on_hasattr(caller):
+                names.refuse_early(f"`hasattr` looks for `{name}`")
+        elif optional and submodule not in names.student_modules:
+            raise AttributeError(name)
+        return Placeholder(names, module, name)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        is_submodule = (
-            issubclass(type(value), ModuleType) and value.__name__ == f"{self.__name__}.{name}"
-        )
-        if name.startswith("__") or is_submodule:
+        # Python sets each submodule that it imports. The package may have given that name to
+        # something else, so only the student's process can say what the name stands for.
+        submodule = f"{self.__name__}.{name}"
+        if type(value) is StudentModule and package_of(sys._getframe(1)) in (
+            "importlib",
+            "_pytest",
+        ):
+            return
+        if name.startswith("__") or (type(value) is ModuleType and value.__name__ == submodule):
             _local(self)[name] = value
         elif self.__names__.student is None:
             self.__names__.look_up(self.__student_name__, name)
@@ -94,22 +111,62 @@ def _unless_stopped(module: StudentModule) -> AbstractContextManager[None]:
     return suppress(Abort) if student and student.log.abort else nullcontext()
 
 
-class _Globals(Mapping[str, Any]):
+def _can_answer(module: StudentModule, attribute: str) -> bool:
+    """Tell whether there is a student's module. During collection, only a tool may go without."""
+    names: StudentNames = module.__names__
+    if names.student is None and is_the_course_asking(sys._getframe(2), names.course):
+        names.refuse_early(f"`{module.__student_name__}.{attribute}` is read")
+    return names.student is not None
+
+
+def _star_names(module: StudentModule, in_stub: list[str], importer: FrameType) -> list[str]:
+    """Return the stub's names, and those that the importer uses but gets from nowhere else."""
+    names: StudentNames = module.__names__
+    nodes = nodes_of(importer.f_code.co_filename)
+    used = {node.id for node in nodes if isinstance(node, ast.Name) and node.id[0] != "_"}
+    unknown = []
+    for name in sorted(used & names_in(importer.f_code) - {*in_stub, *vars(builtins)}):
+        if name not in importer.f_globals:
+            unknown.append(name)
+        elif type(earlier := importer.f_globals[name]) is Placeholder:
+            names.other_homes.setdefault(earlier.__student_key__, []).append(
+                module.__student_name__
+            )
+    return [*in_stub, *unknown]
+
+
+def _decides_on_hasattr(frame: FrameType) -> bool:
+    """Tell whether a line calls `hasattr`. In a skip marker that is harmless: the check runs."""
+    called = [
+        ast.unparse(node.func)
+        for node in nodes_of(frame.f_code.co_filename)
+        if isinstance(node, ast.Call) and node.lineno <= frame.f_lineno <= (node.end_lineno or 0)
+    ]
+    return "hasattr" in called and not any("skip" in name for name in called)
+
+
+class Globals(Mapping[str, Any]):
     """`vars(board)`, fetched a name at a time."""
 
     def __init__(self, module: StudentModule) -> None:
-        self._module = module
+        self.module = module
+
+    def copy(self) -> dict[str, Any]:
+        return {"__name__": self.module.__name__, **self}
 
     def __getitem__(self, name: str) -> Any:
         if name.startswith("__"):
-            return _local(self._module)[name]
+            return _local(self.module)[name]
         try:
-            return getattr(self._module, name)
+            return getattr(self.module, name)
         except AttributeError:
             raise KeyError(name) from None
 
+    def __setitem__(self, name: str, value: Any) -> None:
+        setattr(self.module, name, value)
+
     def __iter__(self) -> Iterator[str]:
-        return (name for name in dir(self._module) if not name.startswith("__"))
+        return (name for name in dir(self.module) if not name.startswith("__"))
 
     def __len__(self) -> int:
         return sum(1 for _ in self)

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
 
-from grader.remote import hints
+from grader.remote import hints, library_state
 from grader.student_process.loader import Loader
 from grader.student_process.streams import Streams
 
@@ -31,6 +31,7 @@ def operations(loader: Loader, streams: Streams) -> dict[str, Callable[..., Any]
         "evaluate": _evaluate,
         "find doctests": _find_doctests,
         "hints": _hints,
+        "library state": lambda _, given: library_state.describe(given),
     }
 
 
@@ -61,7 +62,7 @@ class _Importer:
                 sys.modules.pop(name, None)
         return module
 
-    def reload(self, module: ModuleType) -> None:
+    def reload(self, _: None, module: ModuleType) -> None:
         with self._importing(True):
             self._loader.run(str(module.__file__), vars(module))
 
@@ -95,7 +96,9 @@ def _namespace(_: None, copied: ModuleType | None) -> ModuleType:
     return holder
 
 
-def _evaluate(holder: ModuleType, code: bytes, given: Items, with_names: bool) -> tuple[Any, Items]:
+def _evaluate(
+    _: None, holder: ModuleType, code: bytes, given: Items, with_names: bool
+) -> tuple[Any, Items]:
     """Run compiled code. Return its value and, if they are wanted, the names that it has set."""
     names = vars(holder)
     names.update(given)
@@ -111,14 +114,13 @@ def _evaluate(holder: ModuleType, code: bytes, given: Items, with_names: bool) -
 
 def _find_doctests(
     _: None, owner: Any, name: str | None, recurse: bool, exclude_empty: bool
-) -> tuple[tuple[str, str, str | None, int | None], ...]:
+) -> tuple[tuple[str, str, str, int | None], ...]:
     import doctest
 
     finder = doctest.DocTestFinder(recurse=recurse, exclude_empty=exclude_empty)
     return tuple(
-        (test.name, test.docstring or "", test.filename and os.path.basename(test.filename), line)
+        (test.name, test.docstring or "", os.path.basename(test.filename or ""), test.lineno)
         for test in finder.find(owner, name, globs={})
-        for line in [test.lineno]
     )
 
 

@@ -18,6 +18,8 @@ import pytest
 
 from grader.model.course import Exercise, load_course
 from grader.model.locate import workspace_course
+from grader.submissions.finding import find_sources
+from grader.submissions.submission import open_submission
 from grader.util.errors import GraderError
 from grader.util.files import write_atomically
 
@@ -73,15 +75,17 @@ class _Workspace:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, object, object]:
-        """Run each check as `grade` does: in a fresh folder that holds the given files."""
+        """Run each check as `grade` does: in a fresh folder with the answer and the given files."""
         self._enter(item.path)
         folder = self._folder_of(item.path)
         exercise = self._exercises.get(folder.name) if folder else None
-        if exercise is None:
+        if folder is None or exercise is None:
             with chdir(folder or os.getcwd()):
                 return (yield)
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch, chdir(scratch):
-            for file, content in exercise.read(exercise.given).items():
+            for file, content in (
+                _answer(exercise, folder) | exercise.read(exercise.given)
+            ).items():
                 write_atomically(Path(scratch, file), content)
             return (yield)
 
@@ -114,6 +118,11 @@ class _Workspace:
         sys.path[:] = [
             entry for entry in sys.path if not f"{entry}{os.sep}".startswith(prefixes[0])
         ]
+
+
+def _answer(exercise: Exercise, folder: Path) -> dict[str, bytes]:
+    """Return the student's files, with the helpers and data that `grade` would find for them."""
+    return find_sources(open_submission(folder), exercise, alone=True).files
 
 
 def _module_path(module: object) -> str:

@@ -23,17 +23,12 @@ FAULTS = {
         "cannot subclass Thing",
     ),
     "subclass": (USES + "def test_a():\n    class Mine(Thing): pass", "cannot subclass Thing"),
-    "runpy": ("import runpy\ndef test_a(): runpy.run_path('work.py')", "run_script"),
     "subprocess": (
         "import subprocess, sys\ndef test_a(): subprocess.run([sys.executable, 'work.py'])",
         "run_script",
     ),
-    "reload": (USES + "import importlib\ndef test_a(): importlib.reload(work)", "run_script"),
     "frame": (USES + "import sys\ndef test_a(): f(sys._getframe())", "Pass the values"),
-    "patch-dict": (
-        USES + "def test_a(monkeypatch): monkeypatch.setitem(work.TABLE, 1, 2)",
-        'mock.patch("work.TABLE"',
-    ),
+    "unknown-source": ("import grader\ndef test_a(): grader.read_source('x.py')", "work.py"),
     "unknown-script": ("import grader\ndef test_a(): grader.run_script('x.py')", "work.py"),
     "bad-weight": (
         USES + "@pytest.mark.weight('2')\ndef test_a(): pass",

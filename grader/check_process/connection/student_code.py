@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
+import shutil
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any, BinaryIO
 
 from grader.check_process.connection.check_end import CheckEnd
@@ -21,11 +23,12 @@ from grader.remote.proxies import is_remote, ref_of
 from grader.sandbox.launch import Launcher
 from grader.sandbox.processes import Process
 from grader.sandbox.watchdog import Allowance
-from grader.util.files import write_files
+from grader.util.files import walk, write_files
 
 # Importing may take this many times the exercise's `cpu_seconds`.
 IMPORT_FACTOR = 3
 _MOST_RESTARTS = 4
+_SMALL_BYTES = 4096
 
 
 class StudentCode:
@@ -49,6 +52,8 @@ class StudentCode:
         # Requests that bring a new process in line with the check's, such as a patched clock.
         self.setup: Callable[[], list[tuple[str, tuple[Any, ...]]]] = list
         self.quiet_imports = False  # drop what is printed on import?
+        self.files_read: set[str] = set()  # the student's files whose text a check has read
+        self.fixture_files: dict[str, bytes] = {}  # these are put in every check's folder too
         self._launcher, self._given = launcher, given
         self._given_modules = {module_name(file) for file in given if file.endswith(".py")}
         self._cpu_seconds, self._memory_bytes = cpu_seconds, memory_mb * MIB
@@ -61,7 +66,14 @@ class StudentCode:
         # Launch first. That ends every earlier student's process, which could read these files.
         self._spare: Process | None = launcher.launch()
         launcher.folders.fill({**sources.files, **given})
-        self.folder = launcher.folders.scratch
+        self.temporary_folder, self.code_folder = launcher.folders.root, launcher.folders.code
+        self.folder = launcher.folders.scratch  # the current folder
+        self.first_folder = self.folder  # the folder in which the check began
+        self._clean_copy: str | None = None
+
+    @property
+    def is_running(self) -> bool:
+        return self._running() is not None
 
     @property
     def has_run(self) -> bool:
@@ -76,8 +88,10 @@ class StudentCode:
         self._allowance = Allowance(cpu_seconds)
         self.restart_log()
         folders = self._launcher.folders
-        self.change_folder(tempfile.mkdtemp(dir=folders.work))
-        write_files(self.folder, self._given)
+        self._drop_large_copies()
+        self.first_folder = tempfile.mkdtemp(dir=folders.work)
+        self.change_folder(self.first_folder)
+        write_files(self.folder, {**self.sources.files, **self._given, **self.fixture_files})
         os.makedirs(folders.scratch, exist_ok=True)
         if connection := self._running():
             connection.before_request[:] = [
@@ -85,6 +99,29 @@ class StudentCode:
             ]
             connection.watchdog.charge_to(self._allowance)
         self._at_start = None
+
+    def _drop_large_copies(self) -> None:
+        """Keep the copies of a student's data from filling the space that their code may use."""
+        for file, content in self.sources.files.items():
+            path = os.path.join(self.first_folder, *file.split("/"))
+            # The student's code may have replaced a folder with a link.
+            if len(content) > _SMALL_BYTES and os.path.realpath(path) == path:
+                with suppress(OSError):
+                    os.unlink(path)
+
+    def files_in_folder(self) -> dict[str, bytes]:
+        """Return the files in the check's folder, but nothing that a link points to."""
+        found = walk(Path(self.first_folder), follow_links=False)
+        return {name: path.read_bytes() for name, path in found if path == path.resolve()}
+
+    def clean_copy(self) -> str:
+        """Return a folder with the exercise's files, which the student's code cannot change."""
+        self.note_use()
+        if self._clean_copy is None:
+            self._clean_copy = tempfile.mkdtemp(dir=self.temporary_folder)
+            own = {file: self.sources.files[file] for file in self.sources.origins}
+            write_files(self._clean_copy, {**own, **self._given})
+        return self._clean_copy
 
     def restart_log(self) -> CheckLog:
         """Forget what has happened in this check so far."""
@@ -107,12 +144,49 @@ class StudentCode:
         for connection in self._connections:
             connection.close()
         self._launcher.folders.empty()
+        if self._clean_copy:
+            shutil.rmtree(self._clean_copy, ignore_errors=True)
 
-    def module(self, name: str) -> Any:
-        """Return a proxy for one of the student's modules, importing it if need be."""
+    def module(self, name: str, *, is_strict: bool = False) -> Any:
+        """Return a proxy for one of the student's modules, importing it if need be.
+
+        A strict import is Python's own: its first error is raised, and it may ask for input.
+        """
         self.log.used = True
-        if self._running() and name in self._modules:
-            return self._modules[name]
+        if not self.has_imported(name):
+            module = self._load(name, is_strict, "import anew", name, is_strict, ())
+            self._modules[name] = module
+        return self._modules[name]
+
+    def has_imported(self, name: str) -> bool:
+        return self.is_running and name in self._modules
+
+    def load_anew(self, name: str, forget: Iterable[str]) -> Any:
+        """Import a module strictly, as if the modules in `forget` had never been imported."""
+        return self._load(name, True, "import anew", name, True, tuple(forget))
+
+    def load_copy(self, name: str, as_name: str, is_strict: bool) -> Any:
+        """Run a module's file as a separate module, under another name."""
+        return self._load(name, is_strict, "import file", as_name, is_strict, self.path_of(name))
+
+    def run(self, operation: str, *args: Any) -> Any:
+        """Make a request that belongs to no object, and start a process for it if need be."""
+        if self._connection and not self._connection.alive and self.log.abort:
+            raise self.log.abort
+        try:
+            return (self._running() or self._restart()).request(operation, None, args)
+        except SyntaxError as error:
+            raise self._explained(error) from None
+
+    def _explained(self, error: Exception) -> BaseException:
+        """A syntax error has no lines to show, but the student's process has said where it is."""
+        problem = next((each for each in self.problems if each.is_syntax), None)
+        if isinstance(error, SyntaxError) and problem:
+            return self.log.aborted(Abort(Status.ERROR, problem.message, problem.trace))
+        return error
+
+    def _load(self, name: str, is_strict: bool, operation: str, *args: Any) -> Any:
+        self.log.used = True
         file = self.file_of(name)
         if file in self.sources.absent:
             raise self.log.aborted(Abort(Status.MISSING, self.sources.absent[file]))
@@ -120,7 +194,7 @@ class StudentCode:
             raise self.log.abort
         for _ in range(_MOST_RESTARTS):
             with suppress(_Restart):
-                self._modules[name] = module = self._import(name)
+                module = self._import(name, is_strict, operation, args)
                 ref_of(module).label = ""
                 return module
         raise self.log.aborted(Abort(Status.ERROR, self.problems[-1].message))
@@ -136,10 +210,19 @@ class StudentCode:
 
     def read(self, file: str) -> bytes:
         """Return a file as it was handed in. Reading it counts as a use of the student's code."""
-        self.log.used = True
+        if file in self._given:
+            return self._given[file]
+        self.note_use()
         if file in self.sources.absent:
             raise self.log.aborted(Abort(Status.MISSING, self.sources.absent[file]))
-        return self._given[file] if file in self._given else self.sources.files[file]
+        self.files_read.add(file)
+        return self.sources.files[file]
+
+    def note_use(self) -> None:
+        """Record a use of the student's answer that needs no request."""
+        if not self.log.used and self._at_start:
+            self._at_start()
+        self.log.used = True
 
     def map_calls(self, function: Any, calls: list[tuple[Any, ...]]) -> Iterator[Any]:
         if not is_remote(function):
@@ -245,14 +328,14 @@ class StudentCode:
         connection.watchdog.charge_to(self._allowance)
         return connection
 
-    def _import(self, name: str) -> Any:
+    def _import(self, name: str, is_strict: bool, operation: str, args: tuple[Any, ...]) -> Any:
         connection = self._running() or self._restart()
         log, self._step = self.log, None
         earlier, printed = log.abort, log.printed
         allowance = connection.watchdog.charge_to(Allowance(IMPORT_FACTOR * self._cpu_seconds))
         connection.muted = self.quiet_imports
         try:
-            module = connection.request("import", None, (name,))
+            module = connection.request(operation, None, args)
             connection.check_limits()
             if not connection.alive:
                 raise connection.gone()
@@ -268,6 +351,8 @@ class StudentCode:
             )
             raise _Restart from None
         except Exception as error:
+            if is_strict:
+                raise self._explained(error) from None
             trace = student_trace(error) or []
             message = describe_error(self.sources, type(error).__name__, str(error), trace)
             status = (

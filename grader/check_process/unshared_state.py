@@ -1,0 +1,87 @@
+"""Notice a check that reads some state of its own process, and means that of the student's."""
+
+from __future__ import annotations
+
+import functools
+import sys
+from contextlib import suppress
+from types import CodeType, ModuleType
+from typing import Any
+
+from grader.check_process.callers import names_in, parts_of
+from grader.check_process.names import StudentNames
+from grader.remote import library_state
+from grader.util.import_hooks import after_import
+
+_PYPLOT = "matplotlib.pyplot"
+# Functions that tell nothing about the student's code, whatever that code has done.
+_READERS = {
+    _PYPLOT: "gca gcf gci get_fignums get_figlabels fignum_exists savefig xlim ylim xticks yticks",
+    "turtle": "pos position xcor ycor heading isdown getscreen getcanvas turtles",
+    "tracemalloc": "get_traced_memory take_snapshot",
+    "time": "process_time process_time_ns thread_time thread_time_ns",
+    "threading": "active_count enumerate",
+    "gc": "get_objects",
+    "sys": "settrace setprofile",
+}
+
+
+def refuse_readers(names: StudentNames) -> None:
+    def guard(module: ModuleType, name: str) -> None:
+        function = getattr(module, name)
+
+        @functools.wraps(function)
+        def guarded(*args: Any, **kwargs: Any) -> Any:
+            student = names.student
+            if (
+                student
+                and (student.log.used or module is sys)  # a tracer is set before the use
+                and names.course.is_course_file(sys._getframe(1).f_code.co_filename)
+                and not (module.__name__ == _PYPLOT and _has_own_plot(module))
+            ):
+                names.refuse(
+                    f"`{module.__name__}.{name}` sees only the check's own process, and the "
+                    "student's code runs in another one."
+                )
+            return function(*args, **kwargs)
+
+        guarded.__module__ = module.__name__
+        setattr(module, name, guarded)
+
+    def guard_all(module: ModuleType) -> None:
+        for name in _READERS[module.__name__].split():
+            guard(module, name)
+
+    for module_name in _READERS:
+        after_import(module_name, guard_all)
+
+
+def _has_own_plot(pyplot: Any) -> bool:
+    return bool(pyplot.get_fignums() and pyplot.gcf().axes)
+
+
+def explain_failure(names: StudentNames, check: CodeType) -> None:
+    """Tell the log if a failed check has read some state in which the two processes differ."""
+    student = names.student
+    assert student
+    texts = (each for part in parts_of(check) for each in part.co_consts if type(each) is str)
+    words = names_in(check) | ({"pyplot"} if _PYPLOT in sys.modules else set())
+    words |= set(texts) if words & {"environ", "getenv"} else set()
+    given = tuple(names.given_modules)
+    here = library_state.describe(given if words & _last_parts(given) else ())
+    if not student.is_running or words.isdisjoint({*here, "environ", "getenv", "pyplot"}):
+        return
+    with suppress(Exception):
+        there = student.run("library state", given)
+        for word in sorted(words & there.keys()):
+            if (word in here or word == "pyplot" or word.isupper()) and here.get(word) != there[
+                word
+            ]:
+                student.log.meet_the_boundary(
+                    f"The check and the student's code run in two processes, and `{word}` differs "
+                    "between them."
+                )
+
+
+def _last_parts(modules: tuple[str, ...]) -> set[str]:
+    return {module.rpartition(".")[2] for module in modules}

@@ -1,0 +1,34 @@
+"""Describe the state that each process keeps for itself, so that the two can be compared."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterable
+
+_DATA = (type(None), bool, int, float, str, list, dict, set, tuple)
+
+
+def describe(given_modules: Iterable[str]) -> dict[str, str]:
+    """Map a word that a check would write to read some state, to a text for that state."""
+    state = dict(os.environ)
+    state["getcwd"] = state["cwd"] = os.getcwd()
+    state["getrecursionlimit"] = str(sys.getrecursionlimit())
+    if (pyplot := sys.modules.get("matplotlib.pyplot")) and pyplot.get_fignums():
+        state["pyplot"] = str(os.getpid())  # no figure is shared
+    if matplotlib := sys.modules.get("matplotlib"):
+        state["rcParams"] = repr(
+            [each for each in dict.items(matplotlib.rcParams) if "." in each[0]]
+        )
+    if decimal := sys.modules.get("decimal"):
+        state["getcontext"] = f"{decimal.getcontext().prec} {decimal.getcontext().rounding}"
+    if random := sys.modules.get("random"):
+        state["getstate"] = str(hash(random.getstate()[1]))
+    if csv := sys.modules.get("csv"):
+        state["list_dialects"] = state["get_dialect"] = repr(csv.list_dialects())
+    if logging := sys.modules.get("logging"):
+        loggers = (logging.root, *logging.root.manager.loggerDict.values())
+        state["handlers"] = repr([each.name for each in loggers if getattr(each, "handlers", ())])
+    for module in filter(None, map(sys.modules.get, given_modules)):
+        state |= {name: repr(each) for name, each in vars(module).items() if type(each) in _DATA}
+    return state

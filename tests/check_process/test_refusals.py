@@ -1,0 +1,78 @@
+"""What a guarded check cannot do is a course fault that names the line and the `direct` setting."""
+
+import pytest
+from support import grade_json, make_course, write_files
+from support.cases import once
+
+pytestmark = pytest.mark.slow
+
+IMPORTS = (
+    "import importlib, inspect, subprocess, sys, time, work, grader\nfrom work import ROCK, f\n"
+)
+ANSWER = """
+    import decimal
+    ROCK = "rock"
+    def f(*args): decimal.getcontext().prec = 5
+    def draw():
+        import matplotlib.pyplot as plt
+        plt.xlabel("day")
+"""
+# Each is on line 3 of its check.
+WHILE_COLLECTING = {
+    "set": "FORBIDDEN = {ROCK}",
+    "counter": "import collections; COUNTS = collections.Counter([ROCK])",
+    "repr": "TEXT = f'{ROCK!r}'",
+    "isinstance": "IS_TEXT = isinstance(ROCK, str)",
+    "hasattr": "HAS_IT = hasattr(work, 'g')",
+    "docstring": "TEXT = work.__doc__",
+    "members": "NAMES = inspect.getmembers(work)",
+    "all": "NAMES = work.__all__",
+    "source": "TEXT = inspect.getsource(work)",
+    "open": "TEXT = open('work.py').read()",
+    "reload": "importlib.reload(work)",
+    "decorator": "@f\ndef g(): pass",
+}
+WHILE_RUNNING = {
+    "plot": "import matplotlib.pyplot as plt; f(); plt.gca()",
+    "cpu-time": "f(); time.process_time()",
+    "tracer": "sys.settrace(None)",
+    "test-runner": "subprocess.run([sys.executable, '-m', 'pytest'])",
+    "source-as-command": "subprocess.run([sys.executable, '-c', grader.read_source('work.py')])",
+    "source-as-input": "subprocess.run([sys.executable], input=open('work.py', 'rb').read())",
+}
+# Only a failure of the reference answer shows that these are the check's fault.
+BY_THE_REFERENCE = {
+    "decimal": "import decimal; f(); assert decimal.getcontext().prec == 5",
+    "private-name": "n = 1; f(); assert eval(' + '.join('nn')) == 2",
+}
+CHECKS = {name: f"{code}\ndef test_a(): f()" for name, code in WHILE_COLLECTING.items()} | {
+    name: f"def test_a(): {code}" for name, code in (WHILE_RUNNING | BY_THE_REFERENCE).items()
+}
+
+
+def grade_all(folder):
+    for name, code in CHECKS.items():
+        make_course(folder, {"test_it.py": IMPORTS + code}, name=name)
+        write_files(folder / "solutions" / name, {"work.py": ANSWER})
+    report = grade_json("--course", folder, "--submission", folder / "solutions")
+    return {each["name"]: each for each in report["exercises"]}
+
+
+@pytest.fixture(scope="module")
+def results(tmp_path_factory):
+    return once(tmp_path_factory, "refusals", grade_all)
+
+
+def said(result):
+    return "\n".join([*result["notes"], *(check["message"] for check in result["checks"])])
+
+
+@pytest.mark.parametrize("name", CHECKS)
+def test_it_is_a_fault_that_names_direct(results, name):
+    result = results[name]
+    assert (result["status"], "`direct" in said(result)) == ("fault", True), said(result)
+
+
+@pytest.mark.parametrize("name", WHILE_COLLECTING | WHILE_RUNNING)
+def test_the_line_is_named(results, name):
+    assert "test_it.py line 3" in said(results[name])
