@@ -27,7 +27,7 @@ FAULTS = {
         "import subprocess, sys\ndef test_a(): subprocess.run([sys.executable, 'work.py'])",
         "run_script",
     ),
-    "frame": (USES + "import sys\ndef test_a(): f(sys._getframe())", "Pass the values"),
+    "frame": (USES + "import sys\ndef test_a(): f(sys._getframe())", "`direct`"),
     "unknown-source": ("import grader\ndef test_a(): grader.read_source('x.py')", "work.py"),
     "unknown-script": ("import grader\ndef test_a(): grader.run_script('x.py')", "work.py"),
     "bad-weight": (
