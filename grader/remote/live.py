@@ -54,8 +54,14 @@ class LiveValues:
         """Tell whether the other process has nothing new to learn."""
         try:
             for live in self.by_number.values():
-                now = live.kind.contents(live.value)
-                if getrefcount(live.value) <= ALONE or not same(now, live.contents, live.kind):
+                if getrefcount(live.value) <= ALONE:
+                    return False
+                if type(live.value) is list:  # the most common kind needs no copy
+                    if len(live.value) != len(live.contents):
+                        return False
+                    if not all(map(is_, live.value, live.contents)):
+                        return False
+                elif not same(live.kind.contents(live.value), live.contents, live.kind):
                     return False
         except Exception:  # it became something that cannot be copied, as `news` will find
             return False

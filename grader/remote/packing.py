@@ -107,6 +107,8 @@ class Packer:
         ((tag, payload),) = tree.items()
         if tag == "again":
             return self.mutables[payload]
+        if tag in ("flat", "flat list"):
+            return unpack_flat(tree)
         if tag == "live" and self.live:
             return self.live.by_number[payload].value
         kind = BY_TAG.get(tag) or pandas_values.BY_TAG.get(tag)
@@ -199,15 +201,24 @@ def is_flat(value: Any) -> bool:
 
 
 def pack_flat(value: Any) -> Any:
-    """Pack a result of `map_calls` that `is_flat`, more quickly than a `Packer` does."""
-    return {"items": tuple(value)} if type(value) is list else {"pairs": tuple(value.items())}
+    """Pack a result that `is_flat` and that nothing else refers to. This needs no `Packer`."""
+    return {"flat list": tuple(value)} if type(value) is list else {"flat": tuple(value.items())}
 
 
-def unpack_flat(tree: dict[str, Any]) -> Any:
-    value = list(tree["items"]) if "items" in tree else dict(tree["pairs"])
+def unpack_flat(tree: Any) -> Any:
+    """Unpack what `pack_flat` has made, or a tuple of scalars. Return None for any other tree."""
+    if type(tree) is list:
+        return tuple(tree) if all_scalars(map(type, tree)) else None
+    if type(tree) is not dict or not ("flat" in tree or "flat list" in tree):
+        return None
+    value = dict(tree["flat"]) if "flat" in tree else list(tree["flat list"])
     if not is_flat(value):
         raise ValueError(tree)
     return value
+
+
+def is_flat_tuple(value: Any) -> bool:
+    return type(value) is tuple and len(value) <= BARE_BYTES and all_scalars(map(type, value))
 
 
 def is_simple(values: tuple[Any, ...]) -> bool:

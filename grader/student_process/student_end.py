@@ -27,7 +27,7 @@ from grader.remote.conversation import (
     why_not_sent,
 )
 from grader.remote.live import ALONE
-from grader.remote.packing import MARSHAL_VERSION, Packer, is_flat, is_simple, pack_flat
+from grader.remote.packing import MARSHAL_VERSION, Packer, is_flat, is_flat_tuple, pack_flat
 from grader.remote.plain import SCALARS
 from grader.sandbox import resources
 from grader.student_process import running
@@ -41,6 +41,7 @@ if TYPE_CHECKING:
 
 _LONGEST_CHAIN = 5  # of exceptions that caused each other
 _LEAST_CLAIM_SECONDS = 0.005
+_LARGE_BYTES = 4096
 
 
 class StudentEnd(Conversation):
@@ -111,11 +112,17 @@ class StudentEnd(Conversation):
             has_changed = container is not None and _differs(call, encoded)
             is_stored = container is not None and getrefcount(args[container]) > ALONE
             has_news = has_changed or is_stored or (live.by_number and not live.is_settled())
-            if type(value) in SCALARS and not has_news:
+            tree, is_quick = value, type(value) in SCALARS
+            if not (is_quick or has_news or outcome == RAISE):
+                holder = [value]
+                del tree, value
+                tree = _quick_form(holder)
+                is_quick, value = tree is not None, holder.pop()
+            if is_quick and not has_news:
                 try:
                     flush()
                     with writing:
-                        send((RETURN, value, ()))
+                        send((RETURN, tree, ()))
                     continue
                 except NOT_SENT:
                     pass
@@ -124,7 +131,7 @@ class StudentEnd(Conversation):
             if container is not None:
                 packer.adopt(args[container], has_changed)
             data = self.encode_reply(packer, outcome, value)
-            del value, args, call
+            del value, tree, args, call
             self.send_reply(data, packer)
             del data, packer
             self.copying.stop()
@@ -177,17 +184,18 @@ class StudentEnd(Conversation):
 
     def write(self, data: bytes | bytearray) -> None:
         self.streams.flush()
-        self._claim_copying_time()
+        if len(data) > _LARGE_BYTES:  # reading the clock takes time too
+            self._claim_copying_time(self.copying.since_start())
         with self._writing:
             self.channel.write(data)
 
     def stop_copying(self) -> None:
-        self._claim_copying_time()
         self.copying.stop()
+        self._claim_copying_time()
 
-    def _claim_copying_time(self) -> None:
+    def _claim_copying_time(self, not_yet_counted: float = 0.0) -> None:
         """Tell the checks' side, which takes this time off what the student's code has used."""
-        seconds = self.copying.seconds + self.copying.since_start()
+        seconds = self.copying.seconds + not_yet_counted
         if seconds > _LEAST_CLAIM_SECONDS:
             self.copying.seconds -= seconds
             self.notify("copied", seconds)
@@ -309,7 +317,7 @@ class StudentEnd(Conversation):
 
     def _pack_in_a_batch(self, packer: Packer, outcome: int, value: Any) -> tuple[int, Any, Any]:
         count = len(packer.mutables)
-        if not count and type(value) is tuple and is_simple(value):  # quicker than the clock
+        if not count and is_flat_tuple(value):  # quicker than the clock
             return outcome, value, ()
         try:
             with self._copying_in_a_batch():
@@ -348,6 +356,14 @@ class StudentEnd(Conversation):
         if number in self._patched:
             owner, name, original = self._patched.pop(number)
             delattr(owner, name) if original is self else setattr(owner, name, original)
+
+
+def _quick_form(holder: list[Any]) -> Any:
+    """Pack the result in `holder` if it is flat and cannot become live. Otherwise return None."""
+    if is_flat_tuple(holder[0]):
+        return holder[0]
+    is_fresh = getrefcount(holder[0]) <= ALONE
+    return pack_flat(holder[0]) if is_fresh and is_flat(holder[0]) else None
 
 
 def _differs(call: tuple[Any, ...], encoded: bytes) -> bool:

@@ -32,7 +32,7 @@ from grader.remote.conversation import (
     rebuild,
     why_not_sent,
 )
-from grader.remote.packing import Packer, TooDeep, container_among, encode_one_call
+from grader.remote.packing import Packer, TooDeep, container_among, encode_one_call, unpack_flat
 from grader.remote.plain import SCALARS, CannotCross
 from grader.remote.proxies import Mirror, is_remote, ref_of
 from grader.sandbox.processes import Process
@@ -123,6 +123,10 @@ class CheckEnd(RestrictedEnd):
                     self.clock += 1
                     call.result = value
                     return value
+                if outcome == RETURN and not changes and (flat := unpack_flat(value)) is not None:
+                    self.clock += 1
+                    call.result = flat
+                    return flat
                 self.copying.start()
                 packer = _packer_for_encoded(Packer(self.references, self.live), args)
                 outcome, value = self.reply_from(message, packer)
@@ -319,8 +323,8 @@ class CheckEnd(RestrictedEnd):
 
     def _unpack_one(self, reply: Any, call: LoggedUse) -> Any:
         try:
-            if type(reply) is dict:
-                return packing.unpack_flat(reply)
+            if type(reply) is dict and (flat := unpack_flat(reply)) is not None:
+                return flat
             outcome, tree, changes = reply
             packer = call.packer or _packer_for_encoded(Packer(self.references), call.args)
             value = rebuild(packer, tree, changes)
