@@ -15,7 +15,7 @@ CHECKS = """
     from unittest import mock
     import pytest
     import work
-    from grader import map_calls
+    from grader import map_calls, place
     from work import Bag, Caseless, Clock, Money, Padded, SETTINGS, Shared, Title, Vec
 
     def test_attribute_is_itself():
@@ -72,6 +72,15 @@ CHECKS = """
         bag = Bag([1])
         bag.copy().append(2)
         assert bag.count() == 1
+
+    def test_place_makes_a_copy():
+        original = [1]
+        placed = place(original)
+        placed.append(2)
+        assert (original, placed) == ([1], [1, 2])
+
+    def test_fresh_and_stored_results():
+        assert work.fresh() is not work.fresh() and work.stored() is work.stored()
 
     def test_change_in_a_callback():
         bag = Bag()
@@ -215,6 +224,8 @@ ANSWER = """
 
     SETTINGS = {"size": 1}
     TABLE = list(range(100_000))
+    ROW = [1]
+    fresh, stored = lambda: [1], lambda: ROW
     size = lambda: SETTINGS["size"]
     keys = lambda row: list(row)
     doubled = lambda row: {key: 2 * value for key, value in row.items()}

@@ -7,7 +7,7 @@ Nothing that arrives is trusted. Whatever goes wrong, the process is ended and t
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator
-from threading import RLock, active_count
+from threading import RLock
 from time import thread_time
 from typing import Any, NoReturn
 
@@ -273,7 +273,9 @@ class CheckEnd(RestrictedEnd):
                 if self._live_items_compared > _LIVE_BUDGET:
                     self.end_live_values()
         try:
-            data, packer = self.encode_request(operation, handle, args, is_aside)
+            # `place` makes a new copy, which must not stay in step with the check's own value.
+            is_a_copy = is_aside or operation == "place"
+            data, packer = self.encode_request(operation, handle, args, is_a_copy)
         except NOT_SENT as error:
             raise _NotSent(error) from None
         except Abort as abort:  # an argument is a name that the student's file lacks
@@ -376,7 +378,9 @@ class CheckEnd(RestrictedEnd):
         if not isinstance(error, Exception):
             return error
         what = f"An argument cannot go to the student's code: {why_not_sent(error)}."
-        return self.refuse(what) if isinstance(error, CannotCross) else self.refuse_if_needed(what)
+        if isinstance(error, CannotCross):
+            return self.refuse(f"{what} Pass the values or functions that it needs instead.")
+        return self.refuse_if_needed(what)
 
     def _broken(self, error: BaseException, is_about_a_call: bool = False) -> BaseException:
         """End the process, because the conversation is out of step. Return what to raise."""
@@ -410,7 +414,7 @@ class CheckEnd(RestrictedEnd):
         self.stop = stop = stop._replace(exit_status=exit_status)
         last_lines, self.position = last_position(stack_dump)
         trace = trace or last_lines
-        if stop.status is Status.TIMEOUT and active_count() > 1:
+        if stop.status is Status.TIMEOUT and check_frames.has_other_thread_in(__name__):
             self.log.meet_the_boundary("Only one thread of a guarded check can be in your code.")
         message = describe_stop(stop, self._sources, trace, self.log.printed)
         abort = Abort(stop.status, message, trace)

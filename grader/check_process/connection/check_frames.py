@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterator
 from itertools import islice
+from threading import get_ident
 from types import FrameType, FunctionType, ModuleType
 from typing import Any
 
@@ -33,6 +34,12 @@ def mentions(kind: type[BaseException]) -> bool:
         if kind.__name__ in names or _holds(values, kind):
             return True
     return False
+
+
+def has_other_thread_in(module: str) -> bool:
+    """Tell whether another thread is running, or waiting in, a function of this module."""
+    others = (frame for thread, frame in sys._current_frames().items() if thread != get_ident())
+    return any(frame.f_globals.get("__name__") == module for frame in others)
 
 
 def _frames() -> Iterator[FrameType]:

@@ -50,6 +50,8 @@ def get_public(target: Any, name: str) -> Any:
 
 
 def signature_facts(target: Any, name: str) -> Any:
+    if name == "__signature__" and callable(target):
+        inspect.signature(target)  # if there is none, the student's code gets the usual error
     facts = signatures.facts_about(target, name)
     if name != "__code__":
         return facts
