@@ -74,6 +74,10 @@ class Engine:
         show: ShowProgress = no_progress,
     ) -> Grading:
         """Run the checks. An empty `Sources()` only collects them, which prepares a host."""
+        if exercise.is_graded_only_by_hand:
+            from grader.grading.source_checks import only_handed_in
+
+            return only_handed_in(exercise, sources)
         options = JobOptions(stop_at_first_failure, as_plain_pytest, tuple(only))
         grading = run_to_the_end(exercise, sources, self._events_of, options, show)
         if any(outcome.met_the_boundary for outcome in grading.failures().values()):
@@ -84,6 +88,10 @@ class Engine:
                 return run_to_the_end(exercise, other, self._events_of, only, no_progress)
 
             blame_unfair_checks(grading, grade_again)
+        if exercise.rules and not (grading.fault or only):
+            from grader.grading.source_checks import add_rules_check
+
+            add_rules_check(grading, exercise.rules)
         return grading
 
     def cancel(self) -> None:

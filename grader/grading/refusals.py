@@ -35,5 +35,5 @@ def blame_unfair_checks(grading: Grading, grade: Callable[[Sources, list[str]], 
     for id in _failed_at_the_boundary(trial):
         outcome = grading.outcomes[id]
         cause = f"{id} cannot be guarded: the reference answer meets the same limit."
-        message = f"{cause}\n{outcome.message}"
+        message = f"{cause} Add its file to `direct` in exercise.toml.\n{outcome.message}"
         grading.outcomes[id] = replace(outcome, status=Status.FAULT, credit=0, message=message)

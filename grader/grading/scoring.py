@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from grader.grading.job import Grading
 from grader.model.jobs import Check, Outcome
 from grader.model.results import CheckResult, ExerciseResult, exact, tidy
+from grader.model.rules import RULES_CHECK
 from grader.model.sources import Sources
 from grader.model.statuses import Status
 from grader.util.text import printable
@@ -31,9 +32,10 @@ def score(grading: Grading) -> ExerciseResult:
     not_run = Outcome(Status.FAULT, message=grading.fault) if grading.fault else _NOT_RUN
     rows: dict[str, tuple[CheckResult, Fraction, Fraction]] = {}
     metrics: dict[str, float] = {}
+    kept = _share_kept(grading)
     for check, share in zip(grading.checks, shares(grading.checks, exercise.points), strict=True):
         outcome = grading.outcomes.get(check.id, not_run)
-        earned = share * exact(outcome.credit)
+        earned = share * exact(outcome.credit) * kept
         if is_verdict and check.hidden:
             row = _status_only(check, outcome)
         else:
@@ -67,6 +69,13 @@ def score(grading: Grading) -> ExerciseResult:
         lower_is_better=[name for name in metrics if name in exercise.lower_is_better],
         checks=checks,
     )
+
+
+def _share_kept(grading: Grading) -> Fraction:
+    """Return what is left of each check's score after the penalty for a broken rule."""
+    rules = grading.exercise.rules
+    is_broken = RULES_CHECK in grading.failures()
+    return 1 - exact(rules.penalty) / 100 if rules and is_broken else Fraction(1)
 
 
 def _status(grading: Grading, checks: list[CheckResult]) -> Status:

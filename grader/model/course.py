@@ -10,12 +10,13 @@ from typing import Literal
 from msgspec import Struct, to_builtins
 
 from grader.model import settings
+from grader.model.rules import Rules
 from grader.model.settings import Settings
+from grader.model.statuses import Scope
 from grader.util.errors import CourseError, UsageError, nearest
 from grader.util.files import walk
 
 Feedback = Literal["full", "verdict"]  # "verdict" shows only the status of a hidden check
-Scope = Literal["all", "visible"]  # which checks a course has; a handout has only the visible ones
 
 
 class LimitSettings(Settings, frozen=True):
@@ -23,6 +24,21 @@ class LimitSettings(Settings, frozen=True):
 
     cpu_seconds: settings.Positive | None = None
     memory_mb: settings.Count | None = None
+
+
+class LateSettings(Settings, frozen=True):
+    """The [late] table: what late work costs in `grade class`."""
+
+    percent_per_day: settings.Percent = 0  # of the maximum, for each day that has started
+    grace_minutes: settings.Number = 0
+    max_days: settings.Number | None = None  # later work gets 0
+
+
+class RubricItem(Settings, frozen=True):
+    """One [[rubric]] table: something that a person grades. Its points come on top of `points`."""
+
+    name: settings.Text
+    points: settings.Number
 
 
 class CourseSettings(Settings, frozen=True):
@@ -35,7 +51,9 @@ class CourseSettings(Settings, frozen=True):
     scope: Scope = "all"
     feedback: Feedback = "full"
     direct: bool = False
+    explain: bool = True
     limits: LimitSettings = LimitSettings()
+    late: LateSettings | None = None
 
 
 class ExerciseSettings(Settings, frozen=True):
@@ -43,14 +61,17 @@ class ExerciseSettings(Settings, frozen=True):
 
     title: settings.Text
     files: settings.Paths
-    points: settings.Number = 10
+    points: settings.Number | None = None  # None means 10, or 0 if only a person grades it
     given: settings.Paths = ()
     hints: settings.Texts = ()
     lower_is_better: settings.Texts = ()
     mutate: bool = True
     feedback: Feedback | None = None  # None means the same as in the course
     direct: bool | settings.Paths | None = None  # None means the same as in the course
+    explain: bool | None = None  # likewise
     limits: LimitSettings = LimitSettings()
+    rules: Rules | None = None
+    rubric: tuple[RubricItem, ...] = ()
 
 
 class Exercise(Struct, frozen=True):
@@ -72,6 +93,9 @@ class Exercise(Struct, frozen=True):
     memory_mb: int = 512
     mutate: bool = True
     direct: bool | tuple[str, ...] = False  # the files of direct checks, or True for all of them
+    explain: bool = True  # may `grade explain` search for the faulty line?
+    rules: Rules | None = None
+    rubric: tuple[RubricItem, ...] = ()
     scope: Scope = "all"  # the same as in its course
     fault: str | None = None  # why its settings are unusable; the other exercises still work
 
@@ -96,6 +120,10 @@ class Exercise(Struct, frozen=True):
         """Return the visible check files, then the hidden ones."""
         return list(_check_files(self.folder, (*self.files, *self.given)).values())
 
+    @property
+    def is_graded_only_by_hand(self) -> bool:
+        return bool(self.rubric) and not self.points and not self.check_files()
+
     def is_direct(self, check_file: Path) -> bool:
         """Tell whether the checks of this file run inside the student's process."""
         if isinstance(self.direct, bool):
@@ -111,6 +139,7 @@ class Course(Struct, frozen=True):
     exercises: tuple[Exercise, ...]
     requirements: tuple[str, ...] = ()
     scope: Scope = "all"
+    late: LateSettings | None = None
 
     def exercise(self, name: str) -> Exercise:
         by_name = {exercise.name: exercise for exercise in self.exercises}
@@ -174,6 +203,7 @@ def load_course(root: Path) -> Course:
         tuple(_load_exercise(folder / name, found) for name in ordered),
         found.requirements,
         found.scope,
+        found.late,
     )
 
 
@@ -188,6 +218,8 @@ def _load_exercise(folder: Path, course: CourseSettings) -> Exercise:
             raise CourseError(f"{path}: {min(both)} is in both `files` and `given`. Keep one.")
         if not files:
             raise CourseError(f"{path}: `files` must name at least one file.")
+        if problem := _problem_in_tables(found):
+            raise CourseError(f"{path}: {problem}")
         direct = course.direct if found.direct is None else found.direct
         if not isinstance(direct, bool):
             direct = _direct_files(path, direct, (*files, *given), course.scope)
@@ -199,7 +231,10 @@ def _load_exercise(folder: Path, course: CourseSettings) -> Exercise:
         found.title,
         files,
         given,
-        points=found.points,
+        points=_points(found, folder, (*files, *given)),
+        explain=course.explain if found.explain is None else found.explain,
+        rules=found.rules,
+        rubric=found.rubric,
         hints=found.hints,
         lower_is_better=found.lower_is_better,
         feedback=found.feedback or course.feedback,
@@ -208,6 +243,21 @@ def _load_exercise(folder: Path, course: CourseSettings) -> Exercise:
         scope=course.scope,
         **(to_builtins(course.limits) | to_builtins(found.limits)),
     )
+
+
+def _problem_in_tables(found: ExerciseSettings) -> str | None:
+    names = [item.name.strip().casefold() for item in found.rubric]
+    if twice := [
+        item.name for item, n in zip(found.rubric, names, strict=True) if names.count(n) > 1
+    ]:
+        return f"two [[rubric]] items are called {twice[0]!r}. Give each its own name."
+    return found.rules.problem() if found.rules else None
+
+
+def _points(found: ExerciseSettings, folder: Path, others: Sequence[str]) -> float:
+    if found.points is not None:
+        return found.points
+    return 0 if found.rubric and not _check_files(folder, others) else 10
 
 
 def _check_files(folder: Path, others: Sequence[str]) -> dict[str, Path]:

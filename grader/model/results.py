@@ -8,8 +8,7 @@ from typing import Literal
 from msgspec import Struct
 
 import grader
-from grader.model.course import Scope
-from grader.model.statuses import Status
+from grader.model.statuses import Scope, Status
 
 FORMAT = 1
 

@@ -36,6 +36,10 @@ Number = Annotated[
     Annotated[int, Meta(ge=0, lt=_TOO_LARGE)] | Annotated[float, Meta(ge=0, lt=_TOO_LARGE)],
     Meta(description="a number, 0 or more"),
 ]
+Percent = Annotated[
+    Annotated[int, Meta(ge=0, le=100)] | Annotated[float, Meta(ge=0, le=100)],
+    Meta(description="a number from 0 to 100"),
+]
 Positive = Annotated[
     Count | Annotated[float, Meta(gt=0, lt=_TOO_LARGE)], Meta(description="a number above 0")
 ]

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from enum import Enum, StrEnum, auto
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 # SIGKILL and SIGTERM, as exit statuses. A crash never sends these, so another process did.
 KILLED_STATUSES = (-9, -15)
+
+Scope = Literal["all", "visible"]  # which checks a course has; a handout has only the visible ones
 
 
 class Status(StrEnum):

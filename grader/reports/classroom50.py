@@ -58,7 +58,7 @@ def whole_scores(checks: list[CheckResult]) -> list[tuple[int, int]]:
     for check, (before, after) in zip(checks, pairwise([0, *totals]), strict=True):
         most = after - before
         short_of_full = min(round(exact(check.score) * scale), max(most - 1, 0))
-        scores.append((most if check.status == Status.PASSED else short_of_full, most))
+        scores.append((most if check.score == check.max_score else short_of_full, most))
     return scores
 
 
