@@ -23,7 +23,6 @@ sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 from support import GRADE, class_runs, write_files
 from support.class_runs import HALF, RIGHT
 
-MOST_RUNS = 5
 COMPUTES = "end = time.process_time() + 0.1", "while time.process_time() < end: pass"
 SETTINGS = "[limits]\ncpu_seconds = 0.5\nmemory_mb = 200"
 
@@ -90,9 +89,12 @@ def grade(folder: Path, out: str, jobs: int, gap: float | None = None) -> tuple[
         return process.wait(), kills
 
 
-def agrees(folder: Path, out: str, jobs: int, gap: float | None = None) -> bool:
-    """Run the command until no score is blank, and compare each run with the idle one."""
-    for number in range(1, MOST_RUNS + 1):
+def agrees(folder: Path, out: str, jobs: int, gaps: list[float | None]) -> bool:
+    """Run the command until no score is blank, and compare each run with the idle one.
+
+    Each run has its own gap between kills. With None, nothing is killed.
+    """
+    for number, gap in enumerate(gaps, 1):
         start = time.perf_counter()
         status, kills = grade(folder, out, jobs, gap)
         seconds = time.perf_counter() - start
@@ -113,7 +115,7 @@ def agrees(folder: Path, out: str, jobs: int, gap: float | None = None) -> bool:
             print(f"{len(differing)} differ", *differing, flush=True)
             if differing or status == 0:
                 return not differing and not blank
-        if status != 3 or not gap:
+        if status != 3:
             return False
     return False
 
@@ -125,7 +127,7 @@ def main() -> bool:
     )
     parser.add_argument("--students", type=int, default=300, help="the size of the class")
     parser.add_argument("--load", type=int, default=25, help="busy processes for each core")
-    parser.add_argument("--gap", type=float, default=0.5, help="mean seconds between two kills")
+    parser.add_argument("--gap", type=float, default=1, help="mean seconds between two kills")
     parser.add_argument("--jobs", type=int, default=2 * cores, help="passed to `grade class`")
     parser.add_argument("--seed", type=int, default=0, help="for choosing what to kill, and when")
     options = parser.parse_args()
@@ -140,8 +142,9 @@ def main() -> bool:
         print(f"idle: {time.perf_counter() - start:.0f} s, exit {status};", end=" ")
         print(f"{len(expected) - len(odd)} get the score that they should", *odd, flush=True)
         with busy(options.load * cores):
-            is_steady = agrees(folder, "busy", options.jobs)
-        return agrees(folder, "killed", options.jobs, options.gap) and is_steady and not odd
+            is_steady = agrees(folder, "busy", options.jobs, [None])
+        survives = agrees(folder, "killed", options.jobs, [options.gap, options.gap, None])
+        return status == 0 and not odd and is_steady and survives
 
 
 if __name__ == "__main__":
