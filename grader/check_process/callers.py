@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import dis
 import functools
 import linecache
 from collections.abc import Iterator
@@ -60,3 +61,10 @@ def parts_of(code: CodeType) -> Iterator[CodeType]:
 def names_in(code: CodeType) -> set[str]:
     """Return the global names and the attributes that compiled code mentions."""
     return {name for part in parts_of(code) for name in part.co_names}
+
+
+def globals_in(code: CodeType, action: str) -> set[str]:
+    """Return the global variables that compiled code reads ("LOAD") or sets ("STORE")."""
+    kinds = (f"{action}_GLOBAL", f"{action}_NAME")
+    steps = (step for part in parts_of(code) for step in dis.get_instructions(part))
+    return {step.argval for step in steps if step.opname in kinds}

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from types import CodeType
+from typing import Any
 
 import pytest
 
 from grader.check_process import unshared_state
-from grader.check_process.callers import names_in
+from grader.check_process.callers import globals_in, names_in
 from grader.check_process.commands import Commands
 from grader.check_process.connection.student_code import StudentCode
 from grader.check_process.names import StudentNames
-from grader.check_process.placeholders import resolved
+from grader.check_process.placeholders import Placeholder, resolved
 from grader.check_process.student_files import StudentFiles
 from grader.check_process.student_text import StudentText
 from grader.check_process.text_readers import TextReaders
@@ -75,10 +76,8 @@ class Guards:
             return result
         self._require_clean_imports()
         if code:
-            # `assert callable(f)` is true of the placeholder for a name that the student lacks.
             parameters = getattr(getattr(item, "callspec", None), "params", {}).values()
-            for value in (*map(function.__globals__.get, names_in(code)), *parameters):  # type: ignore[union-attr]
-                resolved(value)
+            _require_names(code, function.__globals__, parameters)  # type: ignore[union-attr]
         return result
 
     def _explain(self, code: CodeType | None) -> None:
@@ -93,3 +92,11 @@ class Guards:
                 sys.modules.pop(module, None)  # as Python does, so the next import fails too
                 names.imported.discard(module)
                 raise student.log.aborted(Abort(Status.ERROR, problem.message, problem.trace))
+
+
+def _require_names(code: CodeType, names: dict[str, Any], parameters: Iterable[Any]) -> None:
+    """Look up what a check names. `callable(f)` is true even if the student has no `f`."""
+    if any(type(names.get(name)) is Placeholder for name in names_in(code)):
+        parameters = (*parameters, *map(names.get, sorted(globals_in(code, "LOAD"))))
+    for value in parameters:
+        resolved(value)

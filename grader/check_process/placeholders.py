@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from grader.check_process.callers import is_the_course_asking
+from grader.check_process.callers import is_the_course_asking, package_of
 from grader.check_process.connection.introspection import no_subclass
 from grader.check_process.names import StudentNames
 
@@ -77,6 +77,10 @@ class Placeholder:
             return False
         return resolved(self) == resolved(other)
 
+    def __bool__(self) -> bool:
+        is_a_bound = _is_collecting(self) and package_of(sys._getframe(1)) == "typing"  # of TypeVar
+        return is_a_bound or bool(resolved(self))
+
     def __getitem__(self, key: Any) -> Any:
         return _computed(self, "{}[{}]", operator.getitem, self, key)
 
@@ -117,7 +121,7 @@ def _swapped(function: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
     return lambda self, other: function(other, self)
 
 
-for _function in (len, iter, next, reversed, bool, int, float, str, format, abs, round, dir):
+for _function in (len, iter, next, reversed, int, float, str, format, abs, round, dir):
     _forward(_function.__name__, _function)
 for _name in "lt le gt ge neg pos invert index contains setitem delitem".split():  # noqa: SIM905
     _forward(_name, getattr(operator, f"__{_name}__"))

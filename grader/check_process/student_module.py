@@ -12,7 +12,7 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 from types import FrameType, ModuleType
 from typing import Any
 
-from grader.check_process.callers import is_the_course_asking, names_in, nodes_of, package_of
+from grader.check_process.callers import globals_in, is_the_course_asking, nodes_of, package_of
 from grader.check_process.names import StudentNames
 from grader.check_process.placeholders import Placeholder
 from grader.check_process.stubs import star_names
@@ -122,10 +122,11 @@ def _can_answer(module: StudentModule, attribute: str) -> bool:
 def _star_names(module: StudentModule, in_stub: list[str], importer: FrameType) -> list[str]:
     """Return the stub's names, and those that the importer uses but gets from nowhere else."""
     names: StudentNames = module.__names__
-    nodes = nodes_of(importer.f_code.co_filename)
-    used = {node.id for node in nodes if isinstance(node, ast.Name) and node.id[0] != "_"}
+    used = globals_in(importer.f_code, "LOAD") - globals_in(importer.f_code, "STORE")
     unknown = []
-    for name in sorted(used & names_in(importer.f_code) - {*in_stub, *vars(builtins)}):
+    for name in sorted(used - {*in_stub, *vars(builtins)}):
+        if name[0] == "_" or not name.isidentifier():  # pytest adds such names
+            continue
         if name not in importer.f_globals:
             unknown.append(name)
         elif type(earlier := importer.f_globals[name]) is Placeholder:

@@ -34,6 +34,9 @@ PACKAGE_CHECKS = """
     def test_star_takes_what_the_stub_lacks(): assert add(1, 2) == 3
     def test_a_submodule_that_the_package_never_imports(): assert unused.three() == 3
     def test_a_submodule_is_the_imported_module(): assert tools is pkg.tools
+    def test_star_takes_no_local_name():
+        real = 1
+        assert add(real, 0).real == 1
     def test_namespace_package(): assert four() == 4
     def test_all(): assert tools.__all__ == ["add"]
     def test_import_inside():
@@ -196,7 +199,8 @@ TEXT_CHECKS = """
     import work
     from work import READ, ROCK, WRITE, Point, double
     BOTH, TABLE = READ | WRITE, {"moves": [ROCK]}
-    T = typing.TypeVar("T", bound=typing.Optional[Point])
+    T = typing.TypeVar("T", bound=Point)
+    U = typing.TypeVar("U", bound=typing.Optional[Point])
     def annotated(a: Point | None, b: list[Point] | None, c: typing.Callable[[Point], T]): ...
 
     def test_testmod(): assert tuple(doctest.testmod(work)) == (1, 5)
