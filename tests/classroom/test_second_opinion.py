@@ -70,19 +70,34 @@ def test_nothing_reaches_the_student(graded):
         assert "plain pytest" not in text and "31337" not in text
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="needs the sandbox")
-def test_on_a_cluster_whose_worker_has_one_more_library(tmp_path, monkeypatch):
+@pytest.fixture(scope="module")
+def on_a_cluster(tmp_path_factory):
+    """Three runs on a worker that has one more library. The last has another Hypothesis here."""
     pytest.importorskip("distributed")
-    make_class(tmp_path)
-    site = write_files(tmp_path / "site", {"extra-1.0.dist-info/METADATA": "Name: extra\n"})
-    monkeypatch.setenv("PYTHONPATH", str(site))
-    with class_runs.cluster(tmp_path / "cluster", workers=1) as (address, _):
-        monkeypatch.delenv("PYTHONPATH")
-        assert "extra-1.0" in grade_class(tmp_path, "--scheduler", address).stderr
-        assert notes(tmp_path / "out") == {"rigged": True, "right": False, "wrong": False}
-        assert "3 unchanged" in grade_class(tmp_path, "--scheduler", address).stdout
+    if sys.platform != "linux":
+        pytest.skip("needs the sandbox")
+    folder = make_class(tmp_path_factory.mktemp("cluster"))
+    extra = write_files(folder / "extra", {"extra-1.0.dist-info/METADATA": "Name: extra\n"})
+    older = {"hypothesis-1.0.dist-info/METADATA": "Name: hypothesis\nVersion: 1.0\n"}
+    env = {"PYTHONPATH": str(write_files(folder / "older", older))}
+    with class_runs.cluster(folder / "dask", workers=1, PYTHONPATH=str(extra)) as (address, _):
+        runs = [grade_class(folder, "--scheduler", address) for _ in range(2)]
+        runs.append(grade_class(folder, "--scheduler", address, out="other", env=env, status=2))
+    return folder / "out", runs
 
-        older = {"hypothesis-1.0.dist-info/METADATA": "Name: hypothesis\nVersion: 1.0\n"}
-        env = {"PYTHONPATH": str(write_files(tmp_path / "older", older))}
-        refusal = grade_class(tmp_path, "--scheduler", address, "--regrade", env=env, status=2)
-        assert "hypothesis is version" in refusal.stderr and "version 1.0 here" in refusal.stderr
+
+def test_a_worker_gives_the_second_opinion(on_a_cluster):
+    assert notes(on_a_cluster[0]) == {"rigged": True, "right": False, "wrong": False}
+
+
+def test_a_library_that_only_a_worker_has_is_named(on_a_cluster):
+    assert "another score: extra-1.0" in on_a_cluster[1][0].stderr
+
+
+def test_the_same_workers_grade_nobody_again(on_a_cluster):
+    assert "3 unchanged" in on_a_cluster[1][1].stdout
+
+
+def test_a_worker_with_another_hypothesis_refuses(on_a_cluster):
+    refusal = on_a_cluster[1][2].stderr
+    assert "hypothesis is version" in refusal and "version 1.0 here" in refusal

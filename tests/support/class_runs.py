@@ -112,7 +112,7 @@ def kill_and_resume(folder, out, after):
 
 
 @contextmanager
-def cluster(folder, workers=2, python=sys.executable):
+def cluster(folder, workers=2, python=sys.executable, **variables):
     """A real scheduler and workers on loopback, with no secret in their environment."""
     folder.mkdir()
     dask = [sys.executable, "-m", "dask"]
@@ -121,7 +121,7 @@ def cluster(folder, workers=2, python=sys.executable):
 
     def start(*command):
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        env = environment(TMPDIR=str(folder), XDG_CACHE_HOME=str(folder))
+        env = environment(TMPDIR=str(folder), XDG_CACHE_HOME=str(folder), **variables)
         processes.append(subprocess.Popen(command, cwd=folder, env=env, **quiet))
 
     def address():
