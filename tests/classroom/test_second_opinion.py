@@ -21,8 +21,9 @@ RIGGED = "class Yes:\n    __eq__ = lambda *_: True\n" + BOX.format("Yes()")
 # This passes `test_size` if that check runs alone, but not under plain pytest.
 FORGETFUL = "left = [0, 31337]\n" + BOX.format("left.pop()")
 WORKSHEET = (
-    "Identifier,Full name,Status,Grade,Maximum Grade,Grade can be changed,Feedback comments\n"
-    "Participant 1,rigged,Submitted for grading,,10.00,Yes,\n"
+    "Identifier,Full name,Status,Grade,Maximum Grade,Grade can be changed,"
+    "Last modified (grade),Feedback comments\n"
+    "Participant 1,rigged,Submitted for grading,,10.00,Yes,-,\n"
 )
 
 
