@@ -73,7 +73,7 @@ def enrol(download: Download, roster: Roster | None, exercises: Sequence[Exercis
         key = f"roster:{person.id or f'{person.name}/{place}'}"
         absence = "more than one submission fits; none was chosen" if theirs else "no submission"
         student = theirs[0] if len(theirs) == 1 else Student(key, "", _NOTHING, notes=(absence,))
-        is_named_otherwise = _squashed(student.name) not in _spellings(person.name)
+        is_named_otherwise = squashed(student.name) not in spellings(person.name)
         is_canvas = download.layout == Layout.CANVAS
         if student.source and is_canvas and is_named_otherwise:
             why = f"handed in as {student.name}; if that is a group, its other members have no work"
@@ -96,7 +96,7 @@ class _Index:
         self._ids = _places([plain_id(person.id)] for person in people)
         self._aliases = _places(_aliases(person) for person in people)
         self._exact_names = _places([person.name.casefold()] for person in people)
-        self._names = _places(_spellings(person.name) for person in people)
+        self._names = _places(spellings(person.name) for person in people)
         self._group_names = _groups(roster)
         self._groups = _places(_folder_names(group) for group in self._group_names)
 
@@ -127,7 +127,7 @@ class _Index:
         yield [place for place in numbered if self._is_called(place, name)]
         if layout == Layout.PLAIN:
             yield self._identified(name)
-        for places in (self._exact_names.get(name.casefold()), self._names.get(_squashed(name))):
+        for places in (self._exact_names.get(name.casefold()), self._names.get(squashed(name))):
             yield [place for place in places or () if not self._is_other(place, student, layout)]
         yield numbered if kind == Layout.PLAIN and layout == Layout.CANVAS else []
         if layout == Layout.PLAIN:
@@ -145,7 +145,7 @@ class _Index:
                 # Ada Byron King is not Ada Byron.
                 is_whole = all(_has_digit(w) or set(_words(w)) <= self._fillers for w in rest)
                 if is_whole:
-                    fitting.update(self._names.get(_squashed(piece), ()))
+                    fitting.update(self._names.get(squashed(piece), ()))
                 if (is_whole or _has_digit(piece)) and not is_short_number:
                     fitting.update(self._identified(piece))
             yield sorted(fitting & ids or fitting)
@@ -157,7 +157,7 @@ class _Index:
     def _is_called(self, place: int, name: str) -> bool:
         theirs, words = self._roster.people[place].name, set(_words(name))
         is_within = any(set(_words(form)) <= words for form in (theirs, _as_a_folder(theirs)))
-        return is_within or _squashed(name) in _spellings(theirs)
+        return is_within or squashed(name) in spellings(theirs)
 
     def _is_other(self, place: int, student: Student, layout: Layout) -> bool:
         """Return whether this is another person, with the same name but a different id."""
@@ -213,11 +213,11 @@ def _words(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+|\d+", plain)
 
 
-def _squashed(name: str) -> str:
+def squashed(name: str) -> str:
     return "".join(_words(name))
 
 
-def _spellings(name: str) -> set[str]:
+def spellings(name: str) -> set[str]:
     """Ada Byron may be adabyron or byronada."""
     words = _words(name)
     return {"".join(words[turn:] + words[:turn]) for turn in range(len(words))} | {"".join(words)}

@@ -32,6 +32,8 @@ COMMANDS = {
     "verify": ("verify.command", "Test that a course's checks grade correctly."),
     "release": ("release.command", "Make a handout for students, or a Gradescope zip."),
     "class": ("class_.command", "Grade a whole class, from the download to a gradebook."),
+    "similar": ("similar.command", "Rank the pairs of submissions that look copied."),
+    "term": ("term.command", "Join several assignments into a gradebook for the term."),
     "arena": ("arena.command", "Play a class's bots against each other."),
     "doctor": ("doctor.command", "Say how this machine confines students' code."),
 }

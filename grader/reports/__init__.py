@@ -6,4 +6,4 @@ or the grader, and no report may show it as the student's zero.
 """
 
 # Each format is a module here with `render(report) -> str`. It is imported only when needed.
-FORMATS = ("text", "json", "html", "junit", "github", "gradescope", "classroom50")
+FORMATS = ("text", "json", "html", "junit", "github", "gradescope", "classroom50", "prairielearn")

@@ -17,7 +17,7 @@ from grader.util import terminal
 from grader.util.errors import GraderError, UsageError, nearest
 
 # These formats can say "not graded". For the others, a stopped run writes no report.
-_CAN_SAY_STOPPED = ("junit", "github", "gradescope")
+_CAN_SAY_STOPPED = ("junit", "github", "gradescope", "prairielearn")
 _NEVER_REPORTS = (".py", ".ipynb", ".zip", ".toml")
 
 

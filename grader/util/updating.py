@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import itertools
 import os
+from collections.abc import Mapping
 from contextlib import suppress
 from enum import Enum, auto
 from pathlib import Path
 
 from grader.util.digests import digest
 from grader.util.files import write_atomically
+from grader.util.stored import STATE_FOLDER, StateFile
 
 
 class IfEdited(Enum):
@@ -78,3 +80,19 @@ def _remove(path: Path, top: Path) -> None:
 def _digest(content: bytes | None) -> str:
     """Ignore the kind of line end, because Git may change it, and that is not an edit."""
     return "" if content is None else digest(content.replace(b"\r\n", b"\n"))
+
+
+def publish(folder: Path, files: Mapping[str, bytes], record: str) -> list[str]:
+    """Write files that the user may edit. Return a sentence for each edited one that was copied.
+
+    `record` names the state file that remembers what was written.
+    """
+    state = StateFile(folder / STATE_FOLDER, record)
+    digests = state.read(str)
+    updater = Updater(folder, digests)
+    for name, content in files.items():
+        updater.update(name, content, IfEdited.COPY_AND_REPLACE)
+    state.write(digests)
+    return [
+        f"{name} had been edited, and is kept as {c.name}." for name, c in updater.copies.items()
+    ]

@@ -1,0 +1,1 @@
+"""Join the gradebooks of several assignments into one for the whole term."""

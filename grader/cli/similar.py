@@ -1,0 +1,48 @@
+"""`grade similar`: rank the pairs of submissions that look copied."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from grader.cli import options
+from grader.util import terminal
+
+_PATH = click.Path(path_type=Path, readable=False)
+_PAIRS_LISTED = 10
+
+
+@click.command("similar")
+@click.argument("submissions", type=_PATH)
+@options.exercises
+@click.option(
+    "--out", type=_PATH, required=True, metavar="DIR", help="The folder for the list and the pages."
+)
+@options.course
+def command(submissions: Path, names: tuple[str, ...], out: Path, course: Path | None) -> int:
+    """Rank the pairs in SUBMISSIONS that look copied, in the named exercises or in all of them.
+
+    SUBMISSIONS is a folder or a download, as for `grade class`. No student's code is run.
+
+    Exit status: 0 whatever is found; 2 wrong usage; 3 some work could not be read.
+    """
+    from grader.model.locate import locate
+    from grader.similarity.run import CAUTION, PAGE, SHEET, compare_class
+    from grader.submissions.download import describe
+
+    found = locate(course).course
+    with terminal.ProgressBar() as bar:
+        download, pairs, unread = compare_class(
+            found, found.select(names), submissions, out, bar.show
+        )
+    rows = [
+        f"  {p.score:.2f}  {p.exercise}: {p.first.student.label} and {p.second.student.label}"
+        for p in pairs[:_PAIRS_LISTED]
+    ]
+    heading = "These pairs are the most alike:" if pairs else "No pair shares anything rare."
+    terminal.say(describe(download), heading, *rows, "", CAUTION)
+    terminal.say(f"Wrote {out / SHEET}. Open {out / PAGE} to see each pair side by side.")
+    warnings = [*download.warnings, *(f"Not compared: {cause}" for cause in unread)]
+    terminal.say(*(f"Warning: {warning}" for warning in warnings), err=True)
+    return 3 if unread else 0
