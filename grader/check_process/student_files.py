@@ -10,7 +10,7 @@ import sys
 import tokenize
 from typing import Any
 
-from grader.check_process.callers import outwards, package_of
+from grader.check_process.callers import is_the_course_asking, outwards, package_of
 from grader.check_process.names import StudentNames
 
 # Programs that read code and do not run it.
@@ -43,7 +43,8 @@ class StudentFiles:
 
         @functools.wraps(real_stat)
         def stat(path: Any, **options: Any) -> os.stat_result:
-            if self._names.student and (file := self.file_at(path)):
+            file = self._names.student and self.file_at(path)
+            if file and is_the_course_asking(sys._getframe(1), self._names.course):
                 # `inspect` would only say that it "could not get source code".
                 path = self._real_path(file, must_exist=package_of(sys._getframe(1)) == "linecache")
             return real_stat(path, **options)

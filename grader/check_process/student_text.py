@@ -15,6 +15,7 @@ import marshal
 import os
 import sys
 from collections.abc import Mapping
+from inspect import CO_OPTIMIZED
 from types import CodeType, FrameType, ModuleType
 from typing import Any
 
@@ -51,6 +52,7 @@ class StudentText:
         self.doctest_is_foreign = False  # are the examples that are running not the course's own?
         self._names = names
         self._foreign: dict[int, CodeType] = {}  # by id: compiled here, but not to be run here
+        self._added: set[tuple[int, str]] = set()  # names that text has put in a namespace
         # By the id of a check's namespace: that dict, its counterpart, and the names in both.
         self._namespaces: dict[int, tuple[Any, Any, dict[str, Any]]] = {}
 
@@ -84,7 +86,7 @@ class StudentText:
             __tracebackhide__ = True
             caller = sys._getframe(1)
             if globals is None:
-                globals, locals = caller.f_globals, caller.f_locals if locals is None else locals
+                globals, locals = caller.f_globals, _locals_of(caller) if locals is None else locals
             code = source
             if type(source) is not CodeType:
                 if mode == "eval" and isinstance(source, str | bytes):
@@ -183,8 +185,10 @@ class StudentText:
         for name, each in changed if with_names else ():
             # The text may add names, but may not change what the check's own code relies on.
             scope = scopes[-1]
-            is_free = name in agreed or not (name in scope or name in vars(builtins))
-            if name[:2] != "__" and (is_free or self._is_handed_over(scope, caller)):
+            if not (name in scope or name in vars(builtins)):
+                self._added.add((id(scope), name))
+            is_free = (id(scope), name) in self._added or self._is_handed_over(scope, caller)
+            if is_free and name[:2] != "__":
                 scope[name] = agreed[name] = each
         return value
 
@@ -244,6 +248,12 @@ class StudentText:
         log, name = self._names.student.log, os.path.basename(path)
         log.meet_the_boundary("A student's file may run only in the student's process.")
         return log.aborted(Abort(Status.ERROR, f"The check tried to load {name} by its path."))
+
+
+def _locals_of(frame: FrameType) -> Any:
+    """Return what `locals()` gives. Since Python 3.13, `f_locals` would change the variables."""
+    is_a_function = frame.f_code.co_flags & CO_OPTIMIZED
+    return dict(frame.f_locals) if is_a_function and sys.version_info >= (3, 13) else frame.f_locals
 
 
 @functools.cache

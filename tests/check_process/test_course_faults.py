@@ -13,6 +13,10 @@ FAULTS = {
         "import work\ndef test_a(): work.f()\ndef test_b(): 1 / 0",
         "test_it.py line 3",
     ),
+    "shared-fixture": (
+        "import pytest\n@pytest.fixture(scope='module')\ndef data(): pass\ndef test_a(data): 1 / 0",
+        "test_it.py line 4",
+    ),
     "no-fixture": (USES + "def test_a(nothing): f()", "no fixture called 'nothing'"),
     "ends-process": ("import os\ndef test_a(): os._exit(1)", "ended its own process"),
     "early-call": (USES + "VALUE = f()\ndef test_a(): pass", "move this use into a test"),

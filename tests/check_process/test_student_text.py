@@ -20,6 +20,8 @@ ANSWER = '''
         def __repr__(self): return "ATTEMPT"
     class Copycat:
         def __repr__(self): return "expected"
+    class Intruder:
+        def __repr__(self): return "(os := None)"
     def text(): return "ATTEMPT"
     def variable(name): return os.environ.get(name)
     def tidy_up():
@@ -54,6 +56,9 @@ OTHERS = """
     def test_the_checks_variables():
         expected = [1, 2]
         assert eval(repr(work.Copycat())) == expected
+    def test_the_checks_globals():
+        eval(repr(work.Intruder()), globals())
+        assert os.sep == "/"
     def test_the_source_is_as_handed_in():
         work.tidy_up()
         assert "def documented" in open("work.py").read()
@@ -129,7 +134,8 @@ def test_a_missing_name_does_not_pass_for_a_function(run):
 
 
 @pytest.mark.parametrize(
-    "name", ["the_source_is_as_handed_in", "linter", "the_graders_environment"]
+    "name",
+    ["the_checks_globals", "the_source_is_as_handed_in", "linter", "the_graders_environment"],
 )
 def test_the_students_code_cannot_interfere(run, name):
     check = run["checks"][f"test_{name}"]

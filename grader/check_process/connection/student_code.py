@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from stat import S_ISREG
 from typing import Any, BinaryIO
 
 from grader.check_process.connection.check_end import CheckEnd
@@ -23,7 +24,7 @@ from grader.remote.proxies import is_remote, ref_of
 from grader.sandbox.launch import Launcher
 from grader.sandbox.processes import Process
 from grader.sandbox.watchdog import Allowance
-from grader.util.files import walk, write_files
+from grader.util.files import write_files
 
 # Importing may take this many times the exercise's `cpu_seconds`.
 IMPORT_FACTOR = 3
@@ -110,9 +111,14 @@ class StudentCode:
                     os.unlink(path)
 
     def files_in_folder(self) -> dict[str, bytes]:
-        """Return the files in the check's folder, but nothing that a link points to."""
-        found = walk(Path(self.first_folder), follow_links=False)
-        return {name: path.read_bytes() for name, path in found if path == path.resolve()}
+        """Return the files in the check's folder, apart from links and the answer itself."""
+        found = {}
+        for parent, _, names in os.walk(self.first_folder):
+            for path in (Path(parent, name) for name in names):
+                name = path.relative_to(self.first_folder).as_posix()
+                if name not in self.sources.origins and S_ISREG(path.lstat().st_mode):
+                    found[name] = path.read_bytes()
+        return found
 
     def clean_copy(self) -> str:
         """Return a folder with the exercise's files, which the student's code cannot change."""
