@@ -23,6 +23,7 @@ from grader.check_process.runner import Runner
 from grader.model import backends
 from grader.model.course import Exercise
 from grader.model.jobs import Broken, Job, JobEvent, Planned
+from grader.model.machine import cause_of
 from grader.sandbox.launch import Launcher
 from grader.util.errors import CourseError
 from grader.util.text import printable
@@ -51,7 +52,7 @@ def with_checks(
     names = StudentNames(exercise)
     patches = Patches(names)
     backend = backends.current = GuardedBackend(exercise, secret)
-    guards.install(names)
+    guard = guards.install(names)
     determinism.install(launcher.folders.root)
     os.chdir(folder)
     collector = _Collector(exercise, names, serve, emit)
@@ -67,7 +68,9 @@ def with_checks(
             *([] if _mentions_logs(folder, shared) else ["-pno:logging"]),
             *map(str, files),
         ]
-        pytest.main(arguments, plugins=[pytest_timeout, collector, collector.runner])
+        pytest.main(
+            arguments, plugins=[pytest_timeout, collector, collector.runner, *filter(None, [guard])]
+        )
     if not collector.has_served:
         message = collector.faults[0] if collector.faults else printed.getvalue().strip()[-2000:]
         fault = names.faults[0] if names.faults else message or _no_checks(exercise)
@@ -157,6 +160,8 @@ class _Collector:
         self._emit(planned)
         try:
             self.runner.run(job)
+        except OSError as error:
+            self._emit(Broken(printable(cause_of(error) or ""), is_machine_fault=True))
         except Exception as error:
             where = traceback.extract_tb(error.__traceback__)[-1]
             place = f"{os.path.basename(where.filename)} line {where.lineno}"

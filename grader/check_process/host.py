@@ -17,8 +17,11 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, NoReturn
 
 from grader.check_process.parent import Parent
-from grader.model.jobs import Ended, HostSetup, Job
-from grader.model.statuses import Status
+from grader.model.jobs import Broken, Ended, HostSetup, Job
+from grader.model.limits import MIB
+from grader.model.machine import cause_of
+from grader.model.statuses import KILLED_STATUSES, Status
+from grader.sandbox.witness import Witness
 from grader.util.channel import Channel
 from grader.util.system import CAN_FORK
 
@@ -26,6 +29,8 @@ if TYPE_CHECKING:
     from grader.check_process.collection import Grade
 
 _MOST_WORKERS = 24
+# A job that was killed at this size may have used up the memory on a value from the student's code.
+_HUGE_JOB_BYTES = 512 * MIB
 
 
 Work = Callable[[Job, "Callable[[Grade], None]"], None]
@@ -50,7 +55,13 @@ def _host(parent: Parent) -> None:
         parent.say_ready()
 
         def work(job: Job, serve: Callable[[Grade], None]) -> None:
-            with_checks(job.exercise, launcher, os.fsdecode(setup.secret), engine.send, serve)
+            witness, secret = Witness(launcher.folders, engine.send), os.fsdecode(setup.secret)
+            try:
+                with_checks(
+                    job.exercise, launcher, secret, witness.emit, lambda g: serve(witness.watch(g))
+                )
+            except OSError as error:
+                engine.send(Broken(cause_of(error) or "", is_machine_fault=True))
 
         if CAN_FORK:
             _dispatch(engine, work)
@@ -97,8 +108,10 @@ def _dispatch(engine: Channel, work: Work) -> None:
                     return  # the engine writes only between jobs, so its pipe has closed
                 ended = worker.channel.receive()
             except (EOFError, BrokenPipeError):
-                workers.pop(job.exercise).kill()
-                ended = Ended(Status.ERROR)
+                was_killed = workers.pop(job.exercise).kill() in KILLED_STATUSES
+                ended = Ended(Status.FAULT if was_killed else Status.ERROR)
+            if ended.cause == Status.FAULT:
+                return  # the job may have left half a message, so only closing the pipe is safe
             engine.send(ended)
     finally:
         for worker in workers.values():
@@ -129,11 +142,12 @@ class _Worker:
         finally:
             os._exit(1)
 
-    def kill(self) -> None:
+    def kill(self) -> int:
+        """Return the exit status, which is the worker's own if it had already ended."""
         with suppress(OSError):
             os.killpg(self._pid, signal.SIGKILL)
-        os.waitpid(self._pid, 0)
         self.channel.close()
+        return os.waitstatus_to_exitcode(os.waitpid(self._pid, 0)[1])
 
 
 def _serve(host: Channel, grade: Grade) -> NoReturn:
@@ -149,7 +163,16 @@ def _serve(host: Channel, grade: Grade) -> NoReturn:
                     os._exit(0)
                 finally:
                     os._exit(1)
-            status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
-            host.send(Ended({0: None, -signal.SIGPROF: Status.TIMEOUT}.get(status, Status.ERROR)))
+            host.send(_wait_for(pid))
+    except OSError:  # it could not fork
+        host.send(Ended(Status.FAULT))
     finally:
         os._exit(0)
+
+
+def _wait_for(job: int) -> Ended:
+    _, ending, usage = os.wait4(job, 0)
+    status = os.waitstatus_to_exitcode(ending)
+    if status in KILLED_STATUSES and usage.ru_maxrss * 1024 < _HUGE_JOB_BYTES:
+        return Ended(Status.FAULT)
+    return Ended({0: None, -signal.SIGPROF: Status.TIMEOUT}.get(status, Status.ERROR))

@@ -11,6 +11,7 @@ from contextlib import suppress
 from typing import NoReturn, TypeVar
 
 from grader.model.jobs import Broken
+from grader.model.machine import cause_of
 from grader.sandbox.launch import Launcher
 from grader.util.channel import Channel
 from grader.util.errors import CourseError, GraderError
@@ -33,8 +34,11 @@ class Parent:
         except BaseException as error:
             cause = f"A process of the grader failed: {error!r}. `grade doctor` may say why."
             message = str(error) if isinstance(error, GraderError) else cause
+            broken = Broken(message, isinstance(error, CourseError))
+            if trouble := cause_of(error):
+                broken = Broken(trouble, is_machine_fault=True)
             with suppress(OSError):
-                self.channel.send(Broken(message, isinstance(error, CourseError)))
+                self.channel.send(broken)
         finally:
             self._close_launchers()
             os._exit(0)

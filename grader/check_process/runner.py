@@ -18,6 +18,7 @@ import pytest_timeout
 
 from grader.check_process.backend import GuardedBackend
 from grader.check_process.binding import Binder
+from grader.check_process.check_timer import when_time_is_up
 from grader.check_process.connection.log import CheckLog
 from grader.check_process.connection.student_code import StudentCode
 from grader.check_process.names import StudentNames
@@ -199,7 +200,7 @@ class Runner:
             self._fail(log.abort, replace=True)
         outcome = self._failure or Outcome(Status.PASSED, 1.0)
         outcome.output = output.text()
-        outcome.used_objects, outcome.met_the_boundary = log.used_objects, log.met_the_boundary
+        log.annotate(outcome)
         outcome.pictures, outcome.used_seeds = self.backend.pictures, self.backend.used_seeds
         outcome.metrics, outcome.cpu_seconds = _metrics(item), cpu_seconds
         return outcome
@@ -288,14 +289,14 @@ class Runner:
     ) -> Generator[None, object, object]:
         """Replace pytest-timeout's failure, because Hypothesis would try to shrink that one."""
 
-        def time_is_up(number: int, frame: object) -> None:
+        def time_is_up() -> None:
             log: CheckLog = self._student.log
             message = f"The check was still running after its limit of {settings.timeout:g} s."
             raise log.aborted(Abort(Status.TIMEOUT if log.used else Status.FAULT, message))
 
         is_set = yield
         if settings.method == "signal":
-            signal.signal(signal.SIGALRM, time_is_up)
+            when_time_is_up(settings.timeout or 0, time_is_up)
         return is_set
 
 
