@@ -19,6 +19,7 @@ from grader.model.sources import Sources, module_name
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+_MOST_ALIASES = 30  # followed from one name, so that odd code cannot take long to read
 _KEYWORDS_OF = {
     **{name: name.lower() for name in ("For", "While", "If", "With", "Try", "Match", "Lambda")},
     **{name: name.lower() for name in ("Return", "Raise", "Assert", "Global", "Nonlocal", "Pass")},
@@ -49,9 +50,10 @@ class _Scope:
     outer_names: set[str] = field(default_factory=set)  # declared global or nonlocal
 
     def function(self) -> ast.AST | None:
-        if isinstance(self.node, _FUNCTIONS):
-            return self.node
-        return self.parent.function() if self.parent else None
+        scope: _Scope | None = self
+        while scope and not isinstance(scope.node, _FUNCTIONS):
+            scope = scope.parent
+        return scope.node if scope else None
 
     def look_up(self, name: ast.Name) -> list[ast.AST]:
         """Return what the name may be bound to. Nothing means that it is a built-in."""
@@ -108,7 +110,8 @@ class Program:
                 values |= dict.fromkeys(node.targets, node.value)
             if name := self._name_bound_by(node, scope):
                 owner = module if name in scope.outer_names else scope
-                owner.bindings[name].append(values.get(node, node))
+                if len(owner.bindings[name]) < _MOST_ALIASES:
+                    owner.bindings[name].append(values.get(node, node))
             pending += ((child, inner, line) for child, inner in _children(node, scope)[::-1])
 
     def _name_bound_by(self, node: ast.AST, scope: _Scope) -> str | None:
@@ -155,35 +158,37 @@ class Program:
                 yield Feature(Kind.MODULE_NAME if name == meaning else Kind.BUILT_IN, name)
 
     def _meanings(
-        self, node: ast.AST, depth: int = 0, follow_aliases: bool = True
+        self, node: ast.AST, seen: set[ast.AST] | None = None, follow_aliases: bool = True
     ) -> set[str | ast.AST]:
         """Say what an expression may stand for: a dotted name, or a node of the student's."""
-        if depth > 20:
+        seen = set() if seen is None else seen
+        if node in seen or len(seen) > _MOST_ALIASES:
             return set()
+        seen.add(node)
         if node in self._imported:
             module, _, name = self._imported[node].rpartition(".")
-            return self._member(module, name, depth) if module else {name}
+            return self._member(module, name, seen) if module else {name}
         if attribute := _attribute_read_by(node):
-            owners = (m for m in self._meanings(attribute[0], depth + 1) if isinstance(m, str))
-            return {each for owner in owners for each in self._member(owner, attribute[1], depth)}
+            owners = [m for m in self._meanings(attribute[0], seen) if isinstance(m, str)]
+            return {each for owner in owners for each in self._member(owner, attribute[1], seen)}
         if not (isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)):
             return {node}
         scope = self._scope_of[node]
         if bound := scope.look_up(node):
             chosen = (each for each in bound if follow_aliases or each in self._imported)
-            return {meaning for each in chosen for meaning in self._meanings(each, depth + 1)}
+            return {meaning for each in chosen for meaning in self._meanings(each, seen)}
         while scope.parent:
             scope = scope.parent
         stars = [self._imported[each].removesuffix(".*") for each in scope.bindings.get("*", [])]
-        found = {meaning for star in stars for meaning in self._member(star, node.id, depth)}
+        found = {meaning for star in stars for meaning in self._member(star, node.id, seen)}
         if any(isinstance(meaning, ast.AST) for meaning in found):
             return found
         return found | {"builtins" if node.id == "__builtins__" else f"builtins.{node.id}"}
 
-    def _member(self, module: str, name: str, depth: int) -> set[str | ast.AST]:
+    def _member(self, module: str, name: str, seen: set[ast.AST]) -> set[str | ast.AST]:
         own = self._modules.get(module)
         if own and (bound := own.bindings.get(name)):
-            return {meaning for each in bound for meaning in self._meanings(each, depth + 1)}
+            return {meaning for each in bound for meaning in self._meanings(each, seen)}
         return {f"{module}.{name}"}
 
     def _is_own(self, owner: ast.AST, name: str) -> bool:

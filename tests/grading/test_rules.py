@@ -92,6 +92,19 @@ def test_a_doubtful_call_is_read_in_the_students_favour():
     assert keeps(code, forbid="recursion") and keeps(code, require="recursion")
 
 
+@pytest.mark.parametrize(
+    "code",
+    [
+        "def f(a, b):\n" + " a = b; b = a\n" * 50,
+        "f = " + "lambda: " * 1200 + "f",
+        "a" + ".b" * 2000,
+    ],
+    ids=["swaps", "lambdas", "attributes"],
+)
+def test_tangled_code_is_still_read(code):
+    assert not keeps("", f"{code}\nsorted([])", forbid="sorted")
+
+
 def test_a_helper_module_is_judged_too():
     assert not keeps("import helper", "def f(x): return sorted(x)", forbid="sorted")
 
