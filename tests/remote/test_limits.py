@@ -61,10 +61,12 @@ CHECKS = """
         assert abs(number) < 0.01
     def test_rigged_class_for_a_function(): assert abs(work.add(1) - 3) < 0.01
 
+    @pytest.mark.cpu_seconds(0.6)
     def test_large_argument():
         data = list(range(100_000))
         for _ in range(150): assert work.first(data) == 0
 
+    @pytest.mark.cpu_seconds(0.6)
     def test_false_claim(): assert work.claim_and_work([0] * 1000)
 """
 ANSWER = """
@@ -135,7 +137,7 @@ def named(start):
 @pytest.fixture(scope="module")
 def checks(tmp_path_factory):
     def run(folder):
-        course = make_course(folder, {"test_it.py": CHECKS}, "[limits]\ncpu_seconds = 0.6")
+        course = make_course(folder, {"test_it.py": CHECKS}, "[limits]\ncpu_seconds = 10")
         work = write_files(folder / "work", {"work.py": ANSWER})
         return checks_of(grade_json("--course", course, "--submission", work))
 
