@@ -12,7 +12,6 @@ from typing import Any, NoReturn, TypeVar
 
 from grader.model import backends
 from grader.model.backends import PartialCredit, ScriptResult
-from grader.model.seeds import derive_seeds
 
 T = TypeVar("T")
 
@@ -22,7 +21,7 @@ def held_out_seeds(purpose: str, count: int) -> list[int]:
 
     A longer list for the same purpose starts with the shorter one.
     """
-    return derive_seeds(backends.current.secret(), purpose, count)
+    return backends.current.seeds(purpose, count)
 
 
 def run_script(

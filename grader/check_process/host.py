@@ -14,6 +14,7 @@ import signal
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from typing import TYPE_CHECKING, NoReturn
 
 from grader.check_process.parent import Parent
@@ -27,8 +28,11 @@ from grader.util.system import CAN_FORK
 
 if TYPE_CHECKING:
     from grader.check_process.collection import Grade
+    from grader.sandbox.launch import Launcher
 
-_MOST_WORKERS = 24
+_DIRECT_END = "grader.student_process.direct_end:warm_up"
+# Beyond a few, workers are kept only while memory is spare. Each also needs two open files.
+_FEW_WORKERS, _MOST_WORKERS, _SPARE_BYTES = 24, 400, 1024 * MIB
 # A job that was killed at this size may have used up the memory on a value from the student's code.
 _HUGE_JOB_BYTES = 512 * MIB
 
@@ -45,26 +49,42 @@ def _host(parent: Parent) -> None:
     with suppress(EOFError, BrokenPipeError, SystemExit):
         setup: HostSetup = engine.receive()
         launcher = parent.new_launcher(setup.confine, setup.private, setup.readable)
+
+        @cache
+        def direct_launcher() -> Launcher:
+            return parent.new_launcher(setup.confine, setup.private, [], _DIRECT_END)
+
+        def launcher_for(job: Job) -> Launcher | None:
+            """Return the launcher for a job's direct checks. A worker must not start its own."""
+            if not (job.exercise.direct or job.options.as_plain_pytest):
+                return None
+            direct_launcher().confinement.require(
+                "sandbox" if launcher.confinement.measures else "auto"
+            )
+            return direct_launcher()
+
+        if setup.has_direct_checks:
+            direct_launcher()  # it loads pytest while this process does
         if CAN_FORK:
             signal.signal(signal.SIGTERM, lambda *_: sys.exit())
         gc.disable()  # imports leave no garbage, so collecting would waste time
-        from grader.check_process.collection import with_checks
+        from grader.check_process.collection import Checks
 
         gc.freeze()
         gc.enable()
         parent.say_ready()
 
         def work(job: Job, serve: Callable[[Grade], None]) -> None:
+            direct = launcher_for(job)
             witness, secret = Witness(launcher.folders, engine.send), os.fsdecode(setup.secret)
             try:
-                with_checks(
-                    job.exercise, launcher, secret, witness.emit, lambda g: serve(witness.watch(g))
-                )
+                checks = Checks(job, launcher, direct, secret, witness.emit)
+                checks.collect(lambda grade: serve(witness.watch(grade)))
             except OSError as error:
                 engine.send(Broken(cause_of(error) or "", is_machine_fault=True))
 
         if CAN_FORK:
-            _dispatch(engine, work)
+            _dispatch(engine, work, launcher_for)
         else:
             _do_one(parent, work)
 
@@ -87,18 +107,20 @@ def _do_one(parent: Parent, work: Work) -> None:
         parent.channel.send(Ended())
 
 
-def _dispatch(engine: Channel, work: Work) -> None:
+def _dispatch(engine: Channel, work: Work, prepare: Callable[[Job], object]) -> None:
     import select
 
     workers: dict[object, _Worker] = {}
     try:
         while True:
             job = engine.receive()
-            if job.exercise not in workers:
-                if len(workers) == _MOST_WORKERS:
-                    workers.pop(next(iter(workers))).kill()
-                workers[job.exercise] = _Worker(job, work, engine.reading, workers)
-            worker = workers[job.exercise]
+            if job.topic not in workers:
+                prepare(job)
+                if not _has_room_for_more(len(workers)):
+                    # A class asks for the exercises in turn, so the newest is needed last.
+                    workers.popitem()[1].kill()
+                workers[job.topic] = _Worker(job, work, engine.reading, workers)
+            worker = workers[job.topic]
             try:
                 worker.channel.send(job)
                 if (
@@ -108,7 +130,7 @@ def _dispatch(engine: Channel, work: Work) -> None:
                     return  # the engine writes only between jobs, so its pipe has closed
                 ended = worker.channel.receive()
             except (EOFError, BrokenPipeError):
-                was_killed = workers.pop(job.exercise).kill() in KILLED_STATUSES
+                was_killed = workers.pop(job.topic).kill() in KILLED_STATUSES
                 ended = Ended(Status.FAULT if was_killed else Status.ERROR)
             if ended.cause == Status.FAULT:
                 return  # the job may have left half a message, so only closing the pipe is safe
@@ -116,6 +138,14 @@ def _dispatch(engine: Channel, work: Work) -> None:
     finally:
         for worker in workers.values():
             worker.kill()
+
+
+def _has_room_for_more(workers: int) -> bool:
+    if workers < _FEW_WORKERS:
+        return True
+    import psutil
+
+    return workers < _MOST_WORKERS and psutil.virtual_memory().available > _SPARE_BYTES
 
 
 class _Worker:

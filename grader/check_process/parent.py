@@ -44,10 +44,10 @@ class Parent:
             os._exit(0)
 
     def new_launcher(
-        self, confine: bool, private: Sequence[str], readable: Sequence[str]
+        self, confine: bool, private: Sequence[str], readable: Sequence[str], end: str = ""
     ) -> Launcher:
         """Return a launcher that is closed when this process ends."""
-        self._launchers.append(Launcher(confine, private, readable))
+        self._launchers.append(Launcher(confine, private, readable, end))
         return self._launchers[-1]
 
     def say_ready(self) -> None:

@@ -1,20 +1,19 @@
-"""Run the planned checks on one student's code, and report how each went."""
+"""Run guarded checks: here, in the trusted process, on the student's code in another process."""
 
 from __future__ import annotations
 
-import math
 import os
 import signal
 import sys
 import tempfile
-from collections.abc import Callable, Generator
-from contextlib import suppress
-from decimal import Decimal
-from numbers import Real
-from typing import Any, Literal
+from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager, suppress
+from itertools import count
+from typing import Any
 
 import pytest
 import pytest_timeout
+from msgspec.structs import replace
 
 from grader.check_process.backend import GuardedBackend
 from grader.check_process.binding import Binder
@@ -22,18 +21,16 @@ from grader.check_process.check_timer import when_time_is_up
 from grader.check_process.connection.log import CheckLog
 from grader.check_process.connection.student_code import StudentCode
 from grader.check_process.names import StudentNames
-from grader.check_process.output import KeptOutput
 from grader.check_process.patches import Patches
 from grader.check_process.placeholders import Placeholder
-from grader.check_process.plan import Plan
+from grader.check_process.sequence import Tell
 from grader.check_process.transcript import explain_failure
+from grader.checking.item_runner import ItemRunner
+from grader.checking.output import KeptOutput
 from grader.explain.abort import Abort
-from grader.explain.evidence import Comparison
 from grader.model.course import Exercise
 from grader.model.jobs import (
     Check,
-    Finished,
-    Imported,
     Job,
     JobEvent,
     Outcome,
@@ -44,19 +41,16 @@ from grader.model.limits import MIB
 from grader.model.statuses import Status
 from grader.remote.proxies import is_remote
 from grader.sandbox.launch import Launcher
+from grader.util import chance
 from grader.util.system import CAN_FORK
-from grader.util.text import printable
 
 # A check's own code gets this long, on top of what the student's may take.
 _OWN_SECONDS = 60
 _OWN_MEMORY_BYTES = 3072 * MIB
 
 
-class Runner:
-    """Runs one exercise's checks for a job, and sends each outcome to the engine.
-
-    It is also a pytest plugin, so that it sees each failure as an exception and not as text.
-    """
+class Runner(ItemRunner):
+    """Runs an exercise's guarded checks for a job."""
 
     def __init__(
         self,
@@ -67,25 +61,24 @@ class Runner:
         backend: GuardedBackend,
         emit: Callable[[JobEvent], None],
     ) -> None:
+        super().__init__()
         self.backend = backend
         self._exercise, self._launcher, self._emit = exercise, launcher, emit
         self._names, self._patches = names, patches
         self._binder = Binder(names)
         self._given = exercise.read(exercise.given)
-        self._plan: Plan = []
+        self._items: dict[str, pytest.Item] = {}
+        self._seeds = count()
+        self._tell: Tell
         self._student: StudentCode
-        self._failure: Outcome | None = None
-        self._comparison: Comparison | None = None
-        self._is_blocked = False
         self._fixtures_with_results: set[str] = set()  # shared ones that used the student's code
         self._needs_fresh_process = False
         self._unbound: str | None = None  # see `ResumeState.unbound_check`
         self._problems_told = 0
-        self._after_hidden = False
 
-    def prepare(self, plan: Plan) -> None:
+    def prepare(self, plan: list[tuple[Check, pytest.Item]]) -> None:
         """Do what is the same for every student."""
-        self._plan = plan
+        self._items = {check.id: item for check, item in plan}
         modules = self._binder.course_modules()
         modules += [item.module for _, item in plan if isinstance(item, pytest.Function)]
         modules += filter(_is_conftest, plan[0][1].config.pluginmanager.get_plugins())
@@ -97,48 +90,44 @@ class Runner:
             if not item.get_closest_marker("timeout"):
                 item.add_marker(pytest.mark.timeout(4 * _OWN_SECONDS + 15 * check.cpu_seconds))
 
-    def run(self, job: Job) -> None:
-        if job.sources is None:
-            return
+    @contextmanager
+    def working_on(self, job: Job, tell: Tell) -> Iterator[None]:
+        """Start and end the student's process, for the checks that are run meanwhile."""
+        assert job.sources
         exercise = self._exercise
         student = StudentCode(
             self._launcher, job.sources, self._given, exercise.cpu_seconds, exercise.memory_mb
         )
         self._student = self._names.student = self.backend.student = student
-        student.setup = self._patches.in_force
+        student.setup = lambda: [("invoke", self._seeding()), *self._patches.in_force()]
         student.stops, student.problems = list(job.resume.stops), list(job.resume.problems)
         self._unbound, self._problems_told = job.resume.unbound_check, len(student.problems)
+        self._tell = tell
         tempfile.tempdir = self._launcher.folders.scratch
         _limit_own_memory()
         try:
-            self._run_due(job)
+            yield
         finally:
             _limit_own_cpu(0)
             os.chdir(self._launcher.folders.root)  # Windows cannot remove a current folder
             student.close()
 
-    def _run_due(self, job: Job) -> None:
-        """Run checks until all are done, or until the rest need a fresh process."""
-        statuses = dict(job.settled)
-        self._after_hidden = any(check.hidden and check.id in statuses for check, _ in self._plan)
-        due = [(check, item) for check, item in self._plan if check.id not in statuses]
-        titles = {check.id: check.title for check, _ in self._plan}
-        for (check, item), following in zip(due, [*(i for _, i in due[1:]), None], strict=True):
-            outcome: Outcome | None
-            if blocker := next(
-                (id for id in check.requires if statuses[id] != Status.PASSED), None
-            ):
-                self._is_blocked = True  # pytest must still tear its shared fixtures down
-                item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
-                self._is_blocked = False
-                outcome = Outcome(Status.BLOCKED, message=f"Waits for: {titles[blocker]}")
-            elif (outcome := self._attempt(check, item, following)) is None:
-                return
-            statuses[check.id] = outcome.status
-            self._emit(Finished(check.id, outcome))
-            is_enough = job.options.stop_at_first_failure and outcome.status != Status.PASSED
-            if is_enough or self._needs_fresh_process or self._student.has_filled_its_folder:
-                return
+    @property
+    def can_go_on(self) -> bool:
+        return not (self._needs_fresh_process or self._student.has_filled_its_folder)
+
+    def run(self, check: Check, following: Check | None) -> Outcome | None:
+        return self._attempt(check, self._items[check.id], self._item_of(following))
+
+    def leave_out(self, check: Check, following: Check | None) -> None:
+        self.pass_over(self._items[check.id], self._item_of(following))
+
+    def _item_of(self, check: Check | None) -> pytest.Item | None:
+        return self._items[check.id] if check else None
+
+    def _seeding(self) -> tuple[str, str, tuple[int]]:
+        """Return the call that seeds a student's process. Two runs of a script must differ."""
+        return chance.__name__, "seed", (next(self._seeds),)
 
     def _attempt(
         self, check: Check, item: pytest.Item, following: pytest.Item | None
@@ -171,7 +160,7 @@ class Runner:
     def _run_one(self, check: Check, item: pytest.Item, following: pytest.Item | None) -> Outcome:
         student, output = self._student, KeptOutput()
         sys.stdout = sys.stderr = output.stream
-        self._failure = self._comparison = None
+        self._seeds = count(chance.seed_for(check.id))
         self.backend.pictures, self.backend.used_seeds = [], False
         _limit_own_cpu(_OWN_SECONDS + 5 * check.cpu_seconds)
 
@@ -183,7 +172,8 @@ class Runner:
             has_constants = self._binder.bind() | self._bind_parameters(item)
         student.quiet_imports = False
         self._tell_problems()
-        self._after_hidden |= check.hidden
+        chance.seed(next(self._seeds))
+        student.tell("invoke", *self._seeding())
         log = student.restart_log()
         fixtures = getattr(item, "fixturenames", ())
         log.used = has_constants or not self._fixtures_with_results.isdisjoint(fixtures)
@@ -192,17 +182,16 @@ class Runner:
         else:
             student.before_next_use(lambda: self._emit(Using()))
 
-        item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
+        outcome = self.run_item(item, following)
 
         cpu_seconds = student.finish()
         self._tell_problems()
-        if log.abort and not (self._failure and self._failure.status == log.abort.status):
-            self._fail(log.abort, replace=True)
-        outcome = self._failure or Outcome(Status.PASSED, 1.0)
+        if log.abort and outcome.status != log.abort.status:
+            outcome = replace(self.explain(log.abort), metrics=outcome.metrics)
         outcome.output = output.text()
         log.annotate(outcome)
         outcome.pictures, outcome.used_seeds = self.backend.pictures, self.backend.used_seeds
-        outcome.metrics, outcome.cpu_seconds = _metrics(item), cpu_seconds
+        outcome.cpu_seconds = cpu_seconds
         return outcome
 
     def _bind_parameters(self, item: pytest.Item) -> bool:
@@ -214,9 +203,9 @@ class Runner:
                 found.append(self._binder.value_of(value))
                 return found[-1]
             if type(value) in (list, tuple) and len(value) < 100:
-                count = len(found)
+                before = len(found)
                 items = type(value)(map(bound, value))
-                return items if len(found) > count else value
+                return items if len(found) > before else value
             return value
 
         parameters = getattr(getattr(item, "callspec", None), "params", {})
@@ -235,21 +224,17 @@ class Runner:
         """Give the engine what a fresh process would need in order to go on."""
         student = self._student
         resume = ResumeState(student.stops, student.problems, self._unbound)
-        self._emit(Imported(notes, self._after_hidden, resume))
+        self._tell(notes, resume)
 
-    def _fail(self, error: BaseException, *, replace: bool = False) -> None:
-        if self._failure is None or replace:
-            student = self._student
-            self._failure = explain_failure(
-                student.log.abort or error, student, self._names.course, self._comparison
-            )
+    def explain(self, error: BaseException) -> Outcome:
+        student = self._student
+        cause = student.log.abort or error
+        return explain_failure(cause, student, self._names.course, self.comparison)
+
+    def forget_calls(self) -> None:
+        self._student.log.calls.clear()
 
     # pytest's hooks.
-
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_runtest_setup(self) -> None:
-        if self._is_blocked:
-            pytest.skip()
 
     @pytest.hookimpl(wrapper=True)
     def pytest_fixture_setup(
@@ -263,25 +248,6 @@ class Runner:
             if log.used and fixturedef.scope != "function":
                 self._fixtures_with_results.add(fixturedef.argname)
             log.used |= used_before
-
-    @pytest.hookimpl(wrapper=True)
-    def pytest_runtest_call(self) -> Generator[None, object, object]:
-        self._student.log.calls.clear()  # a fixture's calls are not what this check is about
-        try:
-            return (yield)
-        except (KeyboardInterrupt, pytest.exit.Exception) as error:
-            raise RuntimeError(f"the check ended with {type(error).__name__}") from None
-
-    def pytest_assertrepr_compare(self, op: str, left: Any, right: Any) -> None:
-        self._comparison = op, left, right
-
-    def pytest_runtest_makereport(
-        self, item: pytest.Item, call: pytest.CallInfo[None]
-    ) -> pytest.TestReport:
-        if call.excinfo and not self._is_blocked:
-            self._fail(call.excinfo.value)
-        outcome: Literal["failed", "passed"] = "failed" if call.excinfo else "passed"
-        return pytest.TestReport(item.nodeid, ("", None, ""), {}, outcome, None, call.when)  # type: ignore[arg-type]
 
     @pytest.hookimpl(wrapper=True)
     def pytest_timeout_set_timer(
@@ -302,16 +268,6 @@ class Runner:
 
 def _is_conftest(plugin: object) -> bool:
     return str(getattr(plugin, "__file__", "")).endswith("conftest.py")
-
-
-def _metrics(item: pytest.Item) -> dict[str, float]:
-    metrics: dict[str, float] = {}
-    for name, value in item.user_properties:
-        with suppress(OverflowError):
-            if issubclass(type(value), Real | Decimal) and math.isfinite(value):  # type: ignore[arg-type]
-                is_whole = type(value) is int and abs(value) < 2**53
-                metrics[printable(str(name))] = value if is_whole else float(value)  # type: ignore[assignment, arg-type]
-    return metrics
 
 
 def _limit_own_cpu(seconds: float) -> None:

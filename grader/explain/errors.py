@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from grader.model.jobs import ImportProblem
 from grader.model.limits import MIB, SCRATCH_FILE_BYTES
+from grader.model.outcomes import ImportProblem
 from grader.model.sources import Sources, Trace
 from grader.util.text import printable
 

@@ -15,7 +15,7 @@ from grader.explain.assertions import Assertion, read_assertion
 from grader.explain.errors import describe_error
 from grader.explain.evidence import NO_RESULT, Evidence, Use, UseKind
 from grader.model.backends import PartialCredit
-from grader.model.jobs import Outcome
+from grader.model.outcomes import Outcome
 from grader.model.sources import Trace
 from grader.model.stand_ins import stand_in_type
 from grader.model.statuses import Status

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import os
 from collections.abc import Generator, Sequence
+from functools import cache
 from typing import Self
+
+from msgspec.structs import replace
 
 from grader.grading.headstart import HOST
 from grader.grading.job import Grading, run_to_the_end
@@ -12,8 +15,19 @@ from grader.grading.pool import Cancelled, Pool
 from grader.model import visibility
 from grader.model.course import Course, Exercise
 from grader.model.isolation import Confinement
-from grader.model.jobs import Ended, HostSetup, Job, JobEvent, JobOptions
+from grader.model.jobs import (
+    Broken,
+    DirectPlan,
+    Ended,
+    HostSetup,
+    Job,
+    JobEvent,
+    JobOptions,
+    Planned,
+)
+from grader.model.machine import MachineError
 from grader.model.sources import Sources
+from grader.util.errors import CourseError
 from grader.util.system import CAN_FORK, all_cores
 from grader.util.terminal import ShowProgress, no_progress
 
@@ -45,7 +59,9 @@ class Engine:
             private=[*visibility.private_folders(course), *map(os.path.abspath, private)],
             readable=visibility.readable_data(course),
             secret=os.fsencode(self.secret),
+            has_direct_checks=any(exercise.direct for exercise in course.exercises),
         )
+        self._model_answer = cache(_model_answer)
         self._hosts: Pool[JobEvent] = Pool(HOST, setup, JobEvent, self.jobs)
 
     def __enter__(self) -> Self:
@@ -94,6 +110,15 @@ class Engine:
             add_rules_check(grading, exercise.rules)
         return grading
 
+    def direct_plan(self, exercise: Exercise) -> DirectPlan:
+        """Collect an exercise's direct checks. Raises if the exercise cannot be collected."""
+        for event in list(self._events_of(Job(exercise, None))):
+            if isinstance(event, Planned):
+                return event.direct or DirectPlan(checks=[])
+            if isinstance(event, Broken):
+                raise (MachineError if event.is_machine_fault else CourseError)(event.message)
+        raise CourseError(f"{exercise.folder}: the process ended while loading the checks.")
+
     def cancel(self) -> None:
         """Stop whatever is being graded now. Each such call of `grade` raises Cancelled."""
         self._hosts.cancel()
@@ -103,7 +128,9 @@ class Engine:
 
     def _events_of(self, job: Job) -> Generator[JobEvent]:
         """Give the job to a host, and yield its events. `Ended` is the last."""
-        with self._hosts.borrow(job.exercise) as host:
+        if job.exercise.direct or job.options.as_plain_pytest:
+            job = replace(job, model_answer=self._model_answer(job.exercise))
+        with self._hosts.borrow(job.topic) as host:
             host.ready().require(self._wanted)
             host.is_spent |= not CAN_FORK and job.sources is not None
             host.send(job)
@@ -114,3 +141,9 @@ class Engine:
                 if self._hosts.is_cancelled(host):
                     raise Cancelled
                 yield event
+
+
+def _model_answer(exercise: Exercise) -> Sources:
+    from grader.grading import answers  # only direct checks need it
+
+    return (answers.reference if exercise.solution.is_dir() else answers.stub)(exercise).sources

@@ -10,6 +10,7 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import NamedTuple, TypeVar
 
+from grader.model.seeds import derive_seeds
 from grader.util.text import decode
 
 T = TypeVar("T")
@@ -35,6 +36,9 @@ class Backend:
 
     def secret(self) -> str:
         return os.environ.get("GRADER_SECRET", "")
+
+    def seeds(self, purpose: str, count: int) -> list[int]:
+        return derive_seeds(self.secret(), purpose, count)
 
     def attach_picture(self, caption: str, text: str, svg: str | None) -> None:
         print(caption, text, sep="\n")

@@ -6,56 +6,15 @@ from msgspec import Struct
 
 from grader.model.course import Exercise
 from grader.model.isolation import Confinement
-from grader.model.results import Picture
-from grader.model.sources import Sources, Trace
+from grader.model.outcomes import Check as Check
+from grader.model.outcomes import Collected
+from grader.model.outcomes import ImportProblem as ImportProblem
+from grader.model.outcomes import Outcome as Outcome
+from grader.model.sources import Sources
 from grader.model.statuses import Status
+from grader.util.stored import Stored
 
-
-class Check(Struct, frozen=True):
-    """A check as the course defines it. It is the same for every student."""
-
-    id: str
-    test: str  # the id without parameters, shared by the cases of a parametrized test
-    title: str  # without parameters
-    case: str  # the parameters' id, or ""
-    hidden: bool
-    weight: float  # of the whole test
-    cases: int  # how many checks share that weight
-    requires: tuple[str, ...]  # the ids of the checks that must pass first
-    cpu_seconds: float
-    direct: bool = False  # does it run inside the student's process?
-
-
-class Outcome(Struct, omit_defaults=True):
-    """How one check went, before it is scored and before `feedback` hides any of it."""
-
-    status: Status
-    credit: float = 0.0  # the fraction of its points that was earned
-    message: str = ""
-    output: str = ""
-    call: str | None = None
-    expected: str | None = None
-    got: str | None = None
-    file: str | None = None
-    line: int | None = None
-    behaviour: str = ""  # the same for two programs that go wrong in the same way
-    pictures: list[Picture] = []
-    metrics: dict[str, float] = {}
-    cpu_seconds: float = 0.0
-    used_seeds: bool = False
-    used_objects: bool = False  # did anything but plain values cross the connection?
-    met_the_boundary: bool = False  # did the student's code try what only a direct check allows?
-    is_machine_fault: bool = False  # for a FAULT: the machine caused it, and not the course
-
-
-class ImportProblem(Struct, frozen=True):
-    """Something that stopped one of the student's files while it was being imported."""
-
-    file: str
-    note: str  # for the report, even if the checks found every name that they needed
-    message: str  # the note and more, for a check that did not find a name
-    trace: Trace
-    is_syntax: bool = False
+DIRECT_PLAN_FILE = "direct-plan.json"  # in an exercise's folder
 
 
 class ResumeState(Struct, frozen=True):
@@ -73,6 +32,7 @@ class HostSetup(Struct, tag=True):
     private: list[str]  # paths that the sandbox hides
     readable: list[str]  # paths that the sandbox shows
     secret: bytes
+    has_direct_checks: bool = False  # if so, their fork server starts at once
 
 
 class JobOptions(Struct, frozen=True):
@@ -93,6 +53,20 @@ class Job(Struct, tag=True):
     options: JobOptions = JobOptions()
     settled: dict[str, Status] = {}  # the checks that an earlier process has finished
     resume: ResumeState = ResumeState()
+    # Direct checks are collected against this answer. It is the reference, or else the stub.
+    model_answer: Sources | None = None
+
+    @property
+    def topic(self) -> tuple[Exercise, bool]:
+        """Jobs with the same topic can use the same collected checks."""
+        return self.exercise, self.options.as_plain_pytest
+
+
+class DirectPlan(Stored):
+    """An exercise's direct checks. A copy of the course without its answers stores this record."""
+
+    checks: list[Collected]
+    used_seeds: bool = False  # were seeds drawn during collection? Then ids may vary.
 
 
 class Planned(Struct, tag=True):
@@ -100,6 +74,7 @@ class Planned(Struct, tag=True):
 
     checks: list[Check]
     used_seeds: bool
+    direct: DirectPlan | None = None  # sent only if the job has no sources
 
 
 class Using(Struct, tag=True):

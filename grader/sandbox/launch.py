@@ -46,12 +46,16 @@ class Launcher:
     """Starts students' processes, which all use the same `StudentFolders`.
 
     The sandbox hides the `private` paths, and lets the processes read the `readable` paths.
+    `end` names a function, as "module:function". It returns the class that answers in each process,
+    in place of the usual `StudentEnd`.
     """
 
-    def __init__(self, confine: bool, private: Sequence[str], readable: Sequence[str]) -> None:
+    def __init__(
+        self, confine: bool, private: Sequence[str], readable: Sequence[str], end: str = ""
+    ) -> None:
         self._user = _student_user()
         self.folders = StudentFolders()
-        self._confine = confine
+        self._confine, self._end = confine, end
         self._server: subprocess.Popen[bytes] | None = None
         self._spawned: list[Process] = []
         if CAN_FORK:
@@ -66,7 +70,7 @@ class Launcher:
             self._socket, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
             with theirs:
                 self._server = self._python(
-                    ["-S"], "fork_server", "main", [json.dumps(settings)], stdin=theirs
+                    ["-S"], "fork_server", "main", [json.dumps(settings), end], stdin=theirs
                 )
 
     @cached_property
@@ -91,7 +95,7 @@ class Launcher:
         process = Spawned(
             self.folders,
             lambda stack_dump, **pipes: self._python(
-                [], "main", "spawned", [stack_dump, self.folders.code], **pipes
+                [], "main", "spawned", [stack_dump, self.folders.code, self._end], **pipes
             ),
         )
         self._spawned.append(process)

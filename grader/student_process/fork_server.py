@@ -20,7 +20,7 @@ from typing import TYPE_CHECKING, NoReturn
 from msgspec import json
 
 from grader.sandbox import PR_SET_PDEATHSIG, ServerReport, ServerSettings, Unavailable
-from grader.student_process.main import serve_checks
+from grader.student_process.main import choose_end, serve_checks
 
 if TYPE_CHECKING:
     from grader.sandbox.linux import Sandbox
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 _prctl = ctypes.CDLL(None).prctl
 
 
-def main(settings_json: str) -> NoReturn:
+def main(settings_json: str, end: str) -> NoReturn:
     server, parent = socket.socket(fileno=os.dup(0)), os.getppid()
     site.setquit()  # `exit()` and `help()`, which -S left out
     site.sethelper()
@@ -42,6 +42,7 @@ def main(settings_json: str) -> NoReturn:
         sandbox = OtherUser(settings["user"])
         temporary = os.path.dirname(os.path.dirname(settings["work"]))
         report["user_fault"] = sandbox.self_test(settings["private"], temporary)
+    choose_end(end)
     children: dict[socket.socket, int] = {}
     highest = 32  # above what this process has opened for itself
     try:

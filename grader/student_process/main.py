@@ -6,6 +6,7 @@ import _thread
 import faulthandler
 import os
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from typing import NoReturn
 
@@ -19,6 +20,17 @@ from grader.util.channel import Channel
 _DEEPEST_RECURSION = 120_000
 # The usual 8 MiB a thread would use up the memory limit with some sixty threads.
 _THREAD_STACK_BYTES = 2 * 1024 * 1024
+
+_make_end: Callable[[Channel, str], StudentEnd] = StudentEnd
+
+
+def choose_end(name: str) -> None:
+    """Use another class than `StudentEnd`, if `name` is not empty. See `Launcher`."""
+    global _make_end
+    if name:
+        from pkgutil import resolve_name
+
+        _make_end = resolve_name(name)()
 
 
 def serve_checks(
@@ -37,7 +49,7 @@ def serve_checks(
         nothing = os.open(os.devnull, os.O_RDWR)
         for standard in (0, 1, 2):
             os.dup2(nothing, standard)
-        end = StudentEnd(Channel(requests, replies, limit=MESSAGE_BYTES), code)
+        end = _make_end(Channel(requests, replies, limit=MESSAGE_BYTES), code)
         faulthandler.enable(stack_dump)
         with suppress(ValueError, RuntimeError):
             _thread.stack_size(_THREAD_STACK_BYTES)
@@ -56,8 +68,9 @@ def serve_checks(
         os._exit(70)
 
 
-def spawned(stack_dump: str, code: str) -> NoReturn:
+def spawned(stack_dump: str, code: str, end: str) -> NoReturn:
     """Start as a new interpreter, whose three standard streams are the pipes."""
+    choose_end(end)
     with open(stack_dump, "wb") as file:  # `os.open` would change the line ends on Windows
         serve_checks(os.dup(0), os.dup(1), os.dup(2), file.fileno(), code)
 

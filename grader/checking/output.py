@@ -14,7 +14,7 @@ class KeptOutput(io.RawIOBase):
     """A stream that keeps the start and the end of what is written, and counts the rest."""
 
     def __init__(self) -> None:
-        self._start, self._end, self._size = b"", b"", 0
+        self._start, self._end, self.size = b"", b"", 0
         self.stream = io.TextIOWrapper(
             self,
             "utf-8",
@@ -30,11 +30,16 @@ class KeptOutput(io.RawIOBase):
         room = _HALF - len(self._start)
         self._start += data[:room]
         self._end = (self._end + data[room:])[-_HALF:]
-        self._size += len(data)
+        self.size += len(data)
         return len(data)
 
+    def since(self, size: int) -> str:
+        """Return the end of what was written after the first `size` bytes."""
+        count = min(self.size - size, _HALF)
+        return (self._start + self._end)[-count:].decode(errors="replace") if count > 0 else ""
+
     def text(self) -> str:
-        left_out = self._size - len(self._start) - len(self._end)
+        left_out = self.size - len(self._start) - len(self._end)
         if not left_out:
             whole = _shown(self._start + self._end)
             if len(whole) <= 2 * _HALF:
@@ -42,7 +47,7 @@ class KeptOutput(io.RawIOBase):
         # Spelling out control characters makes the text longer, so it is cut again.
         start = _shown(self._start)[:_HALF].decode(errors="ignore")
         end = _shown(self._end or self._start)[-_HALF:].decode(errors="ignore")
-        return f"{start}\n[... part of {self._size:,} bytes of output left out ...]\n{end}"
+        return f"{start}\n[... part of {self.size:,} bytes of output left out ...]\n{end}"
 
 
 def _shown(data: bytes) -> bytes:

@@ -1,0 +1,250 @@
+"""Record how a check calls the student's code in its own process, so that a failure can show it.
+
+The student's functions stay as they are. Instead, `f(x)` in a check is compiled as
+`end(site, begin(site, f, x)())`. So the call still comes from the check's own frame.
+"""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import re
+import sys
+from collections import deque
+from collections.abc import Callable, Collection
+from functools import partial
+from types import FunctionType, MethodType, ModuleType
+from typing import Any
+
+from grader.explain.evidence import NO_RESULT, Use, UseKind
+from grader.explain.values import show, variable_for
+
+_BEGIN, _READ, _END = "@grader_begin", "@grader_read", "@grader_end"
+# The log keeps objects alive, which would change the verdict of a check about their lifetime.
+_ABOUT_LIFETIME = re.compile(rb"weakref|\bgc\.|getrefcount|__del__|tracemalloc")
+_CONTAINERS = (list, dict, set)
+_FIRST_CALLS, _LARGE, _SMALL = 1000, 1000, 30  # later calls save only small arguments
+
+
+class Call:
+    """One call of the student's code or, where `args` is None, one attribute that was read."""
+
+    __slots__ = ("args", "callee", "kwargs", "line", "name", "printed_before", "result")
+
+    def __init__(self, callee: Any, name: str, line: int, printed_before: int) -> None:
+        self.callee, self.name, self.line, self.printed_before = callee, name, line, printed_before
+        self.args: Any = None
+        self.kwargs: dict[str, Any] = {}
+        self.result = NO_RESULT
+
+
+class CallLog:
+    """The last calls that the running check made to `modules`, whose text is `source`."""
+
+    def __init__(self, modules: Collection[str], source: bytes) -> None:
+        self.calls: deque[Call] = deque(maxlen=12)
+        self.count = 0
+        self.printed: Callable[[], int] = int  # how many bytes the check has printed
+        self._modules = modules
+        self._is_about_lifetime = bool(_ABOUT_LIFETIME.search(source))
+        text = source.decode(errors="replace")
+        self._functions = set(re.findall(r"\b(?:def|class)\s+(\w+)", text))
+        self._attributes = self._functions | set(
+            re.findall(r"(?m)(?:self\.|^\s*)(\w+) *[:=]", text)
+        )
+        self._sites: list[tuple[str, int]] = [("function", 0)]  # the name and line of each call
+        self._open: dict[int, Call | None] = {}
+        vars(builtins).update({_BEGIN: self._begin, _READ: self._read, _END: self._end})
+
+    def instrument(self, tree: ast.Module, source: bytes) -> None:
+        """Change a file of checks so that it reports to this log."""
+        if not (self._is_about_lifetime or _ABOUT_LIFETIME.search(source)):
+            own = {node.name for node in tree.body if isinstance(node, ast.FunctionDef)}
+            others = (own | set(vars(builtins))) - self._functions
+            _Instrumenter(self._sites, others, self._functions, self._attributes).visit(tree)
+
+    def call(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+        """Make and record a call on behalf of a check."""
+        return self._end(0, self._begin(0, function, *arguments)())
+
+    def add_script(self, command: str) -> Call:
+        self.count += 1
+        self.calls.append(Call(None, command, 0, self.printed()))
+        return self.calls[-1]
+
+    def uses(self, printed_since: Callable[[int], str]) -> list[Use]:
+        return [
+            Use(
+                UseKind.CALL if call.args is not None else _kind_without_arguments(call),
+                _owner(call) is not None,
+                call.result,
+                printed_since(call.printed_before),
+                partial(self.expression, call),
+                partial(self._statement, call),
+            )
+            for call in self.calls
+        ]
+
+    def expression(self, call: Call) -> str:
+        names, name = self._variables(), call.name
+        if (owner := _owner(call)) is not None:
+            name = f"{names.get(id(owner)) or variable_for(type(owner))}.{name}"
+        elif call.args is not None:
+            own = getattr(call.callee, "__name__", "")
+            name = own if own in self._functions and name not in self._functions else name
+        if call.args is None:
+            return name
+        arguments = [show(value, names) for value in call.args]
+        arguments += [f"{key}={show(value, names)}" for key, value in call.kwargs.items()]
+        return f"{name}({', '.join(arguments)})"
+
+    def _statement(self, call: Call) -> str:
+        name = self._variables().get(id(call.result)) if isinstance(call.callee, type) else None
+        ending = "  # raised" if call.result is NO_RESULT else ""
+        return (f"{name} = " if name else "") + self.expression(call) + ending
+
+    def _variables(self) -> dict[int, str]:
+        """Name each object that a recorded call of a class has made, by its id."""
+        made = [call.result for call in self.calls if type(call.result) is call.callee]
+        names = {}
+        for each in made:
+            alike = [id(other) for other in made if type(other) is type(each)]
+            number = f"_{alike.index(id(each)) + 1}" if alike[1:] else ""
+            names[id(each)] = variable_for(type(each)) + number
+        return names
+
+    def _begin(self, site: int, callee: Any, /, *args: Any, **kwargs: Any) -> Callable[[], Any]:
+        function = callee.__func__ if type(callee) is MethodType else callee
+        kind = type(function)
+        is_named = kind is FunctionType or issubclass(kind, type)
+        name, line = self._sites[site]
+        call = None
+        if (function if is_named else kind).__module__ in self._modules or (
+            not is_named and kind.__module__ == "functools" and name in self._functions
+        ):
+            call = Call(callee, name, line, self.printed())
+            self.count += 1
+            room = _LARGE if self.count < _FIRST_CALLS else _SMALL
+            call.args = [_saved(a, room) if type(a) in _CONTAINERS else a for a in args]
+            call.kwargs = kwargs
+            self.calls.append(call)
+        self._open[site] = call
+        if not callable(callee):
+            return lambda: callee()  # Python's own error
+        return partial(callee, *args, **kwargs)
+
+    def _read(self, site: int, owner: Any) -> Callable[[], Any]:
+        name, line = self._sites[site]
+        kind, call = type(owner), None
+        if (owner.__name__ if kind is ModuleType else kind.__module__) in self._modules:
+            call = Call(owner, name, line, self.printed())
+            self.count += 1
+            self.calls.append(call)
+        self._open[site] = call
+        return partial(getattr, owner, name)
+
+    def _end(self, site: int, result: Any) -> Any:
+        if call := self._open.pop(site, None):
+            call.result = result
+            if call.args is None and callable(result) and self.calls and self.calls[-1] is call:
+                self.calls.pop()  # only its call is of interest
+        return result
+
+
+def _kind_without_arguments(call: Call) -> UseKind:
+    return UseKind.SCRIPT if call.callee is None else UseKind.READ
+
+
+def _owner(call: Call) -> Any:
+    """Return the object whose method or attribute was used, if it is not a module or a class."""
+    if call.args is None:
+        return None if type(call.callee) is ModuleType else call.callee
+    is_method = type(call.callee) is MethodType and not isinstance(call.callee.__self__, type)
+    return call.callee.__self__ if is_method else None
+
+
+def _saved(value: Any, room: int) -> Any:
+    """Copy a container as it is before the call, if it has at most about `room` items."""
+    if len(value) > room:
+        return value
+    if type(value) is not list or not value or type(value[0]) not in _CONTAINERS:
+        return value.copy()
+    room = room // len(value) - 1
+    return [_saved(item, room) if type(item) in _CONTAINERS else item for item in value]
+
+
+class _Instrumenter(ast.NodeTransformer):
+    """Rewrites each call and attribute that may be the student's, as far as its name tells."""
+
+    def __init__(
+        self,
+        sites: list[tuple[str, int]],
+        others: Collection[str],
+        functions: Collection[str],
+        attributes: Collection[str],
+    ) -> None:
+        self._sites, self._others = sites, others
+        self._held: dict[str, str] = {}  # the attribute in each variable that pytest has made
+        self._functions, self._attributes = functions, attributes
+
+    def visit_Call(self, node: ast.Call) -> ast.expr:
+        callee = node.func
+        if isinstance(callee, ast.Attribute):
+            if _is_pytests(callee.value):
+                return node
+            callee.value = self.visit(callee.value)
+            name = callee.attr if callee.attr in self._functions else ""
+        else:
+            node.func = self.visit(callee)
+            name = callee.id if isinstance(callee, ast.Name) else ""
+            if name.startswith("@py_"):
+                name = self._held.get(name, "")
+            name = "" if name in self._others else name
+        node.args = list(map(self.visit, node.args))
+        node.keywords = list(map(self.visit, node.keywords))
+        if not name:
+            return node
+        return self._recorded(node, name, _BEGIN, [node.func, *node.args], node.keywords)
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.expr:
+        node.value = self.visit(node.value)
+        is_data = node.attr in self._attributes and not node.attr.startswith("__")
+        if is_data and isinstance(node.ctx, ast.Load) and not _is_pytests(node.value):
+            return self._recorded(node, node.attr, _READ, [node.value], [])
+        return node
+
+    def visit_Assign(self, node: ast.Assign) -> ast.AST:
+        """In an assert, pytest has split `stack.pop()` into reading `stack.pop` and a call."""
+        match node:
+            case ast.Assign([ast.Name(variable)], value) if variable.startswith("@py_"):
+                is_ours = isinstance(value, ast.Attribute) and value.attr in self._functions
+                self._held[variable] = getattr(value, "attr", "") if is_ours else ""
+                if variable.startswith("@py_format"):
+                    return node
+        return self.generic_visit(node)
+
+    def visit_match_case(self, node: ast.match_case) -> ast.AST:
+        node.body = list(map(self.visit, node.body))  # a pattern cannot hold a call
+        return node
+
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
+        node.body = list(map(self.visit, node.body))  # an annotation may become text
+        return node
+
+    def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST:
+        node.value = node.value and self.visit(node.value)
+        return node
+
+    def _recorded(
+        self, node: ast.expr, name: str, hook: str, args: list[ast.expr], named: list[ast.keyword]
+    ) -> ast.expr:
+        place = {key: getattr(node, key) for key in node._attributes}
+        site = ast.Constant(len(self._sites), **place)
+        self._sites.append((sys.intern(name), node.lineno))
+        begun = ast.Call(ast.Name(hook, ast.Load(), **place), [site, *args], named, **place)
+        called = ast.Call(begun, [], [], **place)
+        return ast.Call(ast.Name(_END, ast.Load(), **place), [site, called], [], **place)
+
+
+def _is_pytests(node: ast.expr) -> bool:
+    return isinstance(node, ast.Name) and node.id.startswith("@pytest")

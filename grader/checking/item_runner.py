@@ -1,0 +1,85 @@
+"""Run one of pytest's items, and keep how it failed as an outcome."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Generator
+from contextlib import suppress
+from decimal import Decimal
+from numbers import Real
+from typing import Any, Literal
+
+import pytest
+
+from grader.explain.evidence import Comparison
+from grader.model.outcomes import Outcome
+from grader.model.statuses import Status
+from grader.util.text import printable
+
+
+class ItemRunner:
+    """A pytest plugin that sees each failure as an exception, and not as text.
+
+    There is one subclass for guarded checks, and one for checks beside the student's code.
+    """
+
+    def __init__(self) -> None:
+        self.failure: Outcome | None = None  # the first one of the running check
+        self.comparison: Comparison | None = None
+        self._is_passing_over = False
+
+    def explain(self, error: BaseException) -> Outcome:
+        """Return the outcome of a check that raised `error`."""
+        raise NotImplementedError
+
+    def forget_calls(self) -> None:
+        """Forget the calls of the student's code that have been made so far."""
+        raise NotImplementedError
+
+    def run_item(self, item: pytest.Item, following: pytest.Item | None) -> Outcome:
+        """Run a check. The fixtures that `following` shares with it stay set up."""
+        self.failure = self.comparison = None
+        item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
+        outcome = self.failure or Outcome(Status.PASSED, 1.0)
+        outcome.metrics = _metrics(item)
+        return outcome
+
+    def pass_over(self, item: pytest.Item, following: pytest.Item | None) -> None:
+        """Leave a check out. pytest must still tear its shared fixtures down."""
+        self._is_passing_over = True
+        item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
+        self._is_passing_over = False
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_setup(self) -> None:
+        if self._is_passing_over:
+            pytest.skip()
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_call(self) -> Generator[None, object, object]:
+        self.forget_calls()  # a fixture's calls are not what this check is about
+        try:
+            return (yield)
+        except (KeyboardInterrupt, pytest.exit.Exception) as error:
+            raise RuntimeError(f"the check ended with {type(error).__name__}") from None
+
+    def pytest_assertrepr_compare(self, op: str, left: Any, right: Any) -> None:
+        self.comparison = op, left, right
+
+    def pytest_runtest_makereport(
+        self, item: pytest.Item, call: pytest.CallInfo[None]
+    ) -> pytest.TestReport:
+        if call.excinfo and not (self._is_passing_over or self.failure):
+            self.failure = self.explain(call.excinfo.value)
+        outcome: Literal["failed", "passed"] = "failed" if call.excinfo else "passed"
+        return pytest.TestReport(item.nodeid, ("", None, ""), {}, outcome, None, call.when)  # type: ignore[arg-type]
+
+
+def _metrics(item: pytest.Item) -> dict[str, float]:
+    metrics: dict[str, float] = {}
+    for name, value in item.user_properties:
+        with suppress(OverflowError):
+            if issubclass(type(value), Real | Decimal) and math.isfinite(value):  # type: ignore[arg-type]
+                is_whole = type(value) is int and abs(value) < 2**53
+                metrics[printable(str(name))] = value if is_whole else float(value)  # type: ignore[assignment, arg-type]
+    return metrics

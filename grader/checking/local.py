@@ -1,0 +1,219 @@
+"""Run checks under pytest in the same process as the student's code.
+
+The caller makes the student's files importable, and enforces any limits.
+"""
+
+from __future__ import annotations
+
+import ast
+import io
+import os
+import sys
+import tempfile
+import traceback
+from collections.abc import Callable, Generator, Sequence
+from pathlib import Path
+
+import pytest
+from msgspec.structs import replace
+
+from grader.checking import forgiving, items, pytest_internals, session
+from grader.checking.blame import Answer, Blame
+from grader.checking.calls import CallLog
+from grader.checking.item_runner import ItemRunner
+from grader.checking.output import KeptOutput
+from grader.explain.abort import Abort
+from grader.explain.errors import describe_error
+from grader.explain.evidence import NO_RESULT, Evidence, Raised
+from grader.explain.failures import explain
+from grader.model.outcomes import Collected, ImportProblem, Outcome
+from grader.model.sources import module_name
+from grader.model.statuses import Status
+from grader.util import chance
+from grader.util.errors import CourseError
+from grader.util.files import write_files
+
+_NOT_FOUND = (
+    "This check was not found with your code. Its cases come from a value in your file, such as "
+    "a list or an enum. Compare that value with the task."
+)
+
+
+class LocalRunner(ItemRunner):
+    """Collects and runs the checks in `folder`, which also holds the student's files.
+
+    An outcome is a FAULT if the check failed without any sign of the student's code.
+    """
+
+    def __init__(self, folder: Path, answer: Answer, temporary: str) -> None:
+        super().__init__()
+        self.problems: list[ImportProblem] = []  # the importer of the student's files adds to it
+        self.script_error: str | None = None
+        self.output = KeptOutput()
+        self.blame = Blame(folder, answer, self.problems)
+        sources = answer.sources
+        self._own = {**sources.files, **{f: (folder / f).read_bytes() for f in answer.given}}
+        code = {file: text for file, text in self._own.items() if file.endswith(".py")}
+        self.log = CallLog(set(map(module_name, code)), b"\n".join(code.values()))
+        self.log.printed = lambda: self.output.size
+        self._folder, self._answer, self._temporary = folder, answer, temporary
+        self._losses = forgiving.Losses(self._why_not_loaded)
+        self._unloaded: dict[str, BaseException] = {}  # by path; "" stands for every file
+        self._items: dict[str, pytest.Item] = {}
+        self._then: Callable[[], None] | None = None
+
+    def collect(self, files: Sequence[str], then: Callable[[], None], *plugins: object) -> None:
+        """Collect the files, and call `then` while their checks can be run."""
+        folder, self._then = self._folder, then
+        paths = [folder / file for file in files]
+        beside = dict.fromkeys([*session.helper_folders(folder), *(path.parent for path in paths)])
+        sys.path[1:1] = [str(each) for each in beside if not (each / "__init__.py").exists()]
+        os.chdir(folder)
+        chance.seed(0)
+        undo = pytest_internals.after_rewriting(self._prepare)
+        try:
+            session.run_pytest(folder, paths, self._temporary, [self, *plugins])
+            self._go_on()  # if pytest gave up early
+        finally:
+            undo()
+
+    def describe(self, is_the_stub: bool) -> list[Collected]:
+        """List the checks for the plan. Raises CourseError if any could be missing from it."""
+        errors = [(path, error) for path, error in self._unloaded.items()]
+        for path, name, error in self._losses.errors:
+            is_a_check = name.lower().startswith("test") or name.endswith(("Test", "Tests", "Case"))
+            if is_a_check or not is_the_stub or self._why_not_loaded(error).status == Status.FAULT:
+                errors.append((path, error))
+        for path, error in errors:
+            if not isinstance(error, pytest.skip.Exception):
+                fault = session.collection_fault(Path(path or self._folder), error, self.blame)
+                raise CourseError("\n".join([fault, *(each.message for each in self.problems)]))
+        seconds = self._answer.cpu_seconds
+        return [items.describe(id, item, seconds) for id, item in self._items.items()]
+
+    def ids(self) -> list[str]:
+        return list(self._items)
+
+    def run(self, id: str, following: str | None, output: KeptOutput) -> Outcome:
+        """Run one check, in a new folder that holds the student's files and the given ones."""
+        self.output, self.script_error, self.log.count = output, None, 0
+        sys.stdout = sys.stderr = output.stream
+        sys.stdin = io.TextIOWrapper(io.BytesIO(), "utf-8")
+        self.forget_calls()
+        item = self._items.get(id)
+        if item is None:
+            return self.explain(self._why_not_found(id))
+        if cause := self._losses.cause_for(item):
+            self.leave_out(id, following)
+            return self.explain(cause)
+        os.chdir(tempfile.mkdtemp(dir=self._temporary))
+        write_files(".", self._own)
+        chance.seed(chance.seed_for(id))
+        outcome = self.run_item(item, self._items.get(following or ""))
+        self.forget_calls()
+        return replace(outcome, output=output.text())
+
+    def leave_out(self, id: str, following: str | None) -> None:
+        if id in self._items:
+            self.pass_over(self._items[id], self._items.get(following or ""))
+
+    def forget_calls(self) -> None:
+        self.log.calls.clear()
+
+    def explain(self, error: BaseException) -> Outcome:
+        if isinstance(error, pytest.FixtureLookupError):
+            lost = (c for (_, name), c in self._losses.causes.items() if name == error.argname)
+            cause = next(lost, error)
+        else:
+            cause = self.blame.abort_for(error) or error
+        is_a_verdict = isinstance(error, AssertionError | pytest.fail.Exception)
+        evidence = Evidence(
+            self._answer.sources,
+            self.blame,
+            is_a_verdict or self.log.count > 0,
+            self.log.uses(self.output.since),
+            self.comparison,
+            self.script_error,
+            self._raised,
+        )
+        return explain(cause, evidence)
+
+    def _raised(self, error: BaseException) -> Raised | None:
+        if raised := self.blame.raised(error):
+            return raised
+        # A call with the wrong arguments, or a missing attribute, fails before any of their lines.
+        last = self.log.calls[-1] if self.log.calls else None
+        if last and last.result is NO_RESULT and isinstance(error, TypeError | AttributeError):
+            lines = [line for _, line in traceback.walk_tb(error.__traceback__)]
+            return Raised(str(error), []) if lines[-1:] == [last.line] else None
+        return None
+
+    def _why_not_loaded(self, error: BaseException) -> Abort:
+        if abort := self.blame.abort_for(error):
+            return abort
+        kind = type(error).__name__
+        if raised := self.blame.raised(error):
+            lines = describe_error(self._answer.sources, kind, raised.text, raised.trace)
+            return Abort(Status.ERROR, f"Your code raised {lines}", raised.trace)
+        place = os.path.basename(self.blame.place_of(error) or "pytest")
+        return Abort(Status.FAULT, f"The check could not be loaded ({place}): {kind}: {error}")
+
+    def _why_not_found(self, id: str) -> Abort:
+        file, *names = id.partition("[")[0].split("::")
+        path = str(self._folder / file)
+        for place, error in self._unloaded.items():
+            if path.startswith(place):
+                return self._why_not_loaded(error)
+        causes = self._losses.causes
+        lost = (causes[path, name] for name in names if (path, name) in causes)
+        return next(lost, None) or Abort(Status.MISSING, _NOT_FOUND)
+
+    def _prepare(self, tree: ast.Module, source: bytes, path: str) -> None:
+        if self.blame.is_course_file(path):
+            self.log.instrument(tree, source)
+            forgiving.forgive(tree)
+
+    def _note(self, path: str, error: BaseException) -> None:
+        error = pytest_internals.behind_conftest_failure(session.real_cause(error))
+        self._unloaded.setdefault(path, error)
+
+    def _go_on(self) -> None:
+        then, self._then = self._then, None
+        if then:
+            then()
+
+    # pytest's hooks.
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_load_initial_conftests(self) -> Generator[None, object, object]:
+        own = {Path(file).stem for file in self._own}
+        session.explain_asserts_in([self._folder, *session.helper_folders(self._folder)], own)
+        try:
+            return (yield)
+        except BaseException as error:
+            self._note("", error)
+            raise
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pycollect_makeitem(self, obj: object) -> list[pytest.Item] | None:
+        return [] if type(obj) is forgiving.Lost else None
+
+    def pytest_exception_interact(
+        self, node: pytest.Collector, call: pytest.CallInfo[object]
+    ) -> None:
+        if call.when == "collect" and call.excinfo:
+            self._note(str(node.path), call.excinfo.value)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_collection(self) -> Generator[None, object, object]:
+        try:
+            return (yield)
+        except BaseException as error:
+            self._note("", error)
+            raise
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        self._items = items.identify(session.items, str(self._folder.parent))
+        self._go_on()
+        return True

@@ -1,0 +1,80 @@
+"""Have pytest collect some files of an exercise, with no outside settings."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Collection, Iterable, Sequence
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+import pytest_timeout
+
+from grader.checking import pytest_internals
+from grader.explain.course_lines import CourseLines
+
+_UNUSED_PLUGINS = (
+    "cacheprovider debugging doctest faulthandler pastebin setuponly "
+    "setupplan stepwise terminal terminalprogress threadexception unraisableexception"
+)
+
+
+def run_pytest(folder: Path, files: Sequence[Path], temporary: str, plugins: list[object]) -> None:
+    """Collect `files` of the exercise in `folder`. One of the `plugins` decides what runs."""
+    shared = folder.parent / "_shared"
+    arguments = [
+        *("-c", os.devnull, "--rootdir", str(folder), "--confcutdir", str(folder.parent)),
+        *("--import-mode=importlib", "--capture=no", "-pgrader.markers"),
+        *("--basetemp", os.path.join(temporary, "pytest")),
+        *(f"-pno:{name}" for name in _UNUSED_PLUGINS.split()),
+        *([] if _mentions_logs(folder, shared) else ["-pno:logging"]),
+        *map(str, files),
+    ]
+    pytest.main(arguments, plugins=[pytest_timeout, _Settings(), *plugins])
+
+
+def load_plugins() -> None:
+    """Import what `run_pytest` would, so that each fork of this process need not."""
+    pytest_internals.import_builtin_plugins(_UNUSED_PLUGINS.split())
+    import_module("grader.markers")
+
+
+def helper_folders(folder: Path) -> list[Path]:
+    """Return the folders from which an exercise's checks may import, besides `folder` itself."""
+    shared = folder.parent / "_shared"
+    return [folder / "hidden", shared, shared / "hidden"]
+
+
+def explain_asserts_in(folders: Iterable[Path], but: Collection[str] = ()) -> None:
+    """Have pytest rewrite the asserts of the helpers in these folders."""
+    stems = {file.stem for folder in folders for file in folder.glob("*.py")}
+    pytest.register_assert_rewrite(
+        *(name for name in stems if name not in sys.modules and name not in but)
+    )
+
+
+def real_cause(error: BaseException) -> BaseException:
+    """Return the exception behind pytest's own report that a file could not be collected."""
+    is_wrapped = isinstance(error, pytest.Collector.CollectError)
+    return (error.__cause__ if is_wrapped else None) or error
+
+
+def collection_fault(file: Path, error: BaseException, course: CourseLines) -> str:
+    error = real_cause(error)
+    if isinstance(error, SyntaxError):
+        place, text = f"{error.filename} line {error.lineno}", error.msg
+    else:
+        place, text = course.place_of(error) or str(file), str(error)
+    return f"{file} could not be loaded.\n{place}: {type(error).__name__}: {text}"
+
+
+def _mentions_logs(folder: Path, shared: Path) -> bool:
+    """Tell whether the checks use `caplog`. Capturing logs is slow, so it is off otherwise."""
+    files = (*folder.rglob("*.py"), *shared.rglob("*.py"), *folder.parent.glob("conftest.py"))
+    return any(b"caplog" in file.read_bytes() for file in files if file.is_file())
+
+
+class _Settings:
+    def pytest_configure(self, config: pytest.Config) -> None:
+        pytest_internals.do_without_a_terminal(config)

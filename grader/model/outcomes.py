@@ -1,0 +1,70 @@
+"""Checks and their outcomes. Any process may import these records, as they load no course."""
+
+from __future__ import annotations
+
+from msgspec import Struct
+
+from grader.model.results import Picture
+from grader.model.sources import Trace
+from grader.model.statuses import Status
+
+
+class Collected(Struct, frozen=True):
+    """A check as pytest found it, before it has a place in the plan."""
+
+    id: str
+    test: str
+    title: str
+    case: str
+    weight: float
+    cpu_seconds: float
+    # Each name in a `requires` marker, and whether that marker is on the check itself.
+    requires: tuple[tuple[str, bool], ...] = ()
+    is_left_out: bool = False  # is it marked as skipped, or as expected to fail?
+
+
+class Check(Struct, frozen=True):
+    """A check as the course defines it. It is the same for every student."""
+
+    id: str
+    test: str  # the id without parameters, shared by the cases of a parametrized test
+    title: str  # without parameters
+    case: str  # the parameters' id, or ""
+    hidden: bool
+    weight: float  # of the whole test
+    cases: int  # how many checks share that weight
+    requires: tuple[str, ...]  # the ids of the checks that must pass first
+    cpu_seconds: float
+    direct: bool = False  # does it run inside the student's process?
+
+
+class Outcome(Struct, omit_defaults=True):
+    """How one check went, before it is scored and before `feedback` hides any of it."""
+
+    status: Status
+    credit: float = 0.0  # the fraction of its points that was earned
+    message: str = ""
+    output: str = ""
+    call: str | None = None
+    expected: str | None = None
+    got: str | None = None
+    file: str | None = None
+    line: int | None = None
+    behaviour: str = ""  # the same for two programs that go wrong in the same way
+    pictures: list[Picture] = []
+    metrics: dict[str, float] = {}
+    cpu_seconds: float = 0.0
+    used_seeds: bool = False
+    used_objects: bool = False  # did anything but plain values cross the connection?
+    met_the_boundary: bool = False  # did the student's code try what only a direct check allows?
+    is_machine_fault: bool = False  # for a FAULT: the machine caused it, and not the course
+
+
+class ImportProblem(Struct, frozen=True):
+    """Something that stopped one of the student's files while it was being imported."""
+
+    file: str
+    note: str  # for the report, even if the checks found every name that they needed
+    message: str  # the note and more, for a check that did not find a name
+    trace: Trace
+    is_syntax: bool = False

@@ -1,0 +1,295 @@
+"""The student's end for direct checks: collect them, and run each one when asked."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from importlib import import_module
+from itertools import count
+from pathlib import Path, PurePath
+from threading import RLock
+from typing import Any, NoReturn
+
+import pytest
+from msgspec import msgpack
+
+from grader.checking import determinism, messages, session
+from grader.checking.local import LocalRunner
+from grader.checking.messages import Done, Problem, Ready, Reply, Request, Run, RunScript, Start
+from grader.checking.output import KeptOutput
+from grader.explain.abort import Abort
+from grader.explain.errors import describe_error, import_problem
+from grader.explain.evidence import NO_RESULT
+from grader.model import backends
+from grader.model.limits import MIB, OUTPUT_BYTES
+from grader.model.outcomes import ImportProblem
+from grader.model.results import Picture
+from grader.model.statuses import Status
+from grader.sandbox import resources
+from grader.student_process.loader import Loader
+from grader.student_process.own_time import OwnTimeMeter
+from grader.student_process.script import run_script
+from grader.student_process.streams import InputOnImport
+from grader.util import chance
+from grader.util.channel import Channel
+from grader.util.errors import CourseError
+from grader.util.system import CAN_FORK
+from grader.util.text import printable
+
+_PYTEST_BYTES = 64 * MIB  # not charged to the student's code
+_CHUNK_BYTES = 32 * 1024
+_WRITES_SENT_AT_ONCE = 200  # so that a crash loses nothing of a short output
+
+_encode, _decode = msgpack.Encoder().encode, msgpack.Decoder(Request).decode
+
+
+def warm_up() -> type[DirectEnd]:
+    """Load what every student's process would load. No student's code has run yet."""
+    os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    if CAN_FORK:
+        session.load_plugins()
+        import_module("grader.api")
+    return DirectEnd
+
+
+class DirectEnd:
+    """Answers the trusted process, in place of `StudentEnd`."""
+
+    position = -1
+
+    def __init__(self, channel: Channel, code: str) -> None:
+        self.streams = self  # `flush` is called as the process is stopped
+        self._channel, self._code = channel, code
+        self._writing = RLock()
+        self._is_sending = False
+        self._output = _RelayedOutput(self.send)
+        self._runner: LocalRunner | None = None
+
+    def serve(self) -> NoReturn:
+        start = self.receive()
+        folder, answer = Path(self._code, start.exercise), start.answer
+        resources.restrict(answer.memory_mb * MIB + _PYTEST_BYTES)
+        scratch = tempfile.tempdir = start.scratch
+        os.environ.update(TMPDIR=scratch, TEMP=scratch, TMP=scratch, HOME=scratch, MPLBACKEND="agg")
+        sys.argv = list(answer.sources.origins)[:1]
+        loader = _Loader(str(folder), start, self)
+        if start.script:
+            self._run_script(loader, start.script)
+        runner = self._runner = LocalRunner(folder, answer, os.path.dirname(scratch))
+        backend = backends.current = _Backend(self, runner, start)
+        determinism.install(scratch)
+        sys.stdout = sys.stderr = KeptOutput().stream
+        sys.stdin = io.StringIO()
+        OwnTimeMeter(runner.blame.is_own_file, self._tell_own_time).start()
+        loader.problems = runner.problems
+        runner.collect(start.files, lambda: self._run_checks(start, runner, backend), loader)
+        os._exit(70)
+
+    def send(self, reply: Reply) -> None:
+        with self._writing:
+            self._is_sending = True
+            try:
+                self._channel.send(_encode(reply))
+            finally:
+                self._is_sending = False
+
+    def receive(self) -> Any:
+        return _decode(self._channel.receive())
+
+    def flush(self) -> None:
+        self._output.send_the_rest()
+        log = self._runner.log if self._runner else None
+        if log and log.calls and log.calls[-1].result is NO_RESULT:
+            self.send(messages.LastCall(messages.safe_text(log.expression(log.calls[-1]))))
+
+    def _tell_own_time(self, seconds: float) -> bool:
+        if self._is_sending:  # the meter may have interrupted half a message
+            return False
+        self.send(messages.OwnTime(min(seconds, 60)))
+        return True
+
+    def _run_checks(self, start: Start, runner: LocalRunner, backend: _Backend) -> NoReturn:
+        ready = Ready(runner.ids())
+        if start.is_the_stub is not None:
+            try:
+                ready.checks = runner.describe(start.is_the_stub)
+            except CourseError as error:
+                ready.fault = printable(str(error))
+        self.send(ready)
+        while True:
+            run: Run = self.receive()
+            if run.is_left_out:
+                runner.leave_out(run.id, run.following)
+                self.send(Done())
+                continue
+            backend.begin(run.id)
+            self._output = _RelayedOutput(self.send)
+            outcome = runner.run(run.id, run.following, self._output)
+            self._output.send_the_rest()
+            outcome.output, outcome.pictures = "", backend.pictures
+            self.send(Done(outcome))
+
+    def _run_script(self, loader: _Loader, script: RunScript) -> NoReturn:
+        os.chdir(script.folder)
+        os.environ.update(script.environment)
+        chance.seed(script.seed)
+        loader.install()
+        status = run_script(loader, script.file, tuple(script.args), script.stdin, script.stdout)
+        self.send(Done(exit_status=status))
+        self.receive()  # until the trusted process ends this one
+        os._exit(70)
+
+
+class _Loader(Loader):
+    """Imports the student's files, and tells the trusted process how far each has come."""
+
+    def __init__(self, folder: str, start: Start, end: DirectEnd) -> None:
+        super().__init__(folder, self._tell)
+        sources = self._sources = start.answer.sources
+        self.graded, self.stops = tuple(sources.origins), start.stops
+        self.cells = {
+            file: [line for line, _ in sources.cells.get(file, [(1, 0)])]
+            for file in sources.files
+            if file.endswith(".py")
+        }
+        self.problems: list[ImportProblem] = []
+        self._end, self._depth, self._is_collecting = end, 0, True
+        self._imported: set[str] = set()
+        self._given = start.answer.given
+
+    def run(self, path: str, namespace: dict[str, Any]) -> None:
+        # A check that imports a file again runs it as a program, and expects to see its errors.
+        self.strict = path in self._imported and not self._is_collecting
+        self._imported.add(path)
+        stdin = sys.stdin
+        if self._is_collecting:
+            sys.stdin = _NoInput()
+        self._depth += 1
+        try:
+            super().run(path, namespace)
+        finally:
+            self._depth -= 1
+            if self._is_collecting:
+                sys.stdin = stdin
+            if not self._depth:
+                self._end.send(messages.Step("", 0))
+
+    def _tell(self, subject: str, file: str, *facts: Any) -> None:
+        if subject == "step":
+            self._end.send(messages.Step(file, facts[0]))
+            return
+        kind, text, lines, column = facts
+        trace = [line for line in lines if line[0] in self._sources.files or line[0] in self._given]
+        problem = Problem(file, kind[:80], printable(text)[:2000], trace, column and max(column, 0))
+        self.problems.append(import_problem(self._sources, file, kind, text, trace, column))
+        self._end.send(problem)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_load_initial_conftests(self) -> None:
+        self.install()  # now, to come before pytest's own import hook
+
+    def pytest_collectstart(self, collector: pytest.Collector) -> None:
+        if isinstance(collector, pytest.Module):
+            self._end.send(messages.Step(collector.nodeid, 0))
+
+    def pytest_collection_finish(self) -> None:
+        self._is_collecting = False
+
+
+class _NoInput(io.StringIO):
+    def readline(self, size: int | None = -1, /) -> NoReturn:
+        raise InputOnImport("EOF when reading a line")
+
+
+class _RelayedOutput(KeptOutput):
+    """Also sends what is written to the trusted process, which keeps it even after a crash."""
+
+    def __init__(self, send: Callable[[Reply], None]) -> None:
+        super().__init__()
+        self._send, self._unsent, self._writes = send, bytearray(), 0
+
+    def fileno(self) -> int:
+        return 1
+
+    def write(self, data: bytes) -> int:  # type: ignore[override]
+        self._unsent += data
+        self._writes += 1
+        if self._writes <= _WRITES_SENT_AT_ONCE or len(self._unsent) >= _CHUNK_BYTES:
+            self.send_the_rest()
+        return super().write(data)
+
+    def send_the_rest(self) -> None:
+        data, self._unsent = self._unsent, bytearray()
+        for start in range(0, len(data), _CHUNK_BYTES):
+            self._send(messages.Printed(bytes(data[start : start + _CHUNK_BYTES])))
+
+
+class _Backend(backends.Backend):
+    """Serves `grader.api`. Seeds and new processes come from the trusted process."""
+
+    def __init__(self, end: DirectEnd, runner: LocalRunner, start: Start) -> None:
+        self.pictures: list[Picture] = []
+        self._end, self._runner, self._start = end, runner, start
+        self._script_seeds = count()
+
+    def begin(self, id: str) -> None:
+        self.pictures, self._script_seeds = [], count(chance.seed_for(id) + 1)
+
+    def seeds(self, purpose: str, count: int) -> list[int]:
+        self._end.send(messages.WantSeeds(str(purpose), max(count, 0)))
+        return list(self._end.receive().seeds)
+
+    def attach_picture(self, caption: str, text: str, svg: str | None) -> None:
+        self.pictures.append(messages.safe_picture(Picture(caption, text, svg)))
+        del self.pictures[: -messages.MOST_PICTURES]
+
+    def map_calls(self, function: Callable[..., Any], calls: list[Any]) -> Any:
+        return (self._runner.log.call(function, arguments) for arguments in calls)
+
+    def locate(self, file: str) -> str:
+        self._runner.log.count += 1
+        return str(self._runner.blame.folder / self._known(file))
+
+    def run_script(self, file: str, stdin: str, args: list[str]) -> backends.ScriptResult:
+        file, runner, sources = self._known(file), self._runner, self._start.answer.sources
+        typed = f", typing {stdin!r}" if stdin else ""
+        call = runner.log.add_script(" ".join(["python", file, *args]) + typed)
+        runner.script_error = None
+        with tempfile.TemporaryDirectory(dir=self._start.scratch) as folder:
+            given, printed = Path(folder, "input"), Path(folder, "output")
+            given.write_bytes(stdin.encode())
+            printed.write_bytes(b"")
+            place = os.getcwd(), dict(os.environ), next(self._script_seeds)
+            self._end.send(RunScript(file, args, str(given), str(printed), *place))
+            ended: messages.ScriptEnded = self._end.receive()
+            output = printed.read_bytes()[:OUTPUT_BYTES].decode(errors="replace")
+        if ended.stopped:
+            with suppress(ValueError):
+                print(output[:MIB], end="")
+            abort = Abort(*ended.stopped)
+            abort.is_about_a_call = True
+            raise abort
+        if found := ended.problem:
+            if found.column is not None:
+                problem = import_problem(
+                    sources, file, found.kind, found.text, found.trace, found.column
+                )
+                raise Abort(Status.ERROR, problem.message, problem.trace)
+            runner.script_error = describe_error(sources, found.kind, found.text, found.trace)
+        call.result = output, ended.exit_status
+        return backends.ScriptResult(output, ended.exit_status)
+
+    def _known(self, file: str) -> str:
+        """Return the exercise's file that a path ends with."""
+        answer, parts = self._start.answer, PurePath(file).parts
+        files = (*answer.sources.origins, *answer.sources.absent, *answer.given)
+        for known in sorted(files, key=len, reverse=True):
+            if parts[-len(PurePath(known).parts) :] == PurePath(known).parts:
+                if known in answer.sources.absent:
+                    raise Abort(Status.MISSING, answer.sources.absent[known])
+                return known
+        raise Abort(Status.FAULT, f"{file!r} is none of the exercise's files: {', '.join(files)}.")

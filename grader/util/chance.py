@@ -1,0 +1,37 @@
+"""Seed the global generators, so that identical files get identical scores."""
+
+from __future__ import annotations
+
+import sys
+from types import ModuleType
+from zlib import crc32
+
+from grader.util.import_hooks import after_import
+
+_GENERATORS = ("random", "numpy.random")
+
+_latest = 0
+_awaited: set[str] = set()
+
+
+def seed_for(name: str) -> int:
+    """Return the first of a run of seeds that is the same on every machine."""
+    return crc32(name.encode(errors="replace")) >> 1
+
+
+def seed(number: int) -> None:
+    """Seed `random` and NumPy. One that is not loaded yet is seeded when somebody imports it."""
+    global _latest
+    _latest = number
+    for name in _GENERATORS:
+        if name in sys.modules or name not in _awaited:
+            _awaited.add(name)
+            after_import(name, _seed_module)
+
+
+def _seed_module(module: ModuleType) -> None:
+    # The module may be a student's own random.py, and a check may have put a mock in its place.
+    generator = getattr(getattr(module, "getrandbits", None), "__self__", None)
+    generator = generator or getattr(getattr(module, "get_state", None), "__self__", None)
+    if generator is not None:
+        generator.seed(_latest)
