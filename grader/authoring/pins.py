@@ -39,7 +39,8 @@ def pins(requirements: Sequence[str]) -> Iterator[str]:
 
 def _where_it_installs(name: str) -> Iterator[str]:
     library = metadata.distribution(name)
-    for each in sorted(SpecifierSet(library.metadata.get("Requires-Python") or ""), key=str):
+    pythons = ",".join(library.metadata.get_all("Requires-Python", []))
+    for each in sorted(SpecifierSet(pythons), key=str):
         if not (each.operator == ">=" and Version(each.version) <= Version(_OLDEST_PYTHON)):
             yield f'python_full_version {each.operator} "{each.version}"'
     if re.search(r"(?m)^Tag: .*-none-any$", library.read_text("WHEEL") or ""):

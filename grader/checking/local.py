@@ -121,6 +121,7 @@ class LocalRunner(ItemRunner):
         self.log.calls.clear()
 
     def explain(self, error: BaseException) -> Outcome:
+        cause: BaseException
         if isinstance(error, pytest.FixtureLookupError):
             lost = (c for (_, name), c in self._losses.causes.items() if name == error.argname)
             cause = next(lost, error)

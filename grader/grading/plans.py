@@ -7,8 +7,9 @@ from collections.abc import Iterable
 import msgspec
 
 from grader.grading.engine import Engine
-from grader.model.course import Course, Exercise, Scope, is_hidden
+from grader.model.course import Course, Exercise, is_hidden
 from grader.model.jobs import DIRECT_PLAN_FILE
+from grader.model.statuses import Scope
 
 
 def stored_plans(

@@ -145,10 +145,9 @@ class DirectRunner:
     def _id_of(self, check: Check | None) -> str | None:
         """Return a check's id in the running process, or None if that process lacks the check."""
         if check is None or check.id in self._ids:
-            return check and check.id
-        if (
-            self._plan.used_seeds
-        ):  # a stored plan was made with another secret, so cases go by place
+            return check.id if check else None
+        # A stored plan may have been made with another secret, so its cases go by their place.
+        if self._plan.used_seeds:
             planned = [each.id for each in self._plan.checks if each.test == check.test]
             found = [id for id in self._ids if id.startswith(f"{check.test}[")]
             if len(found) == len(planned):

@@ -58,7 +58,7 @@ class FixedZone(Record):
     maker: Literal["timezone", "tzoffset", "tzutc"]
 
     def build(self) -> tzinfo:
-        from dateutil import tz  # type: ignore[import-untyped]
+        from dateutil import tz  # type: ignore[import-untyped, unused-ignore]
 
         offset = timedelta(microseconds=self.microseconds)
         zone: tzinfo = timezone(offset) if self.name is None else timezone(offset, self.name)
