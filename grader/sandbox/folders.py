@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import shutil
 import tempfile
+import threading
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
@@ -29,6 +31,7 @@ class StudentFolders:
         self.code = os.path.join(self.root, CODE_FOLDER)
         self.work = os.path.join(self.root, "work")
         self.scratch = os.path.join(self.work, "tmp")
+        self._removing = threading.Lock()
         os.mkdir(self.code)
         os.mkdir(self.work)
 
@@ -70,7 +73,12 @@ class StudentFolders:
         _empty(self.work)
 
     def remove(self) -> None:
-        remove_folder(self.root)
+        """Remove the folders, just before this process ends."""
+        # Two threads may do this, and the first to finish ends the process.
+        with self._removing:
+            with suppress(OSError):
+                os.chdir(os.path.dirname(self.root))  # Windows cannot remove a current folder
+            remove_folder(self.root)
 
     def overflows(self) -> bool:
         """Tell whether the student's code has written too many bytes or too many files."""
@@ -88,9 +96,14 @@ class StudentFolders:
 
 
 def remove_folder(folder: str) -> None:
-    with suppress(OSError):
-        _empty(folder)
-    shutil.rmtree(folder, ignore_errors=True)
+    # On Windows, a process that has been killed holds its files for a moment longer.
+    for pause in (0, 0.05, 0.2, 0.5, 2):
+        time.sleep(pause)
+        with suppress(OSError):
+            _empty(folder)
+        shutil.rmtree(folder, ignore_errors=True)
+        if not os.path.exists(folder):
+            return
 
 
 def _in_memory() -> str | None:

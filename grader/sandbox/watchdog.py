@@ -27,10 +27,11 @@ _WAKE = getattr(signal, "SIGUSR1", None) if hasattr(signal, "pthread_kill") else
 class Allowance:
     """The time that one check, or one import, may use."""
 
-    __slots__ = ("cpu", "idle", "limit", "waited")
+    __slots__ = ("clock_limit", "cpu", "idle", "limit", "waited")
 
     def __init__(self, limit: float) -> None:
         self.limit = limit
+        self.clock_limit = _CLOCK_FACTOR * limit
         self.cpu = self.idle = self.waited = 0.0
 
 
@@ -142,8 +143,8 @@ class Watchdog:
             return Stop(StopReason.CPU_TIME, time.limit, self._memory_bytes, used)
         if time.idle >= time.limit:
             return Stop(StopReason.SLEEP, time.limit)
-        if time.waited >= _CLOCK_FACTOR * time.limit:
-            return Stop(StopReason.CLOCK_TIME, _CLOCK_FACTOR * time.limit)
+        if time.waited >= time.clock_limit:
+            return Stop(StopReason.CLOCK_TIME, time.clock_limit)
         return None
 
     def _check_size(self) -> Stop | None:
