@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
+
+from grader.util.errors import UsageError
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
@@ -58,3 +61,20 @@ exercise = click.argument(
 exercises = click.argument(
     "names", metavar="[EXERCISE]...", nargs=-1, shell_complete=complete_exercise
 )
+
+
+def course_to_add_to(option: Path | None) -> Path:
+    """Return the root of the course that gets a new exercise. That course may not exist yet."""
+    from grader.model.locate import WORKSPACE_FILE, surroundings
+
+    if option is None:
+        workspace, around = surroundings()
+        root = workspace or around or Path.cwd()
+    else:
+        root = option.resolve()
+    if os.path.isfile(root / WORKSPACE_FILE):
+        raise UsageError(
+            f"{root} is a student's workspace, not a course. Name your course, or a folder for a "
+            "new one, with --course DIR."
+        )
+    return root.parent if root.name == "exercises" else root
