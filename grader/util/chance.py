@@ -9,6 +9,7 @@ from zlib import crc32
 from grader.util.import_hooks import after_import
 
 _GENERATORS = ("random", "numpy.random")
+_NUMPY_SEEDS = 2**32
 
 _latest = 0
 _awaited: set[str] = set()
@@ -34,4 +35,4 @@ def _seed_module(module: ModuleType) -> None:
     generator = getattr(getattr(module, "getrandbits", None), "__self__", None)
     generator = generator or getattr(getattr(module, "get_state", None), "__self__", None)
     if generator is not None:
-        generator.seed(_latest)
+        generator.seed(_latest if module.__name__ == "random" else _latest % _NUMPY_SEEDS)

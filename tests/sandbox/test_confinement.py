@@ -31,9 +31,10 @@ CHECKS = """
         assert work.attempt(name, target) == "denied"
 
     def test_rummage():
-        def callback(default=ANSWER): return 1
+        enclosed = ANSWER
+        def callback(default="part-of-the-signature"): return len(enclosed + ANSWER)
         found = work.rummage(callback, (ANSWER for _ in "a"))
-        assert "PYTHONHASHSEED" in found
+        assert "PYTHONHASHSEED" in found and "part-of-the-signature" in found
         assert ANSWER not in found and "%s" not in found
 
     def test_its_own_folder_is_open(tmp_path):

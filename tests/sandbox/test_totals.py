@@ -43,14 +43,16 @@ def test_pictures_past_the_limit_are_dropped():
 
 
 @pytest.mark.slow
-def test_one_endless_loop_does_not_cost_the_other_tests(tmp_path):
+@pytest.mark.parametrize("direct", ["false", "true"])
+def test_one_endless_loop_does_not_cost_the_other_tests(tmp_path, direct):
     checks = """
         import pytest, work
         @pytest.mark.parametrize("n", range(500))
         def test_loop(n): work.loop()
         def test_right(): assert work.right() == 1
     """
-    course = make_course(tmp_path / "c", {"test_it.py": checks}, "[limits]\ncpu_seconds = 0.05")
+    settings = f"direct = {direct}\n[limits]\ncpu_seconds = 0.05"
+    course = make_course(tmp_path / "c", {"test_it.py": checks}, settings)
     answer = "def loop():\n    while True: pass\ndef right(): return 1"
     work = write_files(tmp_path / "work", {"work.py": answer})
     report = grade_json("--course", course, "--submission", work)
