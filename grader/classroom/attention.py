@@ -7,6 +7,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from grader.classroom import second_opinion
+from grader.classroom.causes import Cause, cause_of_failure
 from grader.classroom.store import Graded
 from grader.model.results import ExerciseResult
 from grader.model.sources import Sources
@@ -16,6 +17,7 @@ from grader.submissions.students import Student
 from grader.util.text import plural, shorten
 
 _LONGEST_DETAIL = 400
+_LONGEST_CALL = 80
 _MOST_DETAILS = 2
 
 
@@ -43,6 +45,23 @@ class Concern(Enum):
         "The checks that need it earned no points.",
     )
     NOT_STARTED = ("{students} handed in an unchanged stub.", "The stub earned no points.")
+    SYNTAX_ERROR = (
+        "The code of {students} has a syntax error.",
+        "The checks that need that code earned no points.",
+    )
+    STOPS_ON_IMPORT = (
+        "The code of {students} stops while it is imported.",
+        "The checks that need the code below that line earned no points.",
+    )
+    MISSING_NAME = (
+        "A function or another name is missing for {students}.",
+        "The checks that need it earned no points.",
+    )
+    TIMEOUT = ("The code of {students} ran out of time.", "Those checks earned no points.")
+    CRASH = (
+        "The code of {students} crashed or broke a limit.",
+        "Those checks earned no points.",
+    )
 
     def __init__(self, heading: str, meaning: str) -> None:
         self._heading, self.meaning = heading, meaning
@@ -51,10 +70,13 @@ class Concern(Enum):
         return self._heading.format(students=plural(students, "student"))
 
 
+_CAUSES = {cause: Concern[cause.name] for cause in Cause}
 _NOTES = {
     Concern.MACHINE_FAULT: "no score, because the machine is at fault",
     Concern.PASSES_PLAINLY: second_opinion.PHRASE,
     Concern.NO_SECOND_OPINION: "no second opinion",
+    Concern.NOT_STARTED: "unchanged stub",
+    **{concern: str(cause) for cause, concern in _CAUSES.items()},
 }
 
 
@@ -104,6 +126,19 @@ def _about_one_exercise(
         yield Concern.TOO_LARGE if sources.is_too_large else Concern.MISSING, why
     elif is_not_started(result):
         yield Concern.NOT_STARTED, ""
+    else:
+        yield from _causes(result)
+
+
+def _causes(result: ExerciseResult) -> Iterator[tuple[Concern, str]]:
+    """Yield each reason why the code gave a check no answer, with where it first happened."""
+    first = {cause_of_failure(check, result): check for check in reversed(result.checks)}
+    for cause, check in first.items():
+        if cause:
+            detail = check.message.partition("\n")[0].rstrip(":.")
+            if cause in (Cause.TIMEOUT, Cause.CRASH):
+                detail = shorten(check.call or check.title, _LONGEST_CALL)
+            yield _CAUSES[cause], detail
 
 
 def _joined(exercises_by_detail: Mapping[str, list[str]]) -> str:

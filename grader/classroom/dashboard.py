@@ -3,36 +3,38 @@
 from __future__ import annotations
 
 import statistics
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 from urllib.parse import quote
 
+from grader.classroom import mistakes
 from grader.classroom.gradebook import Row, rounded
 from grader.classroom.store import report_files
-from grader.classroom.tally import Measurement, Tally
+from grader.classroom.tally import CheckTally, ExerciseTally, Measurement, Tally
 from grader.reports import pages
 from grader.submissions.students import Student
 
 FILE = "index.html"
-_MOST_MISTAKES = 10
+_GROUPS_IN_VIEW, _MOST_GROUPS = 10, 200
+_HARDEST_CHECKS = 10
 _LEADERS = 10
 
 
 class MetricRanking(NamedTuple):
-    """The students with the highest and the lowest values of one metric."""
+    """The students at the two ends of one metric. No value is at both ends."""
 
     exercise: str
     metric: str
-    is_lower_better: bool  # both ends are shown, and the better one comes first
-    highest: list[Measurement]
-    lowest: list[Measurement]
+    students: int
+    ends: dict[str, list[Measurement]]  # by caption, the better end first
 
 
 def render(
     title: str, rows: Sequence[Row], tally: Tally, warnings: Sequence[str], strays: Sequence[str]
 ) -> str:
     percents = handed_in_percents(rows)
-    mistakes = sorted(tally.mistakes.items(), key=lambda item: (-len(item[1]), item[0]))
+    exercises, groups = list(tally.exercises.values()), tally.mistakes.largest_first()
     return pages.render(
         "class_index.html",
         title=title,
@@ -41,20 +43,46 @@ def render(
         mean=statistics.fmean(percents) if percents else None,
         median=statistics.median(percents) if percents else None,
         bands=_bands(percents),
-        exercises=list(tally.exercises.values()),
-        mistakes=[(m, sorted(who, key=_label)) for m, who in mistakes[:_MOST_MISTAKES]],
+        exercises=exercises,
+        ranked=_ranked,
+        hardest=[pair for pair in _ranked(exercises)[:_HARDEST_CHECKS] if pair[1].failed],
+        sizes=[len(group.students) for group in groups],
+        groups=groups[:_MOST_GROUPS],
+        groups_in_view=_GROUPS_IN_VIEW,
+        mistakes_file=mistakes.FILE,
         leaderboards=list(_leaderboards(tally)),
         concerns=tally.concerns,
         warnings=warnings,
         strays=strays,
         link=lambda student: quote(report_files(student.label)[2]),
         number=lambda score, most: "" if score is None else f"{rounded(score, most):.10g}",
+        percent=whole_percent,
+        bits=partial(_bits, {row.student.key: place for place, row in enumerate(rows)}),
     )
 
 
 def handed_in_percents(rows: Sequence[Row]) -> list[float]:
     percents = (row.percent for row in rows if row.student.source)
     return [percent for percent in percents if percent is not None]
+
+
+def whole_percent(part: int, whole: int) -> str:
+    """Round to the nearest percent, but keep 0% for none and 100% for all."""
+    nearest = (200 * part + whole) // (2 * whole)
+    if nearest == 0 and part:
+        return "<1%"
+    return ">99%" if nearest == 100 and part < whole else f"{nearest}%"
+
+
+def _bits(places: Mapping[str, int], students: Sequence[Student]) -> str:
+    """Name some rows of the table in a few bytes: one bit for each row, in hexadecimal."""
+    return f"{sum(1 << places[student.key] for student in students):x}"
+
+
+def _ranked(exercises: Sequence[ExerciseTally]) -> list[tuple[str, CheckTally]]:
+    """List the checks with their exercises' names. Those that most students failed come first."""
+    checks = [(each.exercise.name, check) for each in exercises for check in each.checks.values()]
+    return sorted(checks, key=lambda pair: -len(pair[1].failed))
 
 
 def _bands(percents: Sequence[float]) -> dict[str, int]:
@@ -68,13 +96,18 @@ def _bands(percents: Sequence[float]) -> dict[str, int]:
 def _leaderboards(tally: Tally) -> Iterator[MetricRanking]:
     for name, exercise in tally.exercises.items():
         for metric, measurements in sorted(exercise.metrics.items()):
-            highest = sorted(measurements, key=lambda each: (-each.value, each.student.label))
-            lowest = sorted(measurements, key=lambda each: (each.value, each.student.label))
-            is_lower_better = metric in exercise.exercise.lower_is_better
-            yield MetricRanking(
-                name, metric, is_lower_better, highest[:_LEADERS], lowest[:_LEADERS]
-            )
+            ends = _ends(measurements, metric in exercise.exercise.lower_is_better)
+            yield MetricRanking(name, metric, len(measurements), ends)
 
 
-def _label(student: Student) -> str:
-    return student.label
+def _ends(measured: Sequence[Measurement], is_lower_better: bool) -> dict[str, list[Measurement]]:
+    sign = 1 if is_lower_better else -1
+    best = sorted(measured, key=lambda each: (sign * each.value, each.student.label))
+    worst = sorted(measured, key=lambda each: (-sign * each.value, each.student.label))
+    if best[0].value == worst[0].value:
+        return {"All have the same value": best[:_LEADERS]}
+    half = min(_LEADERS, (len(best) + 1) // 2)
+    best = [each for each in best[:half] if each.value != worst[0].value]
+    worst = [each for each in worst[:_LEADERS] if sign * each.value > sign * best[-1].value]
+    captions = ("Lowest", "Highest") if is_lower_better else ("Highest", "Lowest")
+    return dict(zip(captions, (best, worst), strict=True))

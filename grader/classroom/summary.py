@@ -6,7 +6,7 @@ import statistics
 from collections.abc import Iterator
 from pathlib import Path
 
-from grader.classroom import dashboard, gradebook, overrides
+from grader.classroom import dashboard, gradebook, mistakes, overrides
 from grader.classroom.attention import Case, Concern
 from grader.classroom.changes import RETIRED, Changes
 from grader.classroom.gradebook import rounded
@@ -45,6 +45,7 @@ def outcome(summary: Summary, out: Path) -> Iterator[str]:
         **({summary.upload: "ready to import"} if summary.upload else {}),
         "reports": "to hand back",
         dashboard.FILE: "the dashboard, for you alone",
+        mistakes.FILE: "the students who made the same mistake",
         overrides.FILE: "for your own corrections",
     }
     yield ""

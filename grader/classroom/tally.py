@@ -7,27 +7,29 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from grader.classroom.attention import Case, Concern
+from grader.classroom.mistakes import Groups
 from grader.model.course import Exercise
 from grader.model.results import ExerciseResult
+from grader.model.sources import Sources
 from grader.model.statuses import Status
+from grader.reports.remarks import is_not_started
 from grader.submissions.students import Student
 
 
 @dataclass
-class PassRate:
-    """How many students passed one check."""
+class CheckTally:
+    """How the class did in one check. A blocked check did not run, so it did not fail."""
 
+    id: str
     title: str
     hidden: bool
     passed: int = 0
-    tried: int = 0
+    failed: list[Student] = field(default_factory=list)
+    blocked: list[Student] = field(default_factory=list)
 
-
-class Mistake(NamedTuple):
-    """A known wrong answer, identified by its advice."""
-
-    exercise: str
-    advice: str
+    @property
+    def ran(self) -> int:
+        return self.passed + len(self.failed)
 
 
 class Measurement(NamedTuple):
@@ -45,7 +47,7 @@ class ExerciseTally:
 
     exercise: Exercise
     attempts: int = 0
-    checks: dict[str, PassRate] = field(default_factory=dict)
+    checks: dict[str, CheckTally] = field(default_factory=dict)
     metrics: dict[str, list[Measurement]] = field(default_factory=dict)
 
 
@@ -54,7 +56,7 @@ class Tally:
 
     def __init__(self, exercises: Sequence[Exercise]) -> None:
         self.exercises = {exercise.name: ExerciseTally(exercise) for exercise in exercises}
-        self.mistakes: dict[Mistake, list[Student]] = {}
+        self.mistakes = Groups()
         self.held_out = False
         self._cases: dict[Concern, list[Case]] = {concern: [] for concern in Concern}
 
@@ -68,23 +70,30 @@ class Tally:
         }
 
     def add(
-        self, student: Student, results: Sequence[ExerciseResult], concerns: Mapping[Concern, str]
+        self,
+        student: Student,
+        results: Sequence[ExerciseResult],
+        concerns: Mapping[Concern, str],
+        sources: Mapping[str, Sources] | None = None,
     ) -> None:
         for concern, detail in concerns.items():
             self._cases[concern].append(Case(student, detail))
         for tally, result in zip(self.exercises.values(), results, strict=True):
             self.held_out |= result.held_out
-            if result.status in (Status.MISSING, Status.FAULT):
+            if result.status in (Status.MISSING, Status.FAULT) or is_not_started(result):
                 continue  # these say nothing of how hard a check is
             tally.attempts += 1
             for check in result.checks:
                 if check.id not in tally.checks:
-                    tally.checks[check.id] = PassRate(check.title, check.hidden)
-                rate = tally.checks[check.id]
-                rate.tried += 1
-                rate.passed += check.status == Status.PASSED
-            for advice in {check.advice for check in result.checks if check.advice}:
-                self.mistakes.setdefault(Mistake(result.name, advice), []).append(student)
+                    tally.checks[check.id] = CheckTally(check.id, check.title, check.hidden)
+                counts = tally.checks[check.id]
+                if check.status == Status.PASSED:
+                    counts.passed += 1
+                elif check.status == Status.BLOCKED:
+                    counts.blocked.append(student)
+                else:
+                    counts.failed.append(student)
+            self.mistakes.add(student, result, (sources or {}).get(result.name, Sources()))
             for name, value in result.metrics.items():
                 measurement = Measurement(value, student, result.score, result.max_score)
                 tally.metrics.setdefault(name, []).append(measurement)

@@ -2,25 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from grader.model.results import ExerciseResult, Report
+from grader.model.results import CheckResult, ExerciseResult, Report
 from grader.model.sources import Sources
 from grader.model.statuses import Status
 from grader.reports import pages
 from grader.reports.remarks import after_a_fault, caveats, is_not_started, who_is_at_fault
+from grader.reports.work import WorkFile, work_of
+from grader.submissions.submission import Submission
 
 _FAILURES_UNFOLDED = 3
-_LONGEST_LISTING = 100_000
 
 
-class _Listing(NamedTuple):
-    """One of the student's files, as the page shows it."""
+class _First(NamedTuple):
+    """What the student should fix first."""
 
-    path: str
-    line_numbers: str
-    code: str
+    number: int  # of its exercise, from 1
+    words: str
+    check: CheckResult | None = None
+    waiting: int = 0  # how many checks of that exercise are blocked
 
 
 class _Section(NamedTuple):
@@ -29,7 +31,7 @@ class _Section(NamedTuple):
     exercise: ExerciseResult
     status: str
     unfolded: set[str]  # the ids of the checks whose details show without a click
-    listings: list[_Listing]
+    files: list[WorkFile]
 
 
 def render(
@@ -37,19 +39,23 @@ def render(
     *,
     title: str = "Your results",
     sources: Mapping[str, Sources] | None = None,
+    work: Mapping[str, Sequence[WorkFile]] | None = None,
     notes: Sequence[str] = (),
+    home: str = "",
 ) -> str:
-    """`sources`, by exercise name, adds the code that was graded. `notes` go under the total."""
+    """`work`, by exercise name, adds the student's files, and `home` links to the dashboard.
+
+    `notes` go under the total, and are not repeated in an exercise that has them too.
+    """
+    if sources:
+        work = {name: work_of(each, Submission({})) for name, each in sources.items()}
     checks = [check for exercise in report.exercises for check in exercise.checks]
-    sections = [
-        _Section(
-            exercise,
-            "waiting" if is_not_started(exercise) else exercise.status,
-            _unfolded(exercise),
-            list(_listings((sources or {}).get(exercise.name, Sources()))),
-        )
-        for exercise in report.exercises
-    ]
+    sections: list[_Section] = []
+    for exercise in report.exercises:
+        shown = [file for section in sections for file in section.files]  # one may answer several
+        files = [file for file in (work or {}).get(exercise.name, ()) if file not in shown]
+        status = "waiting" if is_not_started(exercise) else exercise.status
+        sections.append(_Section(exercise, status, _unfolded(exercise), files))
     return pages.render(
         "report.html",
         title=title,
@@ -57,6 +63,8 @@ def render(
         who_is_at_fault=who_is_at_fault(report.exercises),
         after_a_fault=after_a_fault(report.exercises),
         sections=sections,
+        first=_fix_first(report.exercises),
+        home=home,
         checks=len(checks),
         passed=sum(check.status == Status.PASSED for check in checks),
         notes=[*notes, *caveats(report)],
@@ -75,10 +83,18 @@ def _unfolded(exercise: ExerciseResult) -> set[str]:
     return unfolded
 
 
-def _listings(sources: Sources) -> Iterator[_Listing]:
-    for file, content in sources.files.items():
-        if file.endswith(".py"):
-            code = content[:_LONGEST_LISTING].decode(errors="replace").rstrip()
-            numbers = "\n".join(map(str, range(1, code.count("\n") + 2)))
-            rest = "\n... (the rest is too long to show)" if content[_LONGEST_LISTING:] else ""
-            yield _Listing(sources.path_in_submission(file), numbers, code + rest)
+def _fix_first(exercises: Sequence[ExerciseResult]) -> _First | None:
+    """Choose the first failure in work that was begun, or else the first file that is missing."""
+    begun = [(n, each) for n, each in enumerate(exercises, 1) if not is_not_started(each)]
+    for number, exercise in begun:
+        statuses = [check.status for check in exercise.checks]
+        failed = (c for c in exercise.checks if c.status not in (Status.PASSED, Status.BLOCKED))
+        if exercise.status == Status.FAILED and (check := next(failed, None)):
+            # A file that cannot be imported fails every check, and the note says why.
+            if cause := next((note for note in exercise.notes if note in check.message), None):
+                return _First(number, cause.partition("\n")[0].rstrip(":."))
+            return _First(number, check.title, check, statuses.count(Status.BLOCKED))
+    for number, exercise in begun:
+        if exercise.status == Status.MISSING:
+            return _First(number, f"Hand in your answer to “{exercise.title}”")
+    return None

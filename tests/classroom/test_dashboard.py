@@ -47,8 +47,9 @@ def test_the_figures_describe_the_class(browser, page):
     browser.open(page)
     browser.unfold()
     assert browser.texts("#distribution tbody .number") == list("10000200000")
-    assert browser.texts("#checks tr") == ["Two\t100%", "Large (hidden)\t33%"]
-    assert browser.texts("#mistakes summary") == ["2 students task Adding two is not doubling."]
+    assert browser.texts("#checks tbody tr") == ["Large (hidden)\t2\t0\t33%", "Two\t0\t0\t100%"]
+    assert browser.texts("#mistakes summary") == ["2 students double(31337) → 31339"]
+    assert "Adding two is not doubling." in browser.texts(".group")[0]
     assert browser.texts("#leaderboards tbody .number")[:6:2] == ["3", "3", "2"]
 
 

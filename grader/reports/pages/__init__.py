@@ -37,6 +37,7 @@ def _environment() -> jinja2.Environment:
     environment.filters |= {
         "out_of": show_score,
         "plural": plural,
+        "markdown": _markdown,
         "svg_uri": _svg_uri,
         "csp_source": _csp_source,
     }
@@ -46,6 +47,12 @@ def _environment() -> jinja2.Environment:
 def _harmless(value: object) -> object:
     """Spell out control characters and text direction characters, which HTML escaping leaves in."""
     return printable(value) if type(value) is str else value
+
+
+def _markdown(text: str) -> Markup:
+    from grader.reports.pages.markdown import harmless_html
+
+    return harmless_html(text)
 
 
 def _svg_uri(svg: str) -> Markup:
