@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from grader.authoring.releasing import course_toml
+from grader.grading.plans import stored_plans
 from grader.model import visibility
 from grader.model.course import Course, Exercise, is_hidden
 from grader.model.visibility import Audience
@@ -19,11 +20,11 @@ def public_course(course: Course, exercises: Sequence[Exercise]) -> dict[str, by
     files = visibility.course_files(course, exercises, Audience.HANDOUT)
     files["course.toml"] = course_toml(course, exercises, "visible")
     _require_no_copies(course, exercises, files)
-    return files
+    return files | stored_plans(course, exercises, "visible")
 
 
 def _require_something_to_do(exercise: Exercise) -> None:
-    if _hidden_checks(exercise) == exercise.check_files():
+    if _hidden_checks(exercise) == exercise.check_files() and not exercise.is_graded_only_by_hand:
         raise CourseError(
             f"{exercise.folder} has no visible checks, so a student would have nothing to run. "
             "Add one, in test_examples.py beside the stub."

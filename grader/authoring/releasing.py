@@ -63,7 +63,7 @@ def notes_on_missing_answers(exercises: Sequence[Exercise]) -> list[str]:
     return [
         f"{exercise.name} has no reference answer, so only its stub was tried."
         for exercise in exercises
-        if not exercise.solution.is_dir()
+        if not (exercise.solution.is_dir() or exercise.is_graded_only_by_hand)
     ]
 
 

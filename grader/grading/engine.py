@@ -93,9 +93,10 @@ class Engine:
         if exercise.is_graded_only_by_hand:
             from grader.grading.source_checks import only_handed_in
 
-            return only_handed_in(exercise, sources)
-        options = JobOptions(stop_at_first_failure, as_plain_pytest, tuple(only))
-        grading = run_to_the_end(exercise, sources, self._events_of, options, show)
+            grading = only_handed_in(exercise, sources)
+        else:
+            options = JobOptions(stop_at_first_failure, as_plain_pytest, tuple(only))
+            grading = run_to_the_end(exercise, sources, self._events_of, options, show)
         if any(outcome.met_the_boundary for outcome in grading.failures().values()):
             from grader.grading.refusals import blame_unfair_checks  # rarely needed
 

@@ -8,15 +8,15 @@ import msgspec
 
 from grader.grading.engine import Engine
 from grader.model.course import Course, Exercise, is_hidden
-from grader.model.jobs import DIRECT_PLAN_FILE
 from grader.model.statuses import Scope
+from grader.model.visibility import DIRECT_PLAN_FILE
 
 
 def stored_plans(
     course: Course, exercises: Iterable[Exercise], scope: Scope, secret: str = ""
 ) -> dict[str, bytes]:
     """Return the files to add to the copy, by path within `exercises/`."""
-    direct = [exercise for exercise in exercises if exercise.direct]
+    direct = [exercise for exercise in exercises if exercise.direct and exercise.check_files()]
     if not direct:
         return {}
     files = {}

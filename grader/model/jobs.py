@@ -14,8 +14,6 @@ from grader.model.sources import Sources
 from grader.model.statuses import Status
 from grader.util.stored import Stored
 
-DIRECT_PLAN_FILE = "direct-plan.json"  # in an exercise's folder
-
 
 class ResumeState(Struct, frozen=True):
     """What a fresh process must know to go on with a job that another process began."""

@@ -35,6 +35,8 @@ class Audience(Enum):
     AUTOGRADER = HANDOUT | Role.HIDDEN
 
 
+# In an exercise's folder. It may list hidden checks, so each handout gets one of its own.
+DIRECT_PLAN_FILE = "direct-plan.json"
 _ROLES_BY_NAME = {
     "README.md": Role.LESSON,
     "exercise.toml": Role.FOR_COMMANDS,
@@ -149,7 +151,7 @@ def _public_names(folder: str, prefix: str = "") -> Iterator[str]:
         if name.startswith("."):
             continue
         if not entry.is_dir(follow_symlinks=False):
-            if not name.endswith(_LEFTOVERS):
+            if not name.endswith(_LEFTOVERS) and prefix + name != DIRECT_PLAN_FILE:
                 yield prefix + entry.name
         elif name not in _PRIVATE_FOLDERS:
             yield from _public_names(entry.path, f"{prefix}{entry.name}/")

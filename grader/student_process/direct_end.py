@@ -75,6 +75,7 @@ class DirectEnd:
         resources.restrict(answer.memory_mb * MIB + _PYTEST_BYTES)
         scratch = tempfile.tempdir = start.scratch
         os.environ.update(TMPDIR=scratch, TEMP=scratch, TMP=scratch, HOME=scratch, MPLBACKEND="agg")
+        os.environ.update(PATH=os.defpath, USER="student")  # a check may count on these
         sys.argv = list(answer.sources.origins)[:1]
         loader = _Loader(str(folder), start, self)
         if start.script:

@@ -12,6 +12,12 @@ from grader.model import course
 
 # Every other command of the tutorial must succeed.
 EXIT_1 = ("Advice:", "self.people > self.capacity", "FAILED")
+TABLES = {
+    "limits": course.LimitSettings,
+    "late": course.LateSettings,
+    "rules": course.Rules,
+    "rubric": course.RubricItem,
+}
 
 
 @pytest.mark.slow
@@ -40,8 +46,11 @@ def test_the_reference_lists_every_key_marker_and_function():
         return set(re.findall(rf"(?m)^\| `{pattern}", section))
 
     def keys(settings):
-        limits = (f"limits.{key}" for key in course.LimitSettings.__struct_fields__)
-        return {*settings.__struct_fields__, *limits} - {"limits"}
+        return {
+            ".".join([name, *inner])
+            for name in settings.__struct_fields__
+            for inner in (zip(TABLES[name].__struct_fields__) if name in TABLES else [()])
+        }
 
     assert listed("course.toml") == keys(course.CourseSettings)
     assert listed("exercise.toml") == keys(course.ExerciseSettings)

@@ -16,7 +16,7 @@ from msgspec.structs import replace
 
 from grader.authoring.proof import Trial, describe_outcome, graded
 from grader.authoring.verify.direct_setting import direct_line, guarded_files
-from grader.authoring.verify.findings import Finding, Level
+from grader.authoring.verify.findings import Finding, Level, own_checks
 from grader.grading.answers import Answer
 from grader.grading.diagnosis import failure_pattern
 from grader.grading.engine import Engine
@@ -100,7 +100,7 @@ def grade_both_ways(engine: Engine, exercise: Exercise, answer: Answer) -> Trial
     if first.fault or not answer.sources.origins:
         return Trial(exercise, answer, first)
     plain = None
-    if not all(check.direct for check in first.checks):
+    if not all(check.direct for check in own_checks(first.checks)):
         plain = graded(engine, exercise, answer.sources, as_plain_pytest=True)
     differs = plain is not None and _credits(plain) != _credits(first)
     if plain and differs:
@@ -199,7 +199,7 @@ def _disagreements(trial: Trial, reference: Trial) -> Iterator[_Disagreement]:
             continue
         if Status.BLOCKED in (guarded.status, plain.status):
             continue
-        # Under plain pytest, the check's own work counts against the student's time limit.
+        # Under plain pytest, the check's own time can only be estimated.
         if plain.status == Status.TIMEOUT:
             continue
         # If the reference fails there, plain pytest can say nothing about the other answers.

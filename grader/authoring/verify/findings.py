@@ -10,6 +10,11 @@ from grader.model.course import Exercise
 from grader.model.jobs import Check
 
 
+def own_checks(checks: list[Check]) -> list[Check]:
+    """Return the course's checks, without those that the grader adds, such as that of the rules."""
+    return [check for check in checks if "::" in check.id]
+
+
 class Level(Enum):
     """How much a finding matters."""
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from grader.authoring.proof import Trial, describe_failures, describe_outcome, run_trials
 from grader.authoring.verify.both_ways import HEADROOM, compare, grade_both_ways, refused_files
 from grader.authoring.verify.chance import REMEDY
-from grader.authoring.verify.findings import Finding, Level, Verification
+from grader.authoring.verify.findings import Finding, Level, Verification, own_checks
 from grader.grading import answers, diagnosis
 from grader.grading.answers import Answer
 from grader.grading.diagnosis import failure_pattern
@@ -25,18 +25,23 @@ def try_known_answers(
     engine: Engine, exercises: Sequence[Exercise], show: ShowProgress
 ) -> list[Verification]:
     """Start a verification of each exercise, with what its known answers show."""
-    known = {exercise: [] if exercise.fault else _answers(exercise) for exercise in exercises}
+    known = {exercise: _answers(exercise) for exercise in exercises}
     trials = run_trials(engine, known, show, grade_both_ways)
     return [_judge(engine, exercise, trials[exercise]) for exercise in exercises]
 
 
 def _answers(exercise: Exercise) -> list[Answer]:
+    if exercise.fault or exercise.is_graded_only_by_hand:
+        return []
     others = [*answers.others(exercise, "right"), *answers.others(exercise, "wrong")]
     return [answers.reference(exercise), answers.stub(exercise), *others]
 
 
 def _judge(engine: Engine, exercise: Exercise, trials: list[Trial]) -> Verification:
     verification = Verification(exercise)
+    if exercise.is_graded_only_by_hand:
+        verification.facts.append("no checks; a person grades it")
+        return verification
     if fault := exercise.fault or trials[0].grading.fault:
         refused = [] if exercise.fault else refused_files(engine, exercise)
         verification.findings += refused or [Finding(fault)]
@@ -49,7 +54,7 @@ def _judge(engine: Engine, exercise: Exercise, trials: list[Trial]) -> Verificat
         f"{len(wrongs)} wrong",
         f"stub {_shown_score(stub)}",
     ]
-    verification.checks = reference.grading.checks
+    verification.checks = own_checks(reference.grading.checks)
     verification.passed_by_stub = stub.grading.outcomes.keys() - stub.grading.failures().keys()
     disagreements, explained = compare(trials)
     if reference.answer.path not in explained:

@@ -20,11 +20,12 @@ from grader.explain.errors import import_problem, stopped_import
 from grader.explain.stops import action_of
 from grader.model.course import is_hidden
 from grader.model.direct_files import files_for
-from grader.model.jobs import DIRECT_PLAN_FILE, DirectPlan, Job, JobEvent, Using
+from grader.model.jobs import DirectPlan, Job, JobEvent, Using
 from grader.model.outcomes import Check, Collected, ImportProblem, Outcome
 from grader.model.seeds import derive_seeds, direct_secret
 from grader.model.sources import Sources
 from grader.model.statuses import Status
+from grader.model.visibility import DIRECT_PLAN_FILE
 from grader.sandbox.launch import Launcher
 from grader.sandbox.watchdog import Allowance
 from grader.util import stored
@@ -113,9 +114,9 @@ class DirectRunner:
         outcome.used_seeds = self._used_seeds
         if claimed.status == Status.FAULT:
             return self._course_fault(check) or _without_blame(outcome)
-        if outcome.status == Status.MISSING and self._stops:
+        hangs = (p for p in self._problems if p.trace and p.trace[0][:2] in self._stops)
+        if outcome.status == Status.MISSING and (cause := next(hangs, None)):
             # The process cannot know why it was told to stop before that name.
-            cause = next(p for p in self._problems if p.trace and p.trace[0][:2] in self._stops)
             outcome.status, outcome.message = Status.ERROR, cause.message
             outcome.file, outcome.line, _ = cause.trace[-1]
         return outcome

@@ -1,0 +1,69 @@
+"""Each use of pytest's private parts still does its job in the installed pytest."""
+
+import subprocess
+import sys
+
+import pytest
+from support import environment, write_files
+
+PROGRAM = """
+import sys
+from pathlib import Path
+import pytest
+from grader.checking import pytest_internals, session
+
+class Spy:
+    @pytest.hookimpl(wrapper=True)
+    def pytest_load_initial_conftests(self):
+        try:
+            return (yield)
+        except Exception as error:
+            print("conftest:", repr(pytest_internals.behind_conftest_failure(error)))
+            raise
+
+    def pytest_runtest_makereport(self, item, call):
+        if call.when == "call":
+            print(f"{item.name}:", call.excinfo and repr(str(call.excinfo.value)))
+
+session.load_plugins()
+print("loaded:", "_pytest.junitxml" in sys.modules, "_pytest.pastebin" in sys.modules)
+undo = pytest_internals.after_rewriting(lambda tree, text, path: print("saw:", Path(path).name))
+for name in ("sound", "broken"):
+    session.run_pytest(Path.cwd() / name, [Path.cwd() / name / "test_it.py"], ".", [Spy()])
+    undo()
+"""
+CHECKS = """
+    import unittest
+    def test_compare():
+        assert [1] == [2]
+    class Case(unittest.TestCase):
+        def test_case(self): pass
+"""
+
+
+@pytest.fixture(scope="module")
+def printed(tmp_path_factory):
+    files = {"sound/test_it.py": CHECKS, "broken/test_it.py": "", "broken/conftest.py": "{}[1]\n"}
+    done = subprocess.run(
+        [sys.executable, "-c", PROGRAM],
+        cwd=write_files(tmp_path_factory.mktemp("internals"), files),
+        env=environment(PYTEST_DISABLE_PLUGIN_AUTOLOAD="1"),
+        capture_output=True,
+        text=True,
+    )
+    return done.stdout.splitlines()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "line",
+    [
+        "loaded: True False",
+        "saw: test_it.py",
+        "test_compare: 'assert [1] == [2]'",
+        "test_case: None",
+        "conftest: KeyError(1)",
+    ],
+)
+def test_it_works(printed, line):
+    assert line in printed
