@@ -94,6 +94,12 @@ class OwnTime(Struct, tag=True):
     seconds: Annotated[float, Meta(ge=0, le=60)]
 
 
+class ClockLimit(Struct, tag=True):
+    """The running check has a `timeout` marker. It can only lower the limit by the clock."""
+
+    seconds: Annotated[float, Meta(gt=0)]
+
+
 class LastCall(Struct, tag=True):
     """The process is being stopped during this call."""
 
@@ -135,7 +141,8 @@ class Done(Struct, tag=True):
 
 
 Request = Start | Run | Seeds | ScriptEnded
-Reply = Step | Problem | Printed | OwnTime | LastCall | WantSeeds | RunScript | Ready | Done
+Notice = Step | Problem | Printed | OwnTime | ClockLimit | LastCall
+Reply = Notice | WantSeeds | RunScript | Ready | Done
 
 _DECODER = msgspec.msgpack.Decoder(Reply)
 

@@ -87,7 +87,7 @@ class DirectEnd:
         sys.stdin = io.StringIO()
         OwnTimeMeter(runner.blame.is_own_file, self._tell_own_time).start()
         loader.problems = runner.problems
-        runner.collect(start.files, lambda: self._run_checks(start, runner, backend), loader)
+        runner.collect(start.files, lambda: self._run_checks(start, runner, backend), loader, self)
         os._exit(70)
 
     def send(self, reply: Reply) -> None:
@@ -106,6 +106,12 @@ class DirectEnd:
         log = self._runner.log if self._runner else None
         if log and log.calls and log.calls[-1].result is NO_RESULT:
             self.send(messages.LastCall(messages.safe_text(log.expression(log.calls[-1]))))
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_timeout_set_timer(self, settings: Any) -> bool:
+        """Leave the timing to the trusted process, which does not count waiting for a core."""
+        self.send(messages.ClockLimit(settings.timeout))
+        return True
 
     def _tell_own_time(self, seconds: float) -> bool:
         if self._is_sending:  # the meter may have interrupted half a message

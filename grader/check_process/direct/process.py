@@ -112,6 +112,8 @@ class DirectProcess:
                 seconds = min(seconds, self._own_seconds_left)
                 self._own_seconds_left -= seconds
                 watchdog.refund(seconds)
+            case messages.ClockLimit(seconds):
+                self._allowance.clock_limit = min(self._allowance.clock_limit, seconds)
             case messages.Step(file, line):
                 self.step = (file, line) if file in files else None
                 self.check_file = file if file in self._start.files else self.check_file
