@@ -17,9 +17,11 @@ from typing import NamedTuple
 from grader.grading.job import Grading
 from grader.model.course import Exercise
 from grader.model.jobs import Check
+from grader.model.notebooks import python_name
 from grader.model.sources import Sources
 from grader.model.statuses import Status
 from grader.submissions.finding import find_sources
+from grader.submissions.notebook import looks_like_notebook, notebook_program
 from grader.submissions.submission import File, Refused, Submission, folder_files
 from grader.util.text import decode
 
@@ -61,7 +63,7 @@ def reference(exercise: Exercise) -> Answer:
 
 def others(exercise: Exercise, kind: str) -> list[Answer]:
     """Return the answers in right/ or wrong/, by name."""
-    suffixes = {".py", *(posixpath.splitext(file)[1] for file in exercise.files)}
+    suffixes = {".py", ".ipynb", *(posixpath.splitext(file)[1] for file in exercise.files)}
     entries: dict[str, Files] = {}
     for path, file in folder_files(exercise.solution / kind):
         entry, _, inner = path.partition("/")
@@ -96,7 +98,8 @@ def _replaced_by(entry: str, exercise: Exercise) -> str:
     """Name the file that a single file stands for, or return "" if that is not clear."""
     same_name = [file for file in exercise.files if posixpath.basename(file) == entry]
     same_suffix = [file for file in exercise.files if file.endswith(posixpath.splitext(entry)[1])]
-    candidates = same_name or same_suffix
+    code = [file for file in exercise.files if python_name(file).endswith(".py")]
+    candidates = same_name or same_suffix or (code if python_name(entry).endswith(".py") else [])
     return candidates[0] if len(candidates) == 1 else ""
 
 
@@ -121,6 +124,7 @@ def _file(data: bytes) -> File:
 
 def _text(file: File) -> str:
     try:
-        return decode(file.read())
+        data = file.read()
+        return notebook_program("", data, "").code if looks_like_notebook(data) else decode(data)
     except (Refused, OSError):  # `find_sources` reports the cause
         return ""

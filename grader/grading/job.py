@@ -68,11 +68,15 @@ def run_to_the_end(
         return attempts[-1].run(events_of)
 
     try:
-        return persist(attempt)
+        grading = persist(attempt)
     except MachineError as error:
         checks = max((each.grading.checks for each in attempts), key=len)
         fault = f"This could not be graded, and that is not the fault of the submission. {error}"
         return Grading(exercise, sources, checks, fault=fault, is_machine_fault=True)
+    if sources.lacking and grading.failures() and not grading.fault:
+        fault = f"This could not be graded. {sources.lacking}"
+        return Grading(exercise, sources, grading.checks, fault=fault, is_machine_fault=True)
+    return grading
 
 
 class _Attempt:

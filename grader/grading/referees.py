@@ -82,7 +82,7 @@ def require_match(course: Course, exercise: Exercise) -> None:
             + (f"These have one: {', '.join(others)}. " if others else "")
             + "docs/arena.md says how to write one."
         )
-    if not any(file.endswith(".py") for file in exercise.files):
+    if not exercise.python_files:
         raise CourseError(f"{exercise.name} has a match, so its `files` must name a Python file.")
 
 

@@ -52,6 +52,7 @@ def score(grading: Grading) -> ExerciseResult:
         for row, earned, share in rows.values()
     ]
     notes = [*sources.notes, *grading.notes, *([] if is_verdict else grading.hidden_notes)]
+    notes += [sources.lacking] if sources.lacking and not grading.fault else []
     notes += [*sources.absent.values(), *([grading.fault] if grading.fault else [])]
     status = _status(grading, checks)
     return ExerciseResult(
@@ -63,7 +64,7 @@ def score(grading: Grading) -> ExerciseResult:
         max_score=tidy(exact(exercise.points)),
         started=not sources.are_the_stubs(exercise.read(exercise.files)),
         held_out=grading.used_seeds,
-        files=[printable(origin) for origin in sources.origins.values()],
+        files=[printable(origin) for origin in sources.handed_in],
         notes=list(dict.fromkeys(map(printable, notes))),
         metrics=metrics,
         lower_is_better=[name for name in metrics if name in exercise.lower_is_better],

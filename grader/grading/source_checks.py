@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from grader.explain.errors import show_lines
+from grader.grading import answers
 from grader.grading.features import Program, Use
 from grader.grading.job import Grading
 from grader.model.course import Exercise
@@ -79,7 +80,7 @@ def _covers(rule: Feature, used: Feature, allowed: set[str]) -> bool:
 
 def _modules_of(exercise: Exercise, sources: Sources) -> set[str]:
     """Return what "import *" still allows: the answer's own files, and what the stub imports."""
-    stub = Program(Sources(exercise.read(exercise.files)))
+    stub = Program(answers.stub(exercise).sources)
     names = [use.feature.name for use in stub.uses() if use.feature.kind is Kind.MODULE]
     names += map(module_name, (*sources.files, *exercise.given))
     return {name.split(".")[0] for name in (*names, "__future__", "grader")}

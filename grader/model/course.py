@@ -10,6 +10,7 @@ from typing import Literal
 from msgspec import Struct, to_builtins
 
 from grader.model import settings
+from grader.model.notebooks import is_notebook, python_name
 from grader.model.rules import Rules
 from grader.model.settings import Settings
 from grader.model.statuses import Scope
@@ -111,6 +112,12 @@ class Exercise(Struct, frozen=True):
     def solution(self) -> Path:
         """The folder of its reference answer, which a course need not have."""
         return self.course_root / "solutions" / self.name
+
+    @property
+    def python_files(self) -> dict[str, Path]:
+        """The stub of each Python file that the student writes. `hw1.ipynb` runs as `hw1.py`."""
+        names = {python_name(file): self.folder / file for file in self.files}
+        return {name: stub for name, stub in names.items() if name.endswith(".py")}
 
     def read(self, files: Sequence[str]) -> dict[str, bytes]:
         """Return the course's own copy of each file: the stubs, or the given files."""
@@ -218,7 +225,7 @@ def _load_exercise(folder: Path, course: CourseSettings) -> Exercise:
             raise CourseError(f"{path}: {min(both)} is in both `files` and `given`. Keep one.")
         if not files:
             raise CourseError(f"{path}: `files` must name at least one file.")
-        if problem := _problem_in_tables(found):
+        if problem := _problem_in_tables(found) or _problem_with_notebooks(files, given):
             raise CourseError(f"{path}: {problem}")
         direct = course.direct if found.direct is None else found.direct
         if not isinstance(direct, bool):
@@ -252,6 +259,13 @@ def _problem_in_tables(found: ExerciseSettings) -> str | None:
     ]:
         return f"two [[rubric]] items are called {twice[0]!r}. Give each its own name."
     return found.rules.problem() if found.rules else None
+
+
+def _problem_with_notebooks(files: Sequence[str], given: Sequence[str]) -> str | None:
+    for notebook in filter(is_notebook, files):
+        if (name := python_name(notebook)) in (*files, *given):
+            return f"{notebook} is imported under the same name as {name}. Rename one of them."
+    return None
 
 
 def _points(found: ExerciseSettings, folder: Path, others: Sequence[str]) -> float:

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
+from grader.model.notebooks import is_notebook, python_name
 from grader.util.text import decode
 
 Trace = list[tuple[str, int, str]]  # file, line and function; the innermost is last
@@ -16,6 +17,7 @@ class Sources(Struct, frozen=True):
     """The files that were found for one exercise, and where each of them came from."""
 
     # By the path that the exercise expects. Python files are UTF-8 with "\n" line ends.
+    # If the exercise names `hw1.ipynb`, both that file and its code, `hw1.py`, are here.
     files: dict[str, bytes] = {}
     # Where each of the exercise's own files was found, relative to the submission.
     origins: dict[str, str] = {}
@@ -28,13 +30,21 @@ class Sources(Struct, frozen=True):
     # Why the machine could not read the submission. That is never the student's fault.
     unreadable: str | None = None
     is_too_large: bool = False  # is a file absent because of a limit on size or number?
+    exported: list[str] = []  # the files whose `cells` have a line of a .py export, not a number
+    # What to install for a line that could not be run. A failure may then not be the student's.
+    lacking: str | None = None
+
+    @property
+    def handed_in(self) -> list[str]:
+        """The paths in the submission that the exercise's own files came from."""
+        return list(dict.fromkeys(self.origins.values()))
 
     def are_the_stubs(self, stubs: Mapping[str, bytes]) -> bool:
         """Tell whether the files are still the stubs, apart from white space."""
-        if self.in_place and any(_has_logic(self.files.get(file, b"")) for file in stubs):
+        if self.in_place and any(_has_logic(self.files.get(python_name(f), b"")) for f in stubs):
             return False  # there is no untouched copy to compare with
         return bool(stubs) and all(
-            file in self.files and decode(self.files[file]).split() == decode(stub).split()
+            file in self.files and is_unchanged(file, self.files[file], stub)
             for file, stub in stubs.items()
         )
 
@@ -45,7 +55,21 @@ class Sources(Struct, frozen=True):
             return f"{file} line {line}"
         first_line, number = cells[max(bisect_right(cells, line, key=lambda c: c[0]) - 1, 0)]
         notebook = self.origins[file].rpartition("/")[2]
-        return f"{notebook} cell {number}, line {line - first_line + 1}"
+        below = max(line - first_line, 0)
+        if file in self.exported:
+            return f"{notebook} line {number + below}"
+        return f"{notebook} cell {number}, line {below + 1}"
+
+    def name_of(self, file: str) -> str:
+        """Name a file as its author knows it, which for a notebook's code is the notebook."""
+        return self.origins[file].rpartition("/")[2] if file in self.cells else file
+
+    def cell_at(self, file: str, line: int) -> range:
+        """Return the numbers of the lines that share a cell with this one."""
+        starts = [first for first, _ in self.cells.get(file, [(1, 0)])]
+        index = max(bisect_right(starts, line), 1)
+        ends = [*starts[1:], self.files.get(file, b"").count(b"\n") + 2]
+        return range(starts[index - 1], ends[index - 1])
 
     def line(self, file: str, number: int) -> str:
         lines = self.files.get(file, b"").split(b"\n")
@@ -57,6 +81,15 @@ class Sources(Struct, frozen=True):
             return self.origins.get(file, file)
         expected, found = next(iter(self.origins.items()))
         return "/".join([*found.split("/")[: -len(expected.split("/"))], file])
+
+
+def is_unchanged(file: str, content: bytes, stub: bytes) -> bool:
+    """Tell whether a file is still its stub, apart from white space and a notebook's outputs."""
+    if is_notebook(file):
+        from grader.model.notebooks.cells import have_the_same_words
+
+        return have_the_same_words(content, stub)
+    return decode(content).split() == decode(stub).split()
 
 
 def _has_logic(code: bytes) -> bool:
@@ -74,4 +107,4 @@ def _has_logic(code: bytes) -> bool:
 
 def module_name(file: str) -> str:
     """Return the name under which a file is imported."""
-    return file.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+    return python_name(file).removesuffix(".py").removesuffix("/__init__").replace("/", ".")

@@ -7,7 +7,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from grader.grading import answers
 from grader.model.course import Course, Exercise
+from grader.model.notebooks import is_notebook
 from grader.model.sources import Sources
 from grader.reports import pages
 from grader.similarity.fragments import Fragment, fragments
@@ -93,7 +95,8 @@ def compare_class(
 def _works(
     students: list[Student], course: Course, exercise: Exercise, alone: bool, unread: list[str]
 ) -> Iterator[Work]:
-    handed_out = fragments(exercise.read((*exercise.files, *exercise.given))).keys()
+    stubs = _texts(answers.stub(exercise).sources)
+    handed_out = fragments(stubs | exercise.read(exercise.given)).keys()
     for student in students:
         sources = find_sources(student.open(), exercise, alone=alone, others=course.exercises)
         if sources.unreadable:
@@ -104,7 +107,7 @@ def _works(
 
 def _texts(sources: Sources) -> dict[str, bytes]:
     """Return the answers and the helper modules, but not the student's data files."""
-    files = sources.files.items()
+    files = [(file, text) for file, text in sources.files.items() if not is_notebook(file)]
     return {file: text for file, text in files if file in sources.origins or file.endswith(".py")}
 
 

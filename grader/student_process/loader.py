@@ -13,12 +13,18 @@ import io
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
+from functools import partial
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import CodeType, ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from grader.model import notebooks
 from grader.remote.references import text_of
 from grader.student_process.streams import InputOnImport
+
+if TYPE_CHECKING:
+    from grader.model.notebooks.shell import Shell
 
 Trace = tuple[tuple[str, int, str], ...]
 
@@ -38,6 +44,7 @@ class Loader:
 
     def install(self) -> None:
         """Arrange imports as `python file.py` would."""
+        notebooks.is_being_graded = True
         for entry in os.listdir(self.code):
             name = entry.removesuffix(".py")
             is_module = name != entry or os.path.isfile(f"{self.code}/{name}/__init__.py")
@@ -91,29 +98,51 @@ class Loader:
     def run(self, path: str, namespace: dict[str, Any]) -> None:
         """Run a file one statement at a time. A statement in `stops` ends its cell."""
         file = self.relative(path) or path
-        with io.open(path, encoding="utf-8") as source:  # noqa: UP020 (a check may patch `open`)
-            lines = source.readlines()
+        with io.open(path, encoding="utf-8") as opened:  # noqa: UP020 (a check may patch `open`)
+            source = opened.read()
         if self.strict:
-            exec(compile("".join(lines), path, "exec", dont_inherit=True), namespace)
+            self.run_whole(source, path, namespace)
             return
-        starts = list(self.cells[file])
-        for start, end in zip(starts, [*starts[1:], len(lines) + 1], strict=True):
-            cell = "\n" * (start - 1) + "".join(lines[start - 1 : end - 1])
+        shell = _shell_for(source, namespace)
+        execute = shell.run if shell else partial(_execute, namespace)
+        for cell in notebooks.split(source, self.cells[file]):
             if (file, 0) in self.stops:
                 return
             try:
                 self._notify("step", file, 0)
-                for line, statement in list(_statements(cell, path)):
-                    if (file, line) in self.stops:
-                        break
-                    if line:
-                        self._notify("step", file, line)
-                    exec(statement, namespace)
+                with shell.cell(cell) if shell else nullcontext():
+                    for line, statement in list(_statements(cell, path, bool(shell))):
+                        if (file, line) in self.stops:
+                            break
+                        if line:
+                            self._notify("step", file, line)
+                        execute(statement)
             except BaseException as error:
                 is_ordinary = isinstance(error, Exception) and type(error) is not InputOnImport
                 if is_ordinary and file not in self.graded:
                     raise  # the file that imports this helper may catch the error
                 self.report(file, error)
+
+    def run_whole(self, source: str, path: str, namespace: dict[str, Any]) -> None:
+        """Run a file as Python does, or a notebook as "Run All" does: the first error ends it."""
+        if shell := _shell_for(source, namespace):
+            starts = self.cells.get(self.relative(path) or path, [1])
+            for cell in notebooks.split(source, starts):
+                shell.run_cell(cell, path)
+        else:
+            exec(compile(source, path, "exec", dont_inherit=True), namespace)
+
+
+def _execute(namespace: dict[str, Any], statement: CodeType) -> None:
+    exec(statement, namespace)
+
+
+def _shell_for(source: str, namespace: dict[str, Any]) -> Shell | None:
+    if not source.startswith(notebooks.HEADER):
+        return None
+    from grader.model.notebooks.shell import Shell
+
+    return Shell(namespace)
 
 
 class _StepByStep(SourceFileLoader):
@@ -125,13 +154,18 @@ class _StepByStep(SourceFileLoader):
         self._loader.run(self.path, vars(module))
 
 
-def _statements(source: str, path: str) -> Iterator[tuple[int | None, CodeType]]:
+def _statements(source: str, path: str, is_a_cell: bool) -> Iterator[tuple[int | None, CodeType]]:
     """Yield the line and the compiled code of each top-level statement.
 
     The line is None for a simple function definition, which runs none of the student's code.
     """
-    flags = 0
-    for index, node in enumerate(ast.parse(source, path).body):
+    flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT if is_a_cell else 0
+    body = ast.parse(source, path).body
+    for index, node in enumerate(body):
+        if is_a_cell and node is body[-1] and isinstance(node, ast.Expr):  # its value becomes `_`
+            last = compile(ast.Expression(node.value), path, "eval", flags, dont_inherit=True)
+            yield node.lineno, last
+            return
         if index and isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
             continue  # alone, a string would become the docstring
         code = compile(ast.Module([node], []), path, "exec", flags, dont_inherit=True)

@@ -11,6 +11,7 @@ import threading
 from contextlib import suppress
 from types import ModuleType
 
+from grader.model.notebooks import python_name
 from grader.student_process.loader import Loader
 
 
@@ -21,6 +22,7 @@ def run_script(loader: Loader, file: str, args: tuple[str, ...], stdin: str, std
     sys.stdin = builtins.open(0, encoding="utf-8", closefd=False)  # noqa: SIM115
     output = sys.stdout = builtins.open(1, "w", encoding="utf-8", newline="\n", closefd=False)  # noqa: SIM115
     sys.meta_path.remove(loader)  # in a program, an error during an import is fatal as usual
+    file = python_name(file)
     path = os.path.join(loader.code, *file.split("/"))
     sys.argv = [path, *args]
     sys.path.insert(0, os.path.dirname(path))
@@ -30,8 +32,8 @@ def run_script(loader: Loader, file: str, args: tuple[str, ...], stdin: str, std
     status = 0
     try:
         with builtins.open(path, "rb") as source:
-            code = compile(source.read().decode(), path, "exec", dont_inherit=True)
-        exec(code, vars(main))
+            code = source.read().decode()
+        loader.run_whole(code, path, vars(main))
     except SystemExit as leaving:
         if leaving.code is None or isinstance(leaving.code, int):
             status = int(leaving.code or 0) & 0xFF

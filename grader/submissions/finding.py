@@ -7,16 +7,23 @@ import posixpath
 import re
 from collections.abc import Callable, Collection
 from functools import cache, partial
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from grader.model.course import Exercise
-from grader.model.limits import NOTEBOOK_BYTES, SOURCE_BYTES, SUBMISSION_BYTES
+from grader.model.limits import NOTEBOOK_BYTES, SOURCE_BYTES, SUBMISSION_BYTES, SUBMISSION_FILES
+from grader.model.notebooks import is_notebook, python_name
 from grader.model.sources import Sources
+from grader.submissions import notebook, rivals
 from grader.submissions.blame import Refused, TooLarge, Unreadable, require_size
 from grader.submissions.helpers import Helpers
-from grader.submissions.notebook import looks_like_notebook, notebook_code, read_notebook
 from grader.submissions.ownership import NEVER_THE_STUDENTS, OTHER_ANSWERS, Ownership, is_nearly
 from grader.submissions.python_text import require_python
 from grader.submissions.submission import Submission, read_file
+
+if TYPE_CHECKING:
+    from grader.model.notebooks.program import Program
 
 # A helper is written out under its own name, which every system must accept.
 _LONGEST_HELPER_PATH = 200
@@ -50,25 +57,31 @@ def _collect(finder: _Finder, submission: Submission, exercise: Exercise) -> Sou
         try:
             finder.take(file)
         except Refused as refusal:
-            finder.absent[file] = str(refusal)
+            finder.absent[python_name(file)] = finder.absent[file] = str(refusal)
             is_too_large |= isinstance(refusal, TooLarge)
     try:
         finder.take_helpers()
     except Refused as refusal:
-        absent = dict.fromkeys(exercise.files, str(refusal))
+        absent = dict.fromkeys((*exercise.python_files, *exercise.files), str(refusal))
         return Sources(absent=absent, is_too_large=isinstance(refusal, TooLarge))
     in_course = os.path.join(os.path.realpath(exercise.folder), "")
     paths = (submission.files[origin].path for origin in finder.origins.values())
     in_place = any(path.startswith(in_course) for path in paths)
-    return Sources(
+    sources = Sources(
         finder.files,
         finder.origins,
-        finder.cells,
+        {file: program.cells for file, program in finder.programs.items()},
         finder.absent,
-        finder.notes,
+        [*finder.notes, *finder.passed_over()],
         in_place,
         is_too_large=is_too_large,
+        exported=finder.exported,
     )
+    for file, program in finder.programs.items():
+        sources.notes.extend(notebook.skipped_lines(sources, file, program))
+        if lacking := notebook.want_of_ipython(sources, file, program):
+            sources = replace(sources, lacking=lacking)
+    return sources
 
 
 class _Finder:
@@ -83,7 +96,8 @@ class _Finder:
     ) -> None:
         self.files: dict[str, bytes] = {}
         self.origins: dict[str, str] = {}
-        self.cells: dict[str, list[tuple[int, int]]] = {}
+        self.programs: dict[str, Program] = {}  # for the files that came from notebooks
+        self.exported: list[str] = []
         self.absent: dict[str, str] = {}
         self.notes: list[str] = []
         self._submission, self._exercise, self._any_name = submission, exercise, any_name
@@ -92,6 +106,7 @@ class _Finder:
             for each in (exercise, *others)
             for file in (*each.files, *each.given)
         }
+        self._stubs: dict[str, str] = {}  # the untouched stubs that a notebook was preferred to
         self._off_limits = _course_folders(exercise.directory)
         self._ownership = Ownership(exercise, others)
         self._usable = [
@@ -105,21 +120,41 @@ class _Finder:
     def take(self, file: str) -> None:
         if self._submission.refusal:
             raise Refused(self._submission.refusal)
-        path = self._choose(file)
-        data = self._read(path)
-        if file.endswith(".py"):
-            if path.lower().endswith(".ipynb") or looks_like_notebook(data):
-                code, self.cells[file] = notebook_code(path, data, posixpath.basename(file))
-            else:
-                code = require_python(path, data)
-            if not code.strip() and (self._exercise.folder / file).read_bytes().strip():
-                self.cells.pop(file, None)
-                raise Refused(f"{path} is empty. Save your work, and try again.")
-            data = code.encode()
-        self.files[file], self.origins[file] = data, path
+        path, as_python = self._choose(file), python_name(file)
+        if as_python.endswith(".py"):
+            path = self._solved_instead(file, path)
+            self._take_code(file, path, self._read(path))
+        else:
+            self.files[file] = self._read(path)
+        self.origins[as_python] = self.origins[file] = path
         is_renamed = posixpath.basename(path) != posixpath.basename(file)
-        if is_renamed or self._ownership.is_elsewhere(path):
+        if (is_renamed or self._ownership.is_elsewhere(path)) and file not in self._stubs:
             self.notes.append(f"{path} was graded as {file}")
+
+    def _take_code(self, file: str, path: str, data: bytes) -> None:
+        as_python, program = python_name(file), None
+        beside = [*self._taken_names, *map(posixpath.basename, self._paths)]
+        # The content decides, because an answer in solutions/ is saved under its stub's name.
+        is_cells = notebook.looks_like_notebook(data) or (
+            path.lower().endswith(".ipynb") and not notebook.is_plain_code(data)
+        )
+        if is_cells:
+            program = notebook.notebook_program(path, data, as_python, beside)
+        else:
+            code = require_python(path, data)
+            if is_notebook(file) or notebook.is_an_export(code):
+                program = notebook.exported_program(code, as_python, beside)
+        is_empty = program.is_empty if program else not code.strip()
+        # A notebook that is the exercise may have all its answers in text cells.
+        may_be_empty = is_cells and is_notebook(file)
+        if is_empty and not may_be_empty and (self._exercise.folder / file).read_bytes().strip():
+            raise Refused(f"{path} is empty. Save your work, and try again.")
+        self.files[as_python] = (program.code if program else code).encode()
+        if program:
+            self.programs[as_python] = program
+            self.exported += [] if is_cells else [as_python]
+        if is_notebook(file):
+            self.files[file] = data if is_cells else notebook.in_one_cell(code)
 
     def take_helpers(self) -> None:
         """Add the files that are next to the student's files and are named in their code."""
@@ -128,17 +163,87 @@ class _Finder:
         file, origin = next(iter(self.origins.items()))
         top = "".join(f"{part}/" for part in origin.split("/")[: -len(file.split("/"))])
         own_folders = {name.split("/")[0] for name in self._exercise.files if "/" in name}
-        sizes = {n: self._submission.files[top + n].size for n in self._possible_helpers(top)}
+        written = self._written_files()
+        names = self._writable([*self._possible_helpers(top), *written])
+        written = {name: text for name, text in written.items() if name in names}
+        sizes = {n: self._submission.files[top + n].size for n in names if n not in written}
         helpers = Helpers(sizes, lambda name: self._read(top + name))
-        helpers.take([data for n, data in self.files.items() if n.endswith(".py")], own_folders)
-        self.files |= helpers.files
+        code = [data for name, data in (self.files | written).items() if name.endswith(".py")]
+        helpers.take(code, own_folders)
+        self.files |= helpers.files | written
         self.notes += helpers.notes()
 
+    def passed_over(self) -> list[str]:
+        """Return a note for each file that has a rival which was not graded."""
+        notes = []
+        for file in filter(self.origins.__contains__, self._exercise.files):
+            graded, used = self.origins[file], set(self.origins.values())
+            helpers = self.files.keys() - self.origins.keys()
+            used |= {posixpath.join(posixpath.dirname(graded), name) for name in helpers}
+            others = [p for p in self._rivals(file, graded) if rivals.is_namesake(p, file)]
+            if (others := [p for p in others if p not in used]) or file in self._stubs:
+                notes.append(rivals.note(graded, others, self._stubs.get(file)))
+        return notes
+
+    def _rivals(self, file: str, chosen: str) -> list[str]:
+        """List the other files that could be the answer. The course's own files are not."""
+        if self._submission.single:
+            return []
+        name = posixpath.basename(file)
+        is_the_only = self._is_unique(name)
+        return [
+            path
+            for path in self._paths
+            if path != chosen
+            and OTHER_ANSWERS.isdisjoint(path.split("/")[:-1])
+            and (rivals.is_namesake(path, file) or path.lower().endswith(".ipynb"))
+            and (
+                is_the_only
+                if (found := posixpath.basename(path)) == name
+                else found not in self._taken_names and not self._is_from_the_course(path)
+            )
+        ]
+
+    def _is_from_the_course(self, path: str) -> bool:
+        theirs = self._exercise.folder / posixpath.basename(path)
+        return os.path.isfile(theirs) and rivals.is_untouched(theirs, partial(self._read, path))
+
+    def _solved_instead(self, file: str, path: str) -> str:
+        """Return the notebook that the student worked in, if `path` is an untouched stub."""
+        stub = self._exercise.folder / file
+        candidates = [
+            other
+            for other in self._rivals(file, path)
+            if is_notebook(file) or other.lower().endswith(".ipynb")
+            if rivals.is_namesake(other, file) or self._of_any_name([other])
+        ]
+        if not (candidates and rivals.is_untouched(stub, partial(self._read, path))):
+            return path
+        solved = [
+            other
+            for other in candidates[:_MOST_COPIES]
+            if rivals.has_work(other, partial(self._read, other), stub)
+        ]
+        if not solved:
+            return path
+        self._stubs[file] = path
+        return self._only(file, [p for p in solved if rivals.is_namesake(p, file)] or solved)
+
+    def _written_files(self) -> dict[str, bytes]:
+        """Return what `%%writefile` makes. It cannot replace a file of the exercise."""
+        files: dict[str, bytes] = {}
+        for program in self.programs.values():
+            names = [n for n in program.written if not re.match(r"[/~.]|.*[${]", n)]
+            allowed = self._writable(names[:SUBMISSION_FILES])
+            for name, (line, text) in program.written.items():
+                if name in allowed:
+                    files[name] = text.encode()
+                elif posixpath.basename(name) not in map(posixpath.basename, self.programs):
+                    program.skipped[line] = f"%%writefile {name}"
+        return files
+
     def _possible_helpers(self, top: str) -> list[str]:
-        """List the files under `top` that can be added without hiding an exercise's file."""
-        known = [name.lower() for name in (*self._exercise.files, *self._exercise.given)]
-        # A package `rules/` would be imported in place of the given `rules.py`.
-        shadows = tuple(f"{stem}/" for name in known for stem in (name, name.removesuffix(".py")))
+        """List the files under `top` that may be this student's, and for this exercise."""
         names = [
             path.removeprefix(top)
             for path in self._usable
@@ -148,14 +253,25 @@ class _Finder:
         if not f"/{top}".endswith(f"/{self._exercise.name}/"):
             ownership = self._ownership
             names = [n for n in names if not ownership.is_elsewhere(n) or ownership.is_spare(n)]
+        return [
+            name
+            for name in names
+            if not ("/" in name and name.partition("/")[0] in OTHER_ANSWERS)
+            and not self._may_be_a_classmates(name)
+        ]
+
+    def _writable(self, names: list[str]) -> list[str]:
+        """Keep the files that can be added without hiding an exercise's file."""
+        exercise = self._exercise
+        known = [n.lower() for n in (*exercise.files, *exercise.python_files, *exercise.given)]
+        # A package `rules/` would be imported in place of the given `rules.py`.
+        shadows = tuple(f"{stem}/" for name in known for stem in (name, name.removesuffix(".py")))
         names = [
             name
             for name in names
             if len(name.encode()) <= _LONGEST_HELPER_PATH
             and not _UNWRITABLE.search(name)
             and not f"{name.lower()}/".startswith(shadows)
-            and not ("/" in name and name.partition("/")[0] in OTHER_ANSWERS)
-            and not self._may_be_a_classmates(name)
         ]
         # A zip may hold both a file `a` and a file `a/b`; no folder can.
         folders = {
@@ -191,7 +307,7 @@ class _Finder:
         self._require_in_view()
         spare = [] if single else list(filter(self._ownership.is_spare, self._usable))
         candidates = self._called(file, spare)
-        if not candidates and name.endswith(".py"):
+        if not candidates and python_name(name).endswith(".py"):
             candidates = self._of_any_name([single] if single else self._free(paths))
         if candidates:
             return self._only(file, candidates)
@@ -261,9 +377,9 @@ class _Finder:
             raise Refused(f"{path} is a link (symlink) into the course. Hand in the file itself.")
         if path.lower().endswith((".py", ".py.txt")):
             require_size(path, file.size, SOURCE_BYTES, "a source file")
-        elif path.lower().endswith(".ipynb"):
+        elif path.lower().endswith((".ipynb", ".ipynb.txt", ".ipynb.json")):
             require_size(path, file.size, NOTEBOOK_BYTES, "a notebook", "Clear its outputs.")
-            return read_notebook(path, file.size, partial(read_file, path, file))
+            return notebook.read_notebook(path, file.size, partial(read_file, path, file))
         require_size(path, file.size, SUBMISSION_BYTES, "a file")
         return read_file(path, file)
 

@@ -53,7 +53,9 @@ class Ownership:
 def is_nearly(found: str, name: str) -> bool:
     """Accept Board.py, board (1).py, board-2.py, board.py.txt, my_board.py and board.ipynb."""
     stem, suffix = map(re.escape, posixpath.splitext(name.lower()))
-    endings = rf"{suffix}(\.txt|{suffix})?" + (r"|\.ipynb" if name.endswith(".py") else "")
+    endings = rf"{suffix}(\.txt|{suffix})?"
+    if name.endswith((".py", ".ipynb")):
+        endings = r"\.py(\.txt|\.py)?|\.ipynb(\.txt|\.json|\.ipynb)?"
     is_an_aid = re.match(r"test_|.*_(tests?|helpers?|utils?)\.", found.lower())
     pattern = rf"(.*[\W_])?{stem.replace('_', '[-_ ]?')}(\d+|[\W_].*)?({endings})"
     return not is_an_aid and re.fullmatch(pattern, found.lower()) is not None

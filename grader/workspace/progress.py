@@ -113,7 +113,7 @@ def progress_recorder(
             for (name, sources), result in zip(before.items(), report.exercises, strict=True)
             if sources == after[name]
             # A result holds its file names in escaped form.
-            and result.files == [printable(origin) for origin in sources.origins.values()]
+            and result.files == [printable(origin) for origin in sources.handed_in]
         )
 
     return record

@@ -1,0 +1,33 @@
+"""Run a Jupyter notebook as a Python file: `hw1.ipynb` becomes `hw1.py`.
+
+- `cells` reads a notebook's file, and `exports` reads the `.py` files that Jupyter and Colab make.
+- `magics` rewrites the lines that only IPython understands, and `tools` the imports of Colab and
+  of other graders. `program` joins the cells. None of them runs any of the notebook's code.
+- `shell` is what that code finds around it when it runs.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+# The first line of the Python file. Whoever runs the file knows by it that `shell` is needed.
+HEADER = "# The code of a notebook, as kata-grader runs it."
+NOTHING = "_skipped_"  # the built-in name of what a skipped line gives
+
+is_being_graded = False  # is this a process that runs checks? `grader.check` then does nothing
+
+
+def is_notebook(file: str) -> bool:
+    return file.endswith(".ipynb")
+
+
+def python_name(file: str) -> str:
+    """Return the name under which a notebook's code runs. Any other file keeps its name."""
+    return file.removesuffix(".ipynb") + ".py" if is_notebook(file) else file
+
+
+def split(code: str, starts: Sequence[int]) -> Iterator[str]:
+    """Yield the cells that start at these lines. Empty lines keep each at its line number."""
+    lines = code.split("\n")
+    for start, end in zip(starts, [*starts[1:], len(lines) + 1], strict=False):
+        yield "\n" * (start - 1) + "\n".join(lines[start - 1 : end - 1])
