@@ -54,6 +54,9 @@ def score(grading: Grading) -> ExerciseResult:
     notes = [*sources.notes, *grading.notes, *([] if is_verdict else grading.hidden_notes)]
     notes += [sources.lacking] if sources.lacking and not grading.fault else []
     notes += [*sources.absent.values(), *([grading.fault] if grading.fault else [])]
+    if exercise.rubric:
+        items = "; ".join(f"{item.name} (up to {item.points:g})" for item in exercise.rubric)
+        notes.append(f"Besides the checks, a person gives points for: {items}.")
     status = _status(grading, checks)
     return ExerciseResult(
         name=printable(exercise.name),

@@ -263,8 +263,10 @@ def _problem_in_tables(found: ExerciseSettings) -> str | None:
 
 def _problem_with_notebooks(files: Sequence[str], given: Sequence[str]) -> str | None:
     for notebook in filter(is_notebook, files):
-        if (name := python_name(notebook)) in (*files, *given):
-            return f"{notebook} is imported under the same name as {name}. Rename one of them."
+        name = python_name(notebook)
+        same = [file for file in files if file != notebook and python_name(file) == name]
+        if same := same + [file for file in given if file == name]:
+            return f"{notebook} is imported under the same name as {same[0]}. Rename one of them."
     return None
 
 

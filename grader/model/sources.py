@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
 from collections.abc import Mapping
 
@@ -70,6 +71,22 @@ class Sources(Struct, frozen=True):
         index = max(bisect_right(starts, line), 1)
         ends = [*starts[1:], self.files.get(file, b"").count(b"\n") + 2]
         return range(starts[index - 1], ends[index - 1])
+
+    def could_define(self, name: str, file: str, trace: Trace) -> bool:
+        """Tell whether an error on import may be why `file` lacks a name.
+
+        In a notebook it may only if the cell that it ended was going to define that name.
+        """
+        lines = [line for each, line, _ in trace if each == file]
+        if file not in self.cells or not lines:
+            return True
+        cell = self.cell_at(file, lines[0])
+        text = b"\n".join(self.files[file].split(b"\n")[cell.start - 1 : cell.stop - 1]).decode()
+        word = re.escape(name)
+        # The word is the target of a statement, or it follows a keyword that binds it.
+        target = rf"^[\w \t,()*]{{0,200}}\b{word}\b[\w \t,()*]{{0,200}}(:.{{0,200}})?=(?!=)"
+        bound = rf"\b(def|class|import|as|for|global)\b[\w \t,.]{{0,200}}\b{word}\b"
+        return re.search(rf"(?m){target}|{bound}|import \*", text) is not None
 
     def line(self, file: str, number: int) -> str:
         lines = self.files.get(file, b"").split(b"\n")

@@ -17,14 +17,12 @@ from contextlib import nullcontext
 from functools import partial
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import CodeType, ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from grader.model import notebooks
+from grader.model.notebooks.shell import Shell, silence_check
 from grader.remote.references import text_of
 from grader.student_process.streams import InputOnImport
-
-if TYPE_CHECKING:
-    from grader.model.notebooks.shell import Shell
 
 Trace = tuple[tuple[str, int, str], ...]
 
@@ -44,7 +42,7 @@ class Loader:
 
     def install(self) -> None:
         """Arrange imports as `python file.py` would."""
-        notebooks.is_being_graded = True
+        silence_check()
         for entry in os.listdir(self.code):
             name = entry.removesuffix(".py")
             is_module = name != entry or os.path.isfile(f"{self.code}/{name}/__init__.py")
@@ -138,11 +136,7 @@ def _execute(namespace: dict[str, Any], statement: CodeType) -> None:
 
 
 def _shell_for(source: str, namespace: dict[str, Any]) -> Shell | None:
-    if not source.startswith(notebooks.HEADER):
-        return None
-    from grader.model.notebooks.shell import Shell
-
-    return Shell(namespace)
+    return Shell(namespace) if source.startswith(notebooks.HEADER) else None
 
 
 class _StepByStep(SourceFileLoader):

@@ -8,13 +8,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 
 # The first line of the Python file. Whoever runs the file knows by it that `shell` is needed.
 HEADER = "# The code of a notebook, as kata-grader runs it."
 NOTHING = "_skipped_"  # the built-in name of what a skipped line gives
-
-is_being_graded = False  # is this a process that runs checks? `grader.check` then does nothing
 
 
 def is_notebook(file: str) -> bool:
@@ -22,8 +21,14 @@ def is_notebook(file: str) -> bool:
 
 
 def python_name(file: str) -> str:
-    """Return the name under which a notebook's code runs. Any other file keeps its name."""
-    return file.removesuffix(".ipynb") + ".py" if is_notebook(file) else file
+    """Return the name under which a notebook's code runs: `hw_1.py` for `hw-1.ipynb`.
+
+    Any other file keeps its name.
+    """
+    if not is_notebook(file):
+        return file
+    folder, slash, stem = file.removesuffix(".ipynb").rpartition("/")
+    return folder + slash + re.sub(r"\W|^(?=\d)", "_", stem) + ".py"
 
 
 def split(code: str, starts: Sequence[int]) -> Iterator[str]:

@@ -119,10 +119,10 @@ class PythonCell:
             return _PYLAB
         # A folder of the student's own computer, or of Google Drive, is not here.
         leaves = name in ("cd", "pushd") and re.search(r"(?i)^['\"]?([/~$]|\.\.|$)|:|drive", rest)
-        if name in (*_FOR_IPYTHON, *self._own_magics, *(_GIVE_A_VALUE if target else ())):
-            if not leaves:
-                self.for_ipython.append(index)
-                return f"{indent}{target}get_ipython().run_line_magic{(name, rest)!r}"
+        wanted = (*_FOR_IPYTHON, *self._own_magics, *(_GIVE_A_VALUE if target else ()))
+        if name in wanted and not leaves:
+            self.for_ipython.append(index)
+            return f"{indent}{target}get_ipython().run_line_magic{(name, rest)!r}"
         self.skipped[index] = typed.strip()
         return f"{indent}{target}{NOTHING if target else 'pass'}  # {typed.strip()}"
 

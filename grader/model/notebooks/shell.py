@@ -10,11 +10,13 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from importlib.util import find_spec
-from inspect import CO_COROUTINE
 from types import CodeType
 from typing import Any
 
+import grader
 from grader.model.notebooks import NOTHING
+
+_AWAITS = 0x80  # `inspect.CO_COROUTINE`, which is slow to import
 
 
 class Nothing:
@@ -77,7 +79,7 @@ class Shell:
             self.run(compile(source, path, "exec", flags, dont_inherit=True))
 
     def run(self, statement: CodeType) -> None:
-        is_awaiting = statement.co_flags & CO_COROUTINE
+        is_awaiting = statement.co_flags & _AWAITS
 
         async def in_the_loop() -> None:
             result = eval(statement, self._namespace)
@@ -102,6 +104,11 @@ class Shell:
 
         capturing: Any = capture.capture_output
         return self._cell.enter_context(capturing(display=False))
+
+
+def silence_check() -> None:
+    """Make `grader.check` do nothing in this process, which is running the checks already."""
+    vars(grader)["check"] = lambda *names, **options: None
 
 
 def _display(*values: object, **options: object) -> None:
