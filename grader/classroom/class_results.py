@@ -11,9 +11,12 @@ from contextlib import closing
 
 from grader.classroom import attention
 from grader.classroom.edits import EditDetector
+from grader.classroom.final_score import FinalScore, settle
 from grader.classroom.gradebook import Row, make_row
 from grader.classroom.graders import FailedGrader, Grader
-from grader.classroom.overrides import Override, apply_overrides
+from grader.classroom.lateness.penalty import Lateness
+from grader.classroom.override_watch import OverrideWatch
+from grader.classroom.overrides import Override
 from grader.classroom.store import Graded, Store, StudentResults, report_files
 from grader.classroom.tally import Tally
 from grader.grading.job import Grading
@@ -50,6 +53,7 @@ class ClassResults:
         exercises: Sequence[Exercise],
         store: Store,
         overrides: Mapping[str, Sequence[Override]],
+        lateness: Mapping[str, Lateness],
         *,
         isolation: str,
         secret: str,
@@ -59,8 +63,9 @@ class ClassResults:
         self.tally = Tally(exercises)
         self.faults: dict[str, str] = {}  # the cause of a course fault, by exercise
         self.software = software_digest()
+        self.override_watch = OverrideWatch(store.out)
         self._course, self._exercises = course, exercises
-        self._store, self._overrides = store, overrides
+        self._store, self._overrides, self._lateness = store, overrides, lateness
         self._isolation, self._secret = isolation, secret
         self._edits, self._graded = edits, graded
         self._conditions = {
@@ -98,7 +103,7 @@ class ClassResults:
         record = self._store.load(student.key) or StudentResults()
         if grader is None and not record.by_exercise:
             return None
-        sources = self._find(student)
+        sources, last_run = self._find(student), dict(record.by_exercise)
         current, remarks, saved_at = [], [], time.monotonic()
         for exercise in self._exercises:
             name = exercise.name
@@ -124,7 +129,7 @@ class ClassResults:
                 else:
                     remarks.append(f"course fault in {name}: no score yet")
             current.append(result)
-        return self._publish(student, record, current, sources, remarks)
+        return self._publish(student, record, current, last_run, sources, remarks)
 
     def _still_holds(self, earlier: Graded, name: str, work: str, grader: Grader | None) -> bool:
         is_same_software = earlier.software == self.software or (
@@ -141,19 +146,22 @@ class ClassResults:
         student: Student,
         record: StudentResults,
         current: list[Graded],
+        last_run: dict[str, Graded],
         sources: dict[str, Sources],
         remarks: list[str],
     ) -> Row:
         """Make the student's row, and write their reports and their record if those differ."""
         concerns = attention.concerns_of(student, current, sources)
         remarks = [*remarks, *attention.notes(concerns)]
-        overrides = self._overrides.get(student.key, ())
-        shown = apply_overrides(self._report([result.shown for result in current]), overrides)
+        overrides, lateness = self._overrides.get(student.key, ()), self._lateness.get(student.key)
+        earned = self._report([result.shown for result in current])
+        shown = settle(earned, overrides, lateness)
         row = make_row(student, shown, overrides, remarks)
         graded = [result.digest or result for result in current]
-        content = digest(graded, overrides, row.notes, student.name, student.late, shown.scope)
+        content = digest(graded, overrides, row.notes, student.name, student.late, earned.scope)
+        content = digest(content, lateness) if lateness else content
         if student.key in self._graded or record.published != self._stamp(student, content):
-            full = apply_overrides(self._report([result.full for result in current]), overrides)
+            full = settle(self._report([result.full for result in current]), overrides, lateness)
             try:
                 self._write_reports(row, shown, full, sources)
                 record.published = self._stamp(student, content)
@@ -162,6 +170,8 @@ class ClassResults:
                     self._store.save(student.key, record)
         with self._guard:
             self.tally.add(student, [result.full for result in current], concerns)
+            if overrides:
+                self.override_watch.look(row, overrides, earned, current, last_run)
         return row
 
     def _find(self, student: Student) -> dict[str, Sources]:
@@ -196,14 +206,15 @@ class ClassResults:
         return Report.of(results, self._isolation, self._secret, self._course.scope)
 
     def _write_reports(
-        self, row: Row, shown: Report, full: Report, sources: dict[str, Sources]
+        self, row: Row, shown: FinalScore, full: FinalScore, sources: dict[str, Sources]
     ) -> None:
         student = row.student
-        notes = filter(None, ["Handed in late." if student.late else "", row.notes])
+        late = "Handed in late." if student.late and not row.days_late else ""
+        notes = filter(None, [late, *full.steps, row.notes])
         contents = (
-            json.render(shown),
-            html.render(shown, title=f"Results for {student.name}"),
-            html.render(full, title=student.name, sources=sources, notes=list(notes)),
+            json.render(shown.with_steps()),
+            html.render(shown.report, title=f"Results for {student.name}", notes=shown.steps),
+            html.render(full.report, title=student.name, sources=sources, notes=list(notes)),
         )
         for name, content in zip(report_files(student.label), contents, strict=True):
             write_atomically(self._store.out / name, content)

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from grader.classroom.overrides import Override
-from grader.model.results import Report, round_score
+from grader.classroom.final_score import FinalScore
+from grader.classroom.overrides import Override, replaced
+from grader.model.results import round_score
 from grader.model.statuses import Status
 from grader.submissions.students import Student
 from grader.util.spreadsheet import Cell, Verbatim, could_run, to_csv
@@ -14,6 +15,7 @@ from grader.util.text import shorten
 
 FILE = "grades.csv"
 _COLUMNS = ("student", "id", "score", "max_score", "percent", "late", "notes")
+_LATE_COLUMNS = ("days_late", "penalty")
 _LONGEST_NOTE = 300
 
 
@@ -27,6 +29,8 @@ class Row(NamedTuple):
     notes: str
     is_overridden: bool
     fault: Literal["course", "machine"] | None = None  # why `score` is None
+    days_late: int | None = None  # None if that is not known, or there is no deadline
+    penalty: float | None = None  # likewise; `score` has already lost these points
 
     @property
     def percent(self) -> float | None:
@@ -39,9 +43,9 @@ class Row(NamedTuple):
 
 
 def make_row(
-    student: Student, report: Report, overrides: Sequence[Override], remarks: Sequence[str]
+    student: Student, final: FinalScore, overrides: Sequence[Override], remarks: Sequence[str]
 ) -> Row:
-    overridden = {override.exercise for override in overrides}
+    report, overridden = final.report, replaced(overrides)
     scores = [
         (
             None if each.status == Status.FAULT and each.name not in overridden else each.score,
@@ -51,7 +55,7 @@ def make_row(
     ]
     is_known = "" in overridden or all(score is not None for score, _ in scores)
     notes = [*student.notes, *remarks]
-    notes += [f"override ({each.exercise or 'total'}): {each.reason}" for each in overrides]
+    notes += [override.note for override in overrides]
     missing = [
         each for each in report.exercises if each.status == Status.MISSING and student.source
     ]
@@ -60,8 +64,9 @@ def make_row(
     elif missing:
         notes.append(f"missing: {', '.join(each.name for each in missing)}")
     row = Row(student, report.score, report.max_score, scores, "; ".join(notes), bool(overrides))
+    row = row._replace(days_late=final.days_late)
     if is_known:
-        return row
+        return row._replace(penalty=final.penalty)
     faults = {each.fault for each in report.exercises if each.name not in overridden}
     return row._replace(score=None, fault="machine" if "machine" in faults else "course")
 
@@ -71,9 +76,10 @@ def rounded(score: float | None, most: float) -> float | None:
     return None if score is None else round_score(score, most)
 
 
-def render(rows: Sequence[Row], exercise_names: Sequence[str]) -> bytes:
-    titles = [name if could_run(name) else Verbatim(name) for name in (*_COLUMNS, *exercise_names)]
-    return to_csv([titles, *map(_cells, rows)])
+def render(rows: Sequence[Row], exercise_names: Sequence[str], *, has_deadline: bool) -> bytes:
+    names = (*_COLUMNS, *exercise_names, *(_LATE_COLUMNS if has_deadline else ()))
+    titles = [name if could_run(name) else Verbatim(name) for name in names]
+    return to_csv([titles, *(_cells(row)[: len(titles)] for row in rows)])
 
 
 def _cells(row: Row) -> list[Cell]:
@@ -86,4 +92,6 @@ def _cells(row: Row) -> list[Cell]:
         "yes" if row.student.late else "",
         row.notes,
         *(rounded(score, most) for score, most in row.scores),
+        row.days_late,
+        rounded(row.penalty, row.max_score),
     ]

@@ -7,18 +7,17 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
+from grader.classroom.naming import StudentIndex
 from grader.model.course import Course, Exercise
-from grader.model.results import Report, show_score, tidy, total
+from grader.model.results import tidy, total
 from grader.submissions.students import Student
-from grader.util.errors import UsageError, nearest
+from grader.util.errors import UsageError
 from grader.util.files import write_atomically
 from grader.util.spreadsheet import (
     Table,
     Verbatim,
     parse_number,
-    plain_id,
+    parse_signed,
     read_table,
     to_csv,
     too_many_cells,
@@ -28,14 +27,21 @@ from grader.util.text import decode, printable
 
 FILE = "overrides.csv"
 _HEADER = ("student", "id", "exercise", "score", "reason")
+_ADJUST = ("adjust", "adjustment")
 
 
 class Override(NamedTuple):
-    """A score that the instructor set by hand."""
+    """A score that the instructor set by hand, or points that they added or took away."""
 
     exercise: str  # empty for the total
-    score: float
+    points: float
     reason: str
+    is_adjustment: bool = False  # are the points added to the score, and not put in its place?
+
+    @property
+    def note(self) -> str:
+        kind = f"adjusted by {self.points:+g}" if self.is_adjustment else "override"
+        return f"{kind} ({self.exercise or 'total'}): {self.reason}"
 
 
 def offer_template(folder: Path) -> None:
@@ -57,14 +63,18 @@ def read_overrides(
         return {}, []
     if lines := table.overlong():
         raise too_many_cells(path, lines[0], table.delimiter)
-    points = {exercise.name: exercise.points for exercise in exercises}
+    points = {
+        exercise.name: total([exercise.points, *(item.points for item in exercise.rubric)])
+        for exercise in exercises
+    }
     points[""] = total(list(points.values()))
     columns = [table.column("student", "name"), *map(table.column, _HEADER[1:])]
-    found: dict[str, dict[str, Override]] = {}
+    columns.append(table.column(*_ADJUST))
+    found: dict[str, list[Override]] = {}
     warnings = table.warnings(path)
-    index, exercise_named = _Index(students), cache(course.exercise)
+    index, exercise_named = StudentIndex(students), cache(course.exercise)
     for line, cells in table.rows:
-        name, id, exercise, score, reason = (
+        name, id, exercise, score, reason, adjust = (
             "" if c is None else unguarded(cells[c]) for c in columns
         )
         where = f"{path} line {line}"
@@ -74,82 +84,42 @@ def read_overrides(
         except UsageError as error:
             # A name that fits nobody may have been read in the wrong encoding.
             raise UsageError(" ".join([f"{where}: {error}", *table.warnings(path)])) from None
-        number = parse_number(score)
-        if number is None:
-            raise UsageError(f"{where}: the score {score!r} is not a number of points, 0 or more.")
+        override = Override(exercise, _points(score, adjust, where), printable(reason), not score)
         if not reason:
             raise UsageError(f"{where} has no reason. Add one: the student's report will show it.")
         if exercise not in points:
             warnings.append(f"{where} was not used, as {exercise} is not being graded.")
             continue
-        if exercise in found.setdefault(student.key, {}):
+        theirs = found.setdefault(student.key, [])
+        if score and exercise in replaced(theirs):
             raise UsageError(f"{where} sets a score that an earlier line sets. Keep one of them.")
-        if tidy(number) > points[exercise]:
+        if override in theirs:
+            raise UsageError(f"{where} repeats an earlier line. Keep one of them.")
+        if score and override.points > points[exercise]:
             warnings.append(f"{where} gives {score}, above the maximum of {points[exercise]:g}.")
-        found[student.key][exercise] = Override(exercise, tidy(number), printable(reason))
-    return {key: list(theirs.values()) for key, theirs in found.items()}, warnings
+        theirs.append(override)
+    return found, warnings
 
 
-def apply_overrides(report: Report, overrides: Sequence[Override]) -> Report:
-    """Set the scores, and note why. The checks keep what they earned."""
-    if not overrides:
-        return report
-    by_name = {override.exercise: override for override in overrides}
-    results = []
-    for result in report.exercises:
-        if override := by_name.get(result.name):
-            note = _note("this score", override, result.score, result.max_score)
-            result = replace(result, score=override.score, notes=[*result.notes, note])
-        results.append(result)
-    score = total([result.score for result in results])
-    if override := by_name.get(""):
-        note = _note("the total", override, score, report.max_score)
-        results[0], score = replace(results[0], notes=[*results[0].notes, note]), override.score
-    return replace(report, score=score, exercises=results)
+def replaced(overrides: Sequence[Override]) -> set[str]:
+    """Return the exercises whose score is set by hand. The empty name stands for the total."""
+    return {override.exercise for override in overrides if not override.is_adjustment}
 
 
-def _note(what: str, override: Override, earned: float, most: float) -> str:
-    return (
-        f"The instructor changed {what} from {show_score(earned, most)} to "
-        f"{show_score(override.score, most)}: {override.reason}"
+def _points(score: str, adjust: str, where: str) -> float:
+    if score and adjust:
+        raise UsageError(f"{where} has both a score and `adjust`. Keep one of them.")
+    number = parse_signed(adjust) if adjust else parse_number(score)
+    if number is not None:
+        return tidy(number)
+    if adjust:
+        raise UsageError(f"{where}: `adjust` is {adjust!r}. Write points, such as 2 or -1.5.")
+    advice = " To add points or take some away, use a column called `adjust`."
+    raise UsageError(
+        f"{where}: the score {score!r} is not a number of points, 0 or more."
+        + (advice if parse_signed(score) is not None else "")
     )
 
 
 def _is_header(table: Table) -> bool:
-    return table.column("score") is not None and table.column("student", "name", "id") is not None
-
-
-class _Index:
-    """The students, by each way in which a row may name them."""
-
-    def __init__(self, students: Sequence[Student]) -> None:
-        self._students = students
-        self._by_id: dict[str, list[Student]] = {}
-        self._by_name: dict[str, list[Student]] = {}
-        for student in students:
-            self._by_id.setdefault(plain_id(student.id), []).append(student)
-            for name in _names(student):
-                self._by_name.setdefault(name, []).append(student)
-
-    def find(self, name: str, id: str) -> Student:
-        if not (name or id):
-            raise UsageError("it names no student. Copy the name or the id from grades.csv.")
-        fitting = (
-            self._by_id.get(plain_id(id), []) if id else self._by_name.get(name.casefold(), [])
-        )
-        if name:
-            exact = [s for s in fitting if name in (s.name, s.label)]
-            fitting = exact or [s for s in fitting if name.casefold() in _names(s)]
-        if len(fitting) == 1:
-            return fitting[0]
-        who = " with ".join(filter(None, (name and repr(name), id and f"the id {id}")))
-        if fitting:
-            labels = ", ".join(student.label for student in fitting[:4])
-            raise UsageError(f"{who} fits more than one student. Write one of these: {labels}.")
-        near = nearest(name, [student.name for student in self._students])
-        advice = f"Did you mean {near!r}?" if near and near != name else "Copy it from grades.csv."
-        raise UsageError(f"no student fits {who}. {advice}")
-
-
-def _names(student: Student) -> set[str]:
-    return {name.casefold() for name in (student.name, student.label, student.id)}
+    return None not in (table.column("score", *_ADJUST), table.column("student", "name", "id"))

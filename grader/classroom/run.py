@@ -15,6 +15,9 @@ from grader.classroom.edits import EditDetector, Edited
 from grader.classroom.enrolment import Enrolment, enrol
 from grader.classroom.gradebook import Row
 from grader.classroom.graders import Grader, LocalGrader
+from grader.classroom.lateness import extensions
+from grader.classroom.lateness.assessment import assess
+from grader.classroom.lateness.deadline import Deadline
 from grader.classroom.overrides import offer_template, read_overrides
 from grader.classroom.roster import read_roster
 from grader.classroom.store import LastScore, Store
@@ -46,6 +49,7 @@ class ClassOptions(NamedTuple):
     drafts: bool = False
     pass_at: float | None = None
     regrade: bool = False
+    deadline: Deadline | None = None
 
 
 class Summary(NamedTuple):
@@ -118,10 +122,14 @@ def _attempt(
     enrolment = enrol(download, roster, exercises)
     try:
         overrides, more = read_overrides(out, enrolment.students, course, exercises)
-        warnings += more
+        lateness = assess(
+            options.deadline, course, exercises, enrolment, download.layout, roster, out
+        )
+        warnings += [*more, *lateness.warnings]
         store = Store(out)
         with store.locked():
-            say(describe(download))
+            for line in (describe(download), *lateness.lines):
+                say(line)
             store.expect_reports(student.label for student in enrolment.students)
             if options.regrade:
                 store.outdate(exercise.name for exercise in exercises)
@@ -130,6 +138,7 @@ def _attempt(
                 exercises,
                 store,
                 overrides,
+                lateness.by_key,
                 isolation=options.isolation,
                 secret=options.secret,
                 edits=edits,
@@ -137,9 +146,10 @@ def _attempt(
             )
             start = partial(_start_grader, options, results.software, say, warnings.append)
             with ProgressBar() as bar:
-                rows = results.run(enrolment.students, start, bar.show)
+                rows = results.run(lateness.students, start, bar.show)
             if graded and software_digest() != results.software:
                 raise Edited("A library")
+            warnings += results.override_watch.warnings
             warnings += [*enrolment.warnings, *_caveats(options, results)]
             summary = Summary(
                 rows,
@@ -228,7 +238,7 @@ def _publish(
     rows, warnings, ledger = summary.rows, summary.warnings, store.ledger
     names = [exercise.name for exercise in options.exercises]
     changed = changes.compare(ledger.last_scores, rows)
-    files = {gradebook.FILE: gradebook.render(rows, names)}
+    files = {gradebook.FILE: gradebook.render(rows, names, has_deadline=bool(options.deadline))}
     if target:
         files[target.file], more = uploads.fill(target, rows, enrolment, names)
         warnings += more
@@ -250,6 +260,9 @@ def _publish(
         advice = " Put corrections in overrides.csv." if name == gradebook.FILE else ""
         warnings.append(f"{name} had been edited, and is kept as {copy.name}.{advice}")
     offer_template(store.out)
+    if options.deadline:
+        extensions.offer_template(store.out)
+    results.override_watch.save()
     changes.retire_reports(store, rows, changed.gone)
     is_first = not ledger.last_scores
     ledger.exercises = names

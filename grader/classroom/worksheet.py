@@ -20,6 +20,7 @@ class Language(NamedTuple):
     grade: str
     maximum: str
     changeable: str
+    submitted_at: str
     graded_at: str
     comments: str
     no: str
@@ -34,6 +35,7 @@ _LANGUAGES = (
         grade="Grade",
         maximum="Maximum grade",
         changeable="Grade can be changed",
+        submitted_at="Last modified (submission)",
         graded_at="Last modified (grade)",
         comments="Feedback comments",
         no="No",
@@ -46,6 +48,7 @@ _LANGUAGES = (
         grade="Bewertung",
         maximum="Bestwertung",
         changeable="Bewertung kann geändert werden",
+        submitted_at="Zuletzt geändert (Abgabe)",
         graded_at="Zuletzt geändert (Bewertung)",
         comments="Feedback als Kommentar",
         no="Nein",
@@ -67,6 +70,7 @@ class Worksheet(NamedTuple):
     status: int | None = None
     changeable: int | None = None
     comments: int | None = None
+    submitted_at: int | None = None
 
     def is_late(self, cells: list[str]) -> bool:
         """The status reads "Submitted for grading - 2 hours late"."""
@@ -104,6 +108,7 @@ def read_worksheet(table: Table) -> Worksheet | None:
         status=table.column("Status"),
         changeable=table.column(language.changeable),
         comments=table.column(language.comments),
+        submitted_at=table.column(language.submitted_at),
     )
 
 

@@ -29,10 +29,12 @@ _PATH = click.Path(path_type=Path, readable=False)
     "--roster",
     type=_PATH,
     metavar="FILE",
-    help="Everybody in the class, as CSV or .xlsx: `name` and `id` columns, or a Canvas gradebook "
-    "export or Moodle grading worksheet, which is copied with the grades filled in.",
+    help="Everybody in the class, as CSV or .xlsx: `name` and `id` columns, or the export from "
+    "Canvas, Moodle, Blackboard or Brightspace, which is copied with the grades filled in.",
 )
-@click.option("--column", metavar="TITLE", help="The assignment to fill in a Canvas export.")
+@click.option(
+    "--column", metavar="TITLE", help="The assignment to fill in, if the export has several."
+)
 @click.option(
     "--drafts",
     is_flag=True,
@@ -43,6 +45,18 @@ _PATH = click.Path(path_type=Path, readable=False)
     type=click.FloatRange(0, 100),
     metavar="PERCENT",
     help="For a pass/fail assignment: import full points from this score up, and 0 below it.",
+)
+@click.option(
+    "--due",
+    metavar="TIME",
+    help="The deadline, such as 2026-10-01T23:59. Later work loses what [late] in course.toml "
+    "says. Put students' own deadlines in extensions.csv, in the --out folder.",
+)
+@click.option(
+    "--timezone",
+    metavar="ZONE",
+    help="The zone of every time that names none, such as Europe/Berlin. The default is this "
+    "machine's.",
 )
 @click.option("--regrade", is_flag=True, help="Grade everybody again, and use no stored result.")
 @options.isolation
@@ -61,6 +75,8 @@ def command(
     column: str | None,
     drafts: bool,
     pass_at: float | None,
+    due: str | None,
+    timezone: str | None,
     regrade: bool,
     isolation: str,
     jobs: int | None,
@@ -68,12 +84,13 @@ def command(
 ) -> int:
     """Grade everybody in SUBMISSIONS on the named exercises, or all of them.
 
-    SUBMISSIONS is a folder or zip: a download from Canvas, Moodle or Gradescope, or a folder, zip
-    or file for each student.
+    SUBMISSIONS is a folder or zip: a download from Canvas, Moodle, Gradescope, Blackboard or
+    Brightspace, or a folder, zip or file for each student.
 
     Exit status: 0 whatever the scores; 2 wrong usage; 3 the course, the machine or the grader is at
     fault, so some scores may be blank.
     """
+    from grader.classroom.lateness.deadline import read_deadline
     from grader.classroom.run import ClassOptions, grade_class
     from grader.classroom.summary import outcome, problems
     from grader.model.isolation import for_a_class
@@ -94,6 +111,7 @@ def command(
         drafts=drafts,
         pass_at=pass_at,
         regrade=regrade,
+        deadline=read_deadline(due, timezone),
     )
     summary = grade_class(request, terminal.say)
     terminal.say(*outcome(summary, out))

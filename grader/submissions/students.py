@@ -15,6 +15,14 @@ _LONGEST_LABEL = 120  # in bytes, leaving room for an id and a suffix
 _RESERVED = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)")  # on Windows
 
 
+class Submitted(NamedTuple):
+    """When a download says that some work was handed in, in the download's own words."""
+
+    text: str = ""
+    receipt: str = ""  # the same time, as Blackboard's receipt gives it
+    first: str = ""  # the time of the first attempt, if there were several
+
+
 class Student(NamedTuple):
     """A member of the class, who may or may not have handed in work."""
 
@@ -27,6 +35,7 @@ class Student(NamedTuple):
     late: bool = False
     notes: tuple[str, ...] = ()
     label: str = ""  # unique whatever the letter case, and safe as a file name anywhere
+    submitted: Submitted = Submitted()
 
 
 def labelled(students: Iterable[Student]) -> list[Student]:

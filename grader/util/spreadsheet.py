@@ -174,3 +174,11 @@ def parse_number(text: str) -> Fraction | None:
         return None
     whole = re.sub(r"\D", "", found[1])
     return Fraction(f"{whole or 0}.{found[2] or 0}")
+
+
+def parse_signed(text: str) -> Fraction | None:
+    """Like `parse_number`, but also read +2 and -2, with any dash, and an accountant's (2)."""
+    text = unicodedata.normalize("NFKC", text).strip()
+    found = re.fullmatch(r"[-\u2010-\u2015\u2212](.*)|\((.*)\)", text)
+    number = parse_number(found[1] or found[2] or "" if found else text.removeprefix("+"))
+    return -number if found and number else number

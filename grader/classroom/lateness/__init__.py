@@ -1,0 +1,1 @@
+"""When each student handed in their work, and what that costs."""
