@@ -106,7 +106,8 @@ def _tried(node: ast.stmt) -> ast.stmt:
         return node  # going on without it could let a check pass that should fail
     lose = ast.Call(ast.Name(_LOSE, ast.Load()), [ast.Constant(name) for name in names], [])
     tried = ast.Try([], [ast.ExceptHandler(None, None, [ast.Expr(lose)])], [], [])
-    ast.fix_missing_locations(ast.copy_location(tried, node))
+    tried.lineno = tried.end_lineno = node.lineno  # the imports that pytest adds have no end
+    ast.fix_missing_locations(tried)
     tried.body = [node]
     return tried
 
