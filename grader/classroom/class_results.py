@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 
-from grader.classroom import attention
+from grader.classroom import attention, dashboard
 from grader.classroom.edits import EditDetector
 from grader.classroom.final_score import FinalScore, settle
 from grader.classroom.gradebook import Row, make_row
@@ -29,8 +29,10 @@ from grader.model.results import ExerciseResult, Report
 from grader.model.sources import Sources
 from grader.model.statuses import Status
 from grader.reports import html, json
+from grader.reports.work import WorkFile, work_of
 from grader.submissions.finding import find_sources
 from grader.submissions.students import Student
+from grader.submissions.submission import Submission
 from grader.util.digests import digest
 from grader.util.errors import GraderError
 from grader.util.files import write_atomically
@@ -103,7 +105,8 @@ class ClassResults:
         record = self._store.load(student.key) or StudentResults()
         if grader is None and not record.by_exercise:
             return None
-        sources, last_run = self._find(student), dict(record.by_exercise)
+        submission, sources = self._find(student)
+        last_run = dict(record.by_exercise)
         current, remarks, saved_at = [], [], time.monotonic()
         for exercise in self._exercises:
             name = exercise.name
@@ -129,7 +132,8 @@ class ClassResults:
                 else:
                     remarks.append(f"course fault in {name}: no score yet")
             current.append(result)
-        return self._publish(student, record, current, last_run, sources, remarks)
+        files = {name: work_of(each, submission) for name, each in sources.items()}
+        return self._publish(student, record, current, last_run, sources, files, remarks)
 
     def _still_holds(self, earlier: Graded, name: str, work: str, grader: Grader | None) -> bool:
         is_same_software = earlier.software == self.software or (
@@ -148,6 +152,7 @@ class ClassResults:
         current: list[Graded],
         last_run: dict[str, Graded],
         sources: dict[str, Sources],
+        work: dict[str, list[WorkFile]],
         remarks: list[str],
     ) -> Row:
         """Make the student's row, and write their reports and their record if those differ."""
@@ -159,26 +164,26 @@ class ClassResults:
         row = make_row(student, shown, overrides, remarks)
         graded = [result.digest or result for result in current]
         content = digest(graded, overrides, row.notes, student.name, student.late, earned.scope)
-        content = digest(content, lateness) if lateness else content
+        content = digest(content, lateness, work)
         if student.key in self._graded or record.published != self._stamp(student, content):
             full = settle(self._report([result.full for result in current]), overrides, lateness)
             try:
-                self._write_reports(row, shown, full, sources)
+                self._write_reports(row, shown, full, work)
                 record.published = self._stamp(student, content)
             finally:
                 if record.by_exercise:
                     self._store.save(student.key, record)
         with self._guard:
-            self.tally.add(student, [result.full for result in current], concerns)
+            self.tally.add(student, [result.full for result in current], concerns, sources)
             if overrides:
                 self.override_watch.look(row, overrides, earned, current, last_run)
         return row
 
-    def _find(self, student: Student) -> dict[str, Sources]:
+    def _find(self, student: Student) -> tuple[Submission, dict[str, Sources]]:
         alone, others = len(self._exercises) == 1, self._course.exercises
         try:
             submission = student.open()
-            return {
+            return submission, {
                 exercise.name: find_sources(submission, exercise, alone=alone, others=others)
                 for exercise in self._exercises
             }
@@ -186,7 +191,7 @@ class ClassResults:
             if os.environ.get("GRADER_DEBUG"):
                 raise
             cause = cause_of(error) or f"The grader could not read this submission: {error!a}"
-            return {exercise.name: Sources(unreadable=cause) for exercise in self._exercises}
+            return Submission({}), {e.name: Sources(unreadable=cause) for e in self._exercises}
 
     def _grade(self, grader: Grader, exercise: Exercise, sources: Sources) -> Graded:
         try:
@@ -206,7 +211,7 @@ class ClassResults:
         return Report.of(results, self._isolation, self._secret, self._course.scope)
 
     def _write_reports(
-        self, row: Row, shown: FinalScore, full: FinalScore, sources: dict[str, Sources]
+        self, row: Row, shown: FinalScore, full: FinalScore, work: dict[str, list[WorkFile]]
     ) -> None:
         student = row.student
         late = "Handed in late." if student.late and not row.days_late else ""
@@ -214,7 +219,13 @@ class ClassResults:
         contents = (
             json.render(shown.with_steps()),
             html.render(shown.report, title=f"Results for {student.name}", notes=shown.steps),
-            html.render(full.report, title=student.name, sources=sources, notes=list(notes)),
+            html.render(
+                full.report,
+                title=student.name,
+                work=work,
+                notes=list(notes),
+                home=f"../{dashboard.FILE}",
+            ),
         )
         for name, content in zip(report_files(student.label), contents, strict=True):
             write_atomically(self._store.out / name, content)

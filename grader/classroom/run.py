@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.classroom import changes, dashboard, gradebook, uploads
+from grader.classroom import changes, dashboard, gradebook, mistakes, uploads
 from grader.classroom.attention import Case, Concern
 from grader.classroom.class_results import ClassResults
 from grader.classroom.edits import EditDetector, Edited
@@ -248,6 +248,7 @@ def _publish(
     shown = [*(f"Course fault in {name}: {why}" for name, why in summary.faults.items()), *warnings]
     page = dashboard.render(options.course.title, rows, results.tally, shown, summary.strays)
     files[dashboard.FILE] = page.encode()
+    files[mistakes.FILE] = mistakes.render(results.tally.mistakes.largest_first())
 
     is_narrower = changed.gone or set(ledger.exercises) - set(names)
     if is_narrower and (store.out / gradebook.FILE).exists():

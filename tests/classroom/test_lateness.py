@@ -33,7 +33,7 @@ set-total;;8;;Agreed
 def graded(tmp_path_factory):
     folder = tmp_path_factory.mktemp("late")
     small_course(folder / "course")
-    with open(folder / "course/course.toml", "a") as file:
+    with open(folder / "course/exercises/course.toml", "a") as file:
         file.write(LATE)
     files = {f"download/{name}.py": work for name, (work, _, _) in CLASS.items() if work}
     files["roster.csv"] = "name,Submitted\n" + "".join(f"{n},{c[1]}\n" for n, c in CLASS.items())
