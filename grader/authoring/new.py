@@ -11,6 +11,7 @@ from importlib import metadata
 from pathlib import Path
 from string import Template
 
+from grader.model.notebooks.cells import Cell, write_cells
 from grader.model.settings import to_toml
 from grader.util.errors import UsageError
 from grader.util.files import write_atomically
@@ -21,10 +22,10 @@ _FOLDERS = {"exercises": "exercise", "solutions": "solution"}
 _RESERVED = r"(?i)hidden|exercises|solutions|right|wrong|con|prn|aux|nul|(com|lpt)\d"
 
 
-def add_exercise(root: Path, name: str) -> list[str]:
+def add_exercise(root: Path, name: str, *, as_notebook: bool = False) -> list[str]:
     """Return the files that were made, relative to `root`. Nothing is ever replaced."""
     _require_usable(root, name)
-    files = _starter_files(name)
+    files = _starter_files(name, as_notebook)
     if not os.path.lexists(root / "exercises" / "course.toml"):
         title = re.sub(r"[-_]", " ", root.name).strip().capitalize() or "My course"
         files = {"exercises/course.toml": to_toml({"format": 1, "title": title}), **files}
@@ -61,15 +62,27 @@ def _require_usable(root: Path, name: str) -> None:
         )
 
 
-def _starter_files(name: str) -> dict[str, str]:
+def _starter_files(name: str, as_notebook: bool) -> dict[str, str]:
     module = _module_name(name)
+    values = {"name": name, "module": module, "file": module + (".ipynb" if as_notebook else ".py")}
     files = {}
     for top, folder in _FOLDERS.items():
         for template in sorted((STARTER / folder).rglob("*.tmpl")):
             inner = template.relative_to(STARTER / folder).with_suffix("").as_posix()
-            text = Template(template.read_text("utf-8")).substitute(name=name, module=module)
+            is_an_answer = top == "solutions" or inner == "MODULE.py"
+            if as_notebook and inner == "MODULE.py" and top == "exercises":
+                template = STARTER / "notebook.tmpl"
+            text = Template(template.read_text("utf-8")).substitute(values)
+            if as_notebook and is_an_answer:
+                inner, text = inner.removesuffix(".py") + ".ipynb", _notebook(text)
             files[f"{top}/{name}/{inner.replace('MODULE', module)}"] = text
     return files
+
+
+def _notebook(text: str) -> str:
+    """Make a notebook of a template, in which a line such as `%% markdown` starts a cell."""
+    _, *parts = re.split(r"(?m)^%% (\w+)\n", text if text.startswith("%% ") else f"%% code\n{text}")
+    return write_cells(map(Cell, parts[::2], parts[1::2])).decode()
 
 
 def _module_name(name: str) -> str:

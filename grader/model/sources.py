@@ -8,7 +8,7 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
-from grader.model.notebooks import is_notebook, python_name
+from grader.model.notebooks import MARK, is_notebook, python_name
 from grader.util.text import decode
 
 Trace = list[tuple[str, int, str]]  # file, line and function; the innermost is last
@@ -106,7 +106,7 @@ def is_unchanged(file: str, content: bytes, stub: bytes) -> bool:
         from grader.model.notebooks.cells import have_the_same_words
 
         return have_the_same_words(content, stub)
-    return decode(content).split() == decode(stub).split()
+    return decode(content).replace(MARK, "").split() == decode(stub).split()
 
 
 def _has_logic(code: bytes) -> bool:

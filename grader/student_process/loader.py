@@ -136,7 +136,7 @@ def _execute(namespace: dict[str, Any], statement: CodeType) -> None:
 
 
 def _shell_for(source: str, namespace: dict[str, Any]) -> Shell | None:
-    return Shell(namespace) if source.startswith(notebooks.HEADER) else None
+    return Shell(namespace) if notebooks.MARK in source else None
 
 
 class _StepByStep(SourceFileLoader):

@@ -2,7 +2,7 @@
 
 No check should depend on the following, so they are never changed: docstrings, type annotations,
 `raise` and `assert` statements, text given to `print` and `input`, and code under
-`if __name__ == "__main__"`.
+`if __name__ == "__main__"`. In a notebook, a line that only shows something is not changed either.
 """
 
 from __future__ import annotations
@@ -48,6 +48,7 @@ _OPERATORS: dict[type, type] = {
 }
 _OPPOSITES = {"min": "max", "max": "min", "any": "all", "all": "any"}
 _NOT_FOR_CHECKS = ("__name__ == '__main__'", "'__main__' == __name__", "TYPE_CHECKING")
+_SHOWING = ("check", "check_all", "export", "head", "tail", "sample", "describe", "show", "mount")
 
 Node = ast.expr | ast.stmt
 
@@ -59,12 +60,13 @@ class Mutant(NamedTuple):
     code: str  # the whole file
 
 
-def mutants(code: str) -> list[Mutant]:
+def mutants(code: str, *, is_a_cell: bool = False) -> list[Mutant]:
     """Return the mutants in the file's order. Each compiles, and differs from all the others."""
     with warnings.catch_warnings(action="ignore"):  # such as "is" with a literal
         tree = ast.parse(code)
         seen, found = {ast.dump(tree)}, []
-        for node in _mutable_nodes(tree):
+        kept = [node for node in tree.body if not (is_a_cell and _only_shows(node))]
+        for node in _mutable_nodes(ast.Module(kept, [])):
             for changed in _changes(node):
                 mutated = _rewrite(code, node, changed)
                 if (dumped := _syntax_tree(mutated)) and dumped not in seen:
@@ -94,6 +96,14 @@ def _mutable_nodes(node: ast.AST) -> Iterator[Node]:
             for child in value if isinstance(value, list) else [value]:
                 if isinstance(child, ast.AST) and not (is_console_call and _is_text(child)):
                     yield from _mutable_nodes(child)
+
+
+def _only_shows(node: ast.stmt) -> bool:
+    """Recognise a line such as `table.head(3)` or `check("q1")` at the top level of a cell."""
+    if not isinstance(node, ast.Expr):
+        return False
+    called = node.value.func if isinstance(node.value, ast.Call) else None
+    return not isinstance(called, ast.Attribute) or called.attr in _SHOWING
 
 
 def _is_left_alone(node: ast.AST) -> bool:
@@ -181,7 +191,7 @@ def _rewrite(code: str, old: Node, new: Node) -> str:
 def _syntax_tree(code: str) -> str | None:
     try:
         tree = ast.parse(code)
-        compile(tree, "mutant", "exec")
+        compile(tree, "mutant", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
     except (SyntaxError, ValueError):
         return None
     return ast.dump(tree)

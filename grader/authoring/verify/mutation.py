@@ -15,6 +15,7 @@ from grader.grading import answers
 from grader.grading.engine import Engine
 from grader.grading.job import Grading
 from grader.model.course import Exercise
+from grader.model.notebooks import MARK
 from grader.model.sources import Sources
 from grader.util.parallel import threaded_map
 from grader.util.terminal import ShowProgress
@@ -31,8 +32,11 @@ class _Change(NamedTuple):
     is_equivalent: bool  # its line has an `# equivalent:` comment
 
     @property
-    def path(self) -> str:
-        return f"solutions/{self.reference.path_in_submission(self.file)}"
+    def place(self) -> str:
+        """Such as "solutions/sums/sums.py line 3", or a notebook's cell and line."""
+        reference, file = self.reference, self.file
+        line = reference.where(file, self.mutant.line).removeprefix(reference.name_of(file))
+        return f"solutions/{reference.path_in_submission(file)}{line}"
 
     def diff(self) -> str:
         old, new = self.reference.files[self.file].decode(), self.mutant.code
@@ -62,15 +66,35 @@ def try_mutants(engine: Engine, verifications: Sequence[Verification], show: Sho
 
 
 def _changes(exercise: Exercise) -> Iterator[_Change]:
-    reference = answers.reference(exercise).sources
-    for file, data in reference.files.items():
+    reference, stub = answers.reference(exercise).sources, answers.stub(exercise).sources
+    for file in reference.files:
         if file.endswith(".py"):
-            try:
-                found, equivalent = mutants(data.decode()), equivalent_lines(data.decode())
-            except SyntaxError:  # the reference passes, so no check imports this file
-                continue
-            for mutant in found:
-                yield _Change(exercise, reference, file, mutant, mutant.line in equivalent)
+            # A cell that is also in the stub was given to the student, and is not the answer.
+            given = {cell.strip() for cell in _cells(stub, file)} if file in stub.cells else set()
+            for index, cell in enumerate(_cells(reference, file)):
+                if cell.strip() not in given:
+                    yield from _changes_in(exercise, reference, file, index)
+
+
+def _cells(sources: Sources, file: str) -> list[str]:
+    """Return the code of each cell. A plain Python file is one cell."""
+    lines = sources.files[file].decode().replace(MARK, "").split("\n")
+    spans = (sources.cell_at(file, first) for first, _ in sources.cells.get(file, [(1, 0)]))
+    return ["\n".join(lines[span.start - 1 : span.stop - 1]) for span in spans]
+
+
+def _changes_in(exercise: Exercise, reference: Sources, file: str, index: int) -> Iterator[_Change]:
+    cells, is_a_cell = _cells(reference, file), file in reference.cells
+    cell, above = cells[index], sum(each.count("\n") + 1 for each in cells[:index])
+    try:
+        found, equivalent = mutants(cell, is_a_cell=is_a_cell), equivalent_lines(cell)
+    except SyntaxError:  # the reference passes, so no check needs this code
+        return
+    for line, code in found:
+        if is_a_cell:  # the later cells must stay at their lines
+            code += "\n" * (cell.count("\n") - code.count("\n"))
+            code = "\n".join([*cells[:index], code, *cells[index + 1 :]])[:-1] + f"{MARK}\n"
+        yield _Change(exercise, reference, file, Mutant(above + line, code), line in equivalent)
 
 
 def _judge(verification: Verification, results: list[tuple[_Change, Grading]]) -> None:
@@ -86,22 +110,21 @@ def _judge(verification: Verification, results: list[tuple[_Change, Grading]]) -
     )
     verification.findings += [
         Finding(
-            f"{change.path} line {change.mutant.line}: this mutant survives. Add a check that "
+            f"{change.place}: this mutant survives. Add a check that "
             "catches it. If the mutant is also right, end the line with "
             "`# equivalent: the reason`.",
             change.diff(),
         )
         for change in survivors
     ]
-    needed = {(change.path, change.mutant.line) for change in passing}
-    equivalent = {
-        (change.path, change.mutant.line) for change, _ in results if change.is_equivalent
-    }
+    needed = {change.place for change in passing}
+    equivalent = dict.fromkeys(change.place for change, _ in results if change.is_equivalent)
     verification.findings += [
         Finding(
-            f"{path} line {line} is declared equivalent, but all its mutants are caught. Remove "
+            f"{place} is declared equivalent, but all its mutants are caught. Remove "
             "the `# equivalent:` comment.",
             level=Level.WARNING,
         )
-        for path, line in sorted(equivalent - needed)
+        for place in equivalent
+        if place not in needed
     ]

@@ -11,8 +11,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-# The first line of the Python file. Whoever runs the file knows by it that `shell` is needed.
-HEADER = "# The code of a notebook, as kata-grader runs it."
+# The last line of the Python file. Whoever runs the file knows by it that `shell` is needed.
+MARK = "# This is the code of a notebook, as kata-grader runs it."
 NOTHING = "_skipped_"  # the built-in name of what a skipped line gives
 
 

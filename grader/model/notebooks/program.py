@@ -7,7 +7,7 @@ import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 
-from grader.model.notebooks import HEADER
+from grader.model.notebooks import MARK
 from grader.model.notebooks.cells import Cell, read_cells
 from grader.model.notebooks.magics import PythonCell, parse
 from grader.model.notebooks.tools import skip_tools
@@ -23,7 +23,7 @@ class Program:
         self.skipped: dict[int, str] = {}  # the text of each line that does not run, by its number
         self.for_ipython: list[int] = []  # the lines that need IPython
         self.written: dict[str, tuple[int, str]] = {}  # by `%%writefile`: the line and the text
-        self._lines = [HEADER]
+        self._lines: list[str] = []
         self._parts: list[list[str]] = []
         code = [cell for cell in cells if cell.kind == "code"]
         own_magics = {name for cell in code for name in _OWN_MAGIC.findall(cell.source)}
@@ -35,11 +35,11 @@ class Program:
 
     @property
     def code(self) -> str:
-        return "\n".join(self._lines) + "\n"
+        return "\n".join([*self._lines, "", MARK, ""])
 
     @property
     def is_empty(self) -> bool:
-        return not any(map(str.strip, self._lines[1:]))
+        return not any(map(str.strip, self._lines))
 
     def statements(self) -> list[ast.stmt]:
         """Return the top-level statements of the cells that have no syntax error."""
