@@ -30,20 +30,28 @@ WAITS = """
 """
 
 
-def where(folder, answer, files=CHECK, cpu_seconds=60):
-    course = make_course(folder / "course", files, f"[limits]\ncpu_seconds = {cpu_seconds}")
+both_kinds = pytest.mark.parametrize("kind", ["guarded", "direct"])
+
+
+def settings(kind, cpu_seconds):
+    return f"direct = {json.dumps(kind == 'direct')}\n[limits]\ncpu_seconds = {cpu_seconds}"
+
+
+def where(folder, answer, files=CHECK, cpu_seconds=60, kind="guarded"):
+    course = make_course(folder / "course", files, settings(kind, cpu_seconds))
     return "--course", course, "--submission", write_files(folder / "work", {"work.py": answer})
 
 
 def victim_of(run, name):
     [host] = psutil.Process(run.process.pid).children()
-    server, worker = sorted(host.children(), key=lambda p: "fork_server" not in str(p.cmdline()))
+    busy = [child for child in host.children() if child.children()]
+    server, worker = sorted(busy, key=lambda p: "fork_server" not in str(p.cmdline()))
     found = {"host": host, "fork server": server, "worker": worker}
     return (found | {"student": server.children()[0], "job": worker.children()[0]})[name]
 
 
-def grade_and_kill(folder, name, times, number=signal.SIGKILL):
-    run, seen = Run("run", "--json", *where(folder, WAITS)), set()
+def grade_and_kill(folder, name, times, kind, number=signal.SIGKILL):
+    run, seen = Run("run", "--json", *where(folder, WAITS, kind=kind)), set()
     while run.process.poll() is None:
         with suppress(OSError):
             for flag in set(Path(run.temp).glob("*/work/*/running")) - seen:
@@ -57,14 +65,16 @@ def grade_and_kill(folder, name, times, number=signal.SIGKILL):
     return json.loads(run.stdout) | {"exit": run.status, "tries": len(seen)}
 
 
+@both_kinds
 @pytest.mark.parametrize("name", ["student", "job", "worker", "fork server", "host"])
-def test_a_job_starts_again_after_a_kill(tmp_path, name):
-    report = grade_and_kill(tmp_path, name, 1)
+def test_a_job_starts_again_after_a_kill(tmp_path, name, kind):
+    report = grade_and_kill(tmp_path, name, 1, kind)
     assert (report["score"], report["exit"], report["tries"]) == (10, 0, 2)
 
 
-def test_a_kill_that_keeps_coming_is_the_machines_fault(tmp_path):
-    report = grade_and_kill(tmp_path, "student", 99, signal.SIGTERM)
+@both_kinds
+def test_a_kill_that_keeps_coming_is_the_machines_fault(tmp_path, kind):
+    report = grade_and_kill(tmp_path, "student", 99, kind, signal.SIGTERM)
     [exercise] = report["exercises"]
     assert (report["exit"], exercise["fault"]) == (3, "machine")
     assert "killed from outside" in exercise["notes"][0]
@@ -81,28 +91,32 @@ OWN_DOING = {
     "threads": "while True: threading.Thread(target=time.sleep, args=[99]).start()",
     "huge-value": "return range(10**10)",
     "stops-itself": "os.kill(os.getpid(), signal.SIGSTOP)",
+    "exit-status": "os._exit(137)",
+    "removes-its-folder": "__import__('shutil').rmtree(os.getcwd())",
 }
 IN_THE_SANDBOX = {"sigkill-from-c": "ctypes.CDLL(None).kill(os.getpid(), 9)"}
 
 
-def grade_own_doing(folder, isolation):
+def grade_own_doing(folder, isolation, kind):
     cases = OWN_DOING | (IN_THE_SANDBOX if isolation == "auto" else {})
     check = {"test_it.py": "import work\ndef test_it(): assert list(work.f()) == [1]"}
     for name, body in cases.items():
         seconds = 0.3 if name == "stops-itself" else 9
-        make_course(folder / "course", check, f"[limits]\ncpu_seconds = {seconds}", name)
+        make_course(folder / "course", check, settings(kind, seconds), name)
         answer = f"import ctypes, os, resource, signal, threading, time\ndef f():\n    {body}"
         write_files(folder / "work" / name, {"work.py": answer})
     places = ("--course", folder / "course", "--submission", folder / "work")
     return grade_json(*places, "--isolation", isolation)
 
 
+@both_kinds
 @pytest.mark.parametrize(
     ("isolation", "name"),
     [*(("auto", n) for n in OWN_DOING | IN_THE_SANDBOX), *(("process", n) for n in OWN_DOING)],
 )
-def test_the_code_cannot_earn_a_blank(tmp_path_factory, isolation, name):
-    report = once(tmp_path_factory, f"own-{isolation}", lambda f: grade_own_doing(f, isolation))
+def test_the_code_cannot_earn_a_blank(tmp_path_factory, isolation, name, kind):
+    key = f"own-{isolation}-{kind}"
+    report = once(tmp_path_factory, key, lambda folder: grade_own_doing(folder, isolation, kind))
     if name in IN_THE_SANDBOX and report["isolation"] != "sandbox":
         pytest.skip("needs the sandbox")
     [exercise] = [each for each in report["exercises"] if each["name"] == name]
@@ -121,14 +135,15 @@ def test_the_codes_own_handler_still_gets_its_signal(tmp_path):
     assert grade_json(*where(tmp_path, answer))["score"] == 10
 
 
-def test_a_full_disk_is_the_machines_fault(tmp_path):
+@both_kinds
+def test_a_full_disk_is_the_machines_fault(tmp_path, kind):
     (small := tmp_path / "small").mkdir()
     mount = f'mount -t tmpfs -o size=99k none {small} && "$@"'
     mounted = ["unshare", "-rm", "sh", "-c", mount, "-"]
     if subprocess.run([*mounted, "true"], capture_output=True).returncode:
         pytest.skip("needs a mount namespace")
     answer = "import tempfile\ndef f(): return bool(tempfile.TemporaryFile().write(bytes(10**6)))"
-    command = [*mounted, *GRADE, "--json", *where(tmp_path, answer)]
+    command = [*mounted, *GRADE, "--json", *where(tmp_path, answer, kind=kind)]
     done = subprocess.run(command, env=environment(TMPDIR=str(small)), capture_output=True)
     [exercise] = json.loads(done.stdout)["exercises"]
     assert (done.returncode, exercise["fault"]) == (3, "machine")
@@ -151,7 +166,8 @@ def test_a_fork_that_fails_once_costs_nothing(tmp_path):
     assert (run.status, (tmp_path / "failed").exists()) == (0, True)
 
 
-def test_waiting_for_a_core_does_not_count(tmp_path):
+@both_kinds
+def test_waiting_for_a_core_does_not_count(tmp_path, kind):
     """The answer's thread gets so little of a busy core that the clock passes every limit."""
     answer = """
         import os, threading, time
@@ -165,7 +181,7 @@ def test_waiting_for_a_core_does_not_count(tmp_path):
             return 1
     """
     check = "import pytest, work\n@pytest.mark.timeout(1.5)\ndef test_it(): assert work.f() == 1"
-    places = where(tmp_path, answer, {"test_it.py": check}, cpu_seconds=0.2)
+    places = where(tmp_path, answer, {"test_it.py": check}, cpu_seconds=0.2, kind=kind)
     cores = os.sched_getaffinity(0)
     os.sched_setaffinity(0, [min(cores)])
     # In a session of its own it would get only a fair share, so the answer's process starts it.
@@ -184,6 +200,17 @@ BUSY = f"import subprocess\nsubprocess.Popen([{sys.executable!r}, '-c', 'while T
     ("body", "words"),
     [("time.sleep(99)", "waited or slept"), ("while True: time.sleep(0.02)", "by the clock")],
 )
-def test_sleeping_is_still_stopped(tmp_path, body, words):
-    report = grade_json(*where(tmp_path, f"import time\ndef f():\n    {body}", cpu_seconds=0.1))
+@both_kinds
+def test_sleeping_is_still_stopped(tmp_path, body, words, kind):
+    answer = f"import time\ndef f():\n    {body}"
+    report = grade_json(*where(tmp_path, answer, cpu_seconds=0.1, kind=kind))
     assert words in checks_of(report)["test_it"]["message"]
+
+
+@both_kinds
+def test_a_timeout_marker_still_stops_the_check(tmp_path, kind):
+    check = "import pytest, work\n@pytest.mark.timeout(0.3)\ndef test_it(): work.f()"
+    answer = "import time\ndef f(): time.sleep(99)"
+    report = grade_json(*where(tmp_path, answer, {"test_it.py": check}, kind=kind))
+    found = checks_of(report)["test_it"]
+    assert found["status"] == "timeout" and "limit of 0.3 s" in found["message"]

@@ -3,6 +3,11 @@
 import pytest
 from support import checks_of, grade_json, make_course, write_files
 
+from grader.grading.referees import Referees
+from grader.model.course import load_course
+from grader.model.matches import Bot, MatchRequest
+from grader.model.sources import Sources
+
 pytestmark = pytest.mark.slow
 
 ANSWER = """
@@ -58,3 +63,17 @@ def test_every_draw_is_the_same_in_each_run(tmp_path, direct):
     assert runs[0] == runs[1]
     draws = [draw for name, draw in runs[0].items() if name.startswith("case")]
     assert len(set(draws)) == 12
+
+
+def test_a_match_and_its_bots_are_seeded_too(tmp_path):
+    match = """
+        import numpy
+        def play(first, second, rng):
+            return first.draw(), second.draw() + numpy.random.rand()
+    """
+    course = load_course(make_course(tmp_path, {"hidden/arena.py": match}))
+    code = b"import numpy\ndef draw(): return float(numpy.random.rand())"
+    with Referees(course, course.exercises[0], isolation="auto", jobs=1) as referees:
+        bot = referees.try_import(Bot(Sources({"work.py": code}, {"work.py": "work.py"})))
+        one, again, other = (referees.play(MatchRequest((bot, bot), seed=n)) for n in (1, 1, 2))
+    assert one.share(0) == again.share(0) != other.share(0)

@@ -64,7 +64,7 @@ GUARDED = """
     def test_after_a_crash(): assert work.right() == 1
 """
 DIRECT = """
-    import work
+    import pytest, work
 
     def test_subclass():
         class Child(work.Base): pass
@@ -72,7 +72,17 @@ DIRECT = """
 
     def test_direct_spin(): work.spin()
     def test_direct_after_a_timeout(): assert work.right() == 1
+    def test_direct_crash(): work.crash()
+
+    @pytest.mark.cpu_seconds(60)
+    @pytest.mark.timeout(1)
+    def test_direct_marker(): work.nap()
 """
+SMALL = {
+    "README.md": "# A task",
+    "work.py": "def f(): pass",
+    "test_it.py": "import work\ndef test_it(): assert work.f() == 1",
+}
 
 
 class Windows:
@@ -145,7 +155,7 @@ def run(*command, **options):
 
 def findings(windows):
     """Yield what must be true, what was seen, and what was expected."""
-    for name in ("tmp", "course", "work"):
+    for name in ("tmp", "course", "small", "work"):
         shutil.rmtree(windows.drive / name, ignore_errors=True)
         (windows.drive / name).mkdir()
     files = {"test_guarded.py": GUARDED, "test_direct.py": DIRECT}
@@ -165,6 +175,8 @@ def findings(windows):
         ("direct_spin", ("CPU time", "in spin")),
         ("nap", ("slept", "in nap")),
         ("crash", ("crashed Python", "in crash")),
+        ("direct_crash", ("crashed Python", "in crash")),
+        ("direct_marker", ("1 s by the clock", "in nap")),
     ):
         message = checks[f"test_{name}"]["message"]
         for word in words:
@@ -173,6 +185,12 @@ def findings(windows):
     solutions = r"C:\venv\Lib\site-packages\grader\bundled\solutions"
     report = json.loads(windows.grade("run", "ttt-board", "--submission", solutions, "--json"))
     yield "a bundled reference answer gets a full score", report["score"], report["max_score"]
+
+    small = make_course(windows.drive / "small", SMALL)
+    write_files(small, {"solutions/task/work.py": "def f(): return 1"})
+    with windows.start_grade("verify", "--course=small") as process:  # it stops hosts early
+        output = b"".join(process.communicate())
+        yield "a small course is verified", process.returncode and output, 0
 
     with windows.start_grade("list") as process:
         process.stdout.close()

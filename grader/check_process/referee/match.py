@@ -19,6 +19,7 @@ from grader.model.course import Exercise
 from grader.model.matches import Bot, MatchRequest, MatchResult, match_file
 from grader.model.results import Picture
 from grader.sandbox.launch import Launcher
+from grader.util import chance
 from grader.util.errors import CourseError
 
 _MOST_FRAMES = 200
@@ -62,7 +63,7 @@ class Match:
 
     def play(self, request: MatchRequest) -> MatchResult:
         rng, state = random.Random(request.seed), MatchState()
-        random.seed(rng.getrandbits(64))
+        chance.seed(rng.getrandbits(64))
         backends.current = replay = _Replay(self._exercise)
         play, cpu_seconds = self._load()
         with ExitStack() as stack:

@@ -17,6 +17,7 @@ from grader.model.sources import Trace, module_name
 from grader.model.statuses import Status
 from grader.remote.proxies import is_remote, is_view, plain_value
 from grader.sandbox.launch import Launcher
+from grader.util import chance
 from grader.util.text import shorten
 
 _LARGEST_VALUE = 100_000  # items and characters, counting again whatever is shared
@@ -53,7 +54,7 @@ class Seat:
 
     def begin(self, cpu_seconds: float, seed: int) -> Handle:
         """Return what stands for the student's module, which is imported when first used."""
-        self._student.setup = lambda: [("invoke", ("random", "seed", (seed,)))]
+        self._student.setup = lambda: [("invoke", (chance.__name__, "seed", (seed,)))]
         self._student.begin(cpu_seconds)
         return Handle(self, None)
 
