@@ -56,7 +56,9 @@ class GuardedBackend(backends.Backend):
     def _known(self, function: str, file: str) -> str:
         """Return the exercise's file that a path ends with."""
         student, parts = self._student(function), PurePath(file).parts
-        for known in sorted((*self._exercise.files, *self._exercise.given), key=len, reverse=True):
+        exercise = self._exercise
+        names = (*exercise.files, *exercise.python_files, *exercise.given)
+        for known in sorted(names, key=len, reverse=True):
             if parts[-len(PurePath(known).parts) :] == PurePath(known).parts:
                 return known
         files = ", ".join(self._exercise.files)

@@ -28,7 +28,8 @@ class StudentNames:
         self.course = CourseLines(exercise.folder)
         self.student: StudentCode | None = None
         self.faults: list[str] = []  # refusals during collection
-        self.student_modules = {module_name(f): f for f in exercise.files if f.endswith(".py")}
+        self.student_modules = {module_name(file): file for file in exercise.python_files}
+        self.stubs = {module_name(file): stub for file, stub in exercise.python_files.items()}
         self.given_modules = {module_name(f) for f in exercise.given if f.endswith(".py")}
         self.check_file = ""  # the file of the check that is running
         self.imported: set[str] = set()  # the student's modules that checks have imported
@@ -79,22 +80,25 @@ class StudentNames:
                 self.student.module(submodule)
         return self.look_up(module, name, optional=optional)
 
-    def problem_of(self, module: str) -> ImportProblem | None:
-        """Return what stopped a module's import, if anything did."""
-        known = self.student.problems if self.student else []
-        if problems := [each for each in known if each.file == self.student_modules[module]]:
+    def problem_of(self, module: str, name: str = "") -> ImportProblem | None:
+        """Return what stopped a module's import, or kept it from defining `name`."""
+        file, student = self.student_modules[module], self.student
+        known = student.problems if student else []
+        if student and name:
+            known = [p for p in known if student.sources.could_define(name, file, p.trace)]
+        if problems := [each for each in known if each.file == file]:
             # A syntax error is the real cause, even if it is in a file that this one imports.
             return next((each for each in known if each.is_syntax), problems[0])
         return None
 
     def _missing(self, student: StudentCode, module: str, name: str, defined: list[str]) -> Abort:
         file = self.student_modules[module]
-        if cause := self.problem_of(module):
+        if cause := self.problem_of(module, name):
             if self.imported_early.get(module):
                 student.log.meet_the_boundary("Input for an import works only inside a test.")
             return Abort(Status.ERROR, cause.message, cause.trace)
-        expected = stub_names(self.exercise.folder / file)
-        message = f"{file} has no {expected.get(name, 'name')} `{name}`"
+        expected = stub_names(self.stubs[module])
+        message = f"{student.sources.name_of(file)} has no {expected.get(name, 'name')} `{name}`"
         others = [n for n in defined if type(n) is str and n not in expected and n[:2] != "__"]
         near = nearest(name, (other[:100] for other in others[:2000]))
         return Abort(

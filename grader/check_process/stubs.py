@@ -7,6 +7,8 @@ from contextlib import suppress
 from io import FileIO
 from pathlib import Path
 
+from grader.model.notebooks import is_notebook
+from grader.model.notebooks.program import statements_of
 from grader.util.text import decode
 
 
@@ -41,6 +43,7 @@ def star_names(stub: Path) -> list[str]:
 def _statements(stub: Path) -> list[ast.stmt]:
     try:
         with FileIO(stub) as file:  # `open` would give the student's file
-            return ast.parse(decode(file.readall())).body
+            data = file.readall()
+        return statements_of(data) if is_notebook(stub.name) else ast.parse(decode(data)).body
     except SyntaxError:  # the exercise may be to fix this very error
         return []

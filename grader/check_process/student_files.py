@@ -30,7 +30,8 @@ class StudentFiles:
 
     def __init__(self, names: StudentNames) -> None:
         self._names = names
-        self._file_names = {os.path.basename(file) for file in names.exercise.files}
+        self._files = {*names.exercise.files, *names.exercise.python_files}
+        self._file_names = set(map(os.path.basename, self._files))
 
     def install(self) -> None:
         real_open, real_stat = builtins.open, os.stat
@@ -65,7 +66,7 @@ class StudentFiles:
         folders = [self._names.exercise.directory]
         if student:
             folders += [student.code_folder, student.first_folder]
-        places = ((folder, file) for folder in folders for file in self._names.exercise.files)
+        places = ((folder, file) for folder in folders for file in self._files)
         return next((f for folder, f in places if full == _join(folder, f)), None)
 
     def _to_read(self, path: Any) -> Any:

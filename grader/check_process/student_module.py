@@ -61,7 +61,7 @@ class StudentModule(ModuleType):
     def __getattr__(self, name: str) -> Any:
         names: StudentNames = self.__names__
         module, caller = self.__student_name__, sys._getframe(1)
-        stub = names.exercise.folder / names.student_modules[module]
+        stub = names.stubs[module]
         instruction = caller.f_code.co_code[caller.f_lasti]
         if name == "__all__" and instruction in _STAR and names.student is None:
             return _star_names(self, star_names(stub), caller)

@@ -31,8 +31,8 @@ def unfinished(exercise: Exercise) -> Sources | None:
 
 def _answer(exercise: Exercise, function_body: str, class_body: str) -> Sources | None:
     reference, stub = answers.reference(exercise).sources, answers.stub(exercise).sources
-    files = {file: stub.files.get(file, b"") for file in exercise.files}
-    written = {}
+    files = {file: stub.files.get(file, b"") for file in (*exercise.files, *exercise.python_files)}
+    written, cells = {}, {}
     for file, code in files.items():
         if not file.endswith(".py"):
             continue
@@ -44,12 +44,15 @@ def _answer(exercise: Exercise, function_body: str, class_body: str) -> Sources 
             if ast.dump(statement) not in same
             for line in _stand_ins(statement, function_body, class_body)
         ]
-        if added:
+        if added and file in stub.cells:  # in a cell of their own, which runs whatever fails above
+            written[file] = code + "\n".join([_IMPORT, *added, ""]).encode()
+            cells[file] = [*stub.cells[file], (code.count(b"\n") + 1, stub.cells[file][-1][1] + 1)]
+        elif added:
             written[file] = "\n".join([*map(ast.unparse, kept), _IMPORT, *added, ""]).encode()
     if not written:
         return None
     helper = {f"{_HELPER}.py": Path(agreeable_object.__file__).read_bytes()}
-    return replace(reference, files=files | written | helper, cells={}, in_place=False)
+    return replace(reference, files=files | written | helper, cells=cells, in_place=False)
 
 
 def _statements(code: bytes) -> list[ast.stmt]:

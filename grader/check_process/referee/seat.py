@@ -44,7 +44,7 @@ class Seat:
         self, number: int, state: MatchState, launcher: Launcher, exercise: Exercise, bot: Bot
     ) -> None:
         self._number, self._state = number, state
-        self._file = next(file for file in exercise.files if file.endswith(".py"))
+        self._file = next(iter(exercise.python_files))
         given = exercise.read(exercise.given)
         self._student = StudentCode(
             launcher, bot.sources, given, exercise.cpu_seconds, exercise.memory_mb
