@@ -21,6 +21,7 @@ from grader.grading.engine import Engine
 from grader.model import visibility
 from grader.model.course import Course, Exercise, load_course
 from grader.model.fingerprint import deciding_versions, software_digest
+from grader.model.isolation import student_user
 from grader.model.sources import Sources
 from grader.util.digests import digest
 from grader.util.errors import GraderError, UsageError
@@ -113,6 +114,7 @@ class _CoursePlugin(WorkerPlugin):
         self._requirements = course.requirements
         self._versions = deciding_versions(course.requirements)
         self._isolation, self._secret = isolation, secret
+        self._user = student_user() if isolation == "process" else ""
 
     def setup(self, worker: Worker) -> None:
         self._worker = worker
@@ -145,6 +147,8 @@ class _CoursePlugin(WorkerPlugin):
                 f"{' '.join(differences)} That could change a score. Install the same versions on "
                 "both."
             )
+        if self._user not in ("", student_user()):  # the reports would name the wrong user
+            raise UsageError(f"Set GRADER_STUDENT_USER={self._user} {machine} too, as it is here.")
         # Dask clears a dead worker's folder, so no copy of the checks stays behind.
         self._root = self._root or tempfile.mkdtemp(dir=self._worker.local_directory)
         write_files(self._root, self._files)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import platform
 from collections.abc import Iterator
 from pathlib import Path
@@ -46,6 +45,8 @@ def command(course: Path | None) -> int:
 
 
 def _isolation(found: Confinement) -> Iterator[str]:
+    from grader.model.isolation import student_user
+
     try:
         isolation = found.require("auto")
     except GraderError as leak:
@@ -58,7 +59,7 @@ def _isolation(found: Confinement) -> Iterator[str]:
         yield "  - self-test passed: Python, its libraries and the course's data can be read"
     else:
         yield f"  - no sandbox: {found.unavailable}"
-        if user := os.environ.get("GRADER_STUDENT_USER"):
+        if user := student_user():
             yield f"  - runs as the user {user}: only files closed to that user are protected"
             yield "  - self-test passed: that user can read Python, but not the hidden checks"
         else:

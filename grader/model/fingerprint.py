@@ -14,6 +14,7 @@ from msgspec import structs
 import grader
 from grader.model import visibility
 from grader.model.course import Exercise
+from grader.model.isolation import student_user
 from grader.model.visibility import Audience
 from grader.util.digests import digest
 from grader.util.files import walk
@@ -44,7 +45,7 @@ def deciding_versions(requirements: Iterable[str] = ()) -> dict[str, str]:
 
 
 def software_digest() -> str:
-    """Digest this machine's Python, the grader's own code, and every library.
+    """Digest this machine's Python, the grader's own code, every library, and who runs the code.
 
     This covers more than `deciding_versions`, because a student may import any library.
     """
@@ -54,7 +55,9 @@ def software_digest() -> str:
         for pattern in ("*.py", "*/*.py", "*/*/*.py")
         for path in sorted(package.glob(pattern))
     ]
-    return digest(sys.version, grader.__version__, code, libraries_digest(skip=package))
+    return digest(
+        sys.version, grader.__version__, code, libraries_digest(skip=package), student_user()
+    )
 
 
 def checks_digest(exercise: Exercise, secret: str) -> str:

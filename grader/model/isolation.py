@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from msgspec import Struct
 
 from grader.util.errors import GraderError, UsageError
@@ -36,6 +38,11 @@ class Confinement(Struct, frozen=True, tag=True):
                 "`grade doctor` says more. To go on anyway, pass --isolation process."
             )
         return "sandbox" if self.measures else "process"
+
+
+def student_user() -> str:
+    """Return the user that runs students' code where there is no sandbox, or "" for one's own."""
+    return os.environ.get("GRADER_STUDENT_USER", "")
 
 
 def for_a_class(wanted: str) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from grader.model.isolation import student_user
 from grader.model.results import CheckResult, ExerciseResult, Report
 from grader.model.statuses import Status
 from grader.util.text import printable, shorten
@@ -22,7 +23,17 @@ def caveats(report: Report) -> Iterator[str]:
     if report.secret == "practice" and any(each.held_out for each in report.exercises):
         yield PRACTICE_SEEDS
     if report.isolation == "process":
-        yield NO_SANDBOX
+        yield without_a_sandbox()
+
+
+def without_a_sandbox() -> str:
+    """Say what protected the files. Nothing is graded unless the user's self-test has passed."""
+    if user := student_user():
+        return (
+            f"The code ran as the user {printable(user)}, with no sandbox. It could not read the "
+            "hidden checks, or any other file that is closed to that user."
+        )
+    return NO_SANDBOX
 
 
 def is_not_started(exercise: ExerciseResult) -> bool:

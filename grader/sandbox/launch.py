@@ -13,7 +13,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from grader.model.isolation import Confinement
+from grader.model.isolation import Confinement, student_user
 from grader.model.machine import NOT_STARTED, MachineError
 from grader.sandbox import ServerSettings
 from grader.sandbox.folders import StudentFolders
@@ -127,7 +127,7 @@ class Launcher:
 
 
 def _student_user() -> struct_passwd | None:
-    name = os.environ.get("GRADER_STUDENT_USER")
+    name = student_user()
     if not name:
         return None
     if not CAN_FORK or os.geteuid():

@@ -164,6 +164,7 @@ def test_root_can_run_the_code_as_another_user_instead(open_folder):
         attempts = [each for each in targets.attempts if each[0] != "change-own-code"]
         report = grade_attempts(open_folder, attempts, "--isolation=process", **options)
         assert (report["isolation"], report["score"]) == ("process", 10), report["text"]
+        assert "as the user nobody" in report["text"] and "not protected" not in report["text"]
         targets.require_untouched()
 
 
