@@ -5,9 +5,10 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 import grader
+from grader.model.explanations import Explanation
 from grader.model.statuses import Scope, Status
 
 FORMAT = 1
@@ -42,6 +43,15 @@ class CheckResult(Struct, frozen=True, kw_only=True):
     pictures: list[Picture] = []
 
 
+class RubricResult(Struct, frozen=True):
+    """What a person gave for one rubric item. An adjustment is an item with a maximum of 0."""
+
+    name: str
+    score: float | None  # None until it is reviewed, and while reviewers disagree
+    max_score: float
+    comments: list[str] = []
+
+
 class ExerciseResult(Struct, frozen=True, kw_only=True):
     """One exercise's status and score, with the results of its checks."""
 
@@ -58,6 +68,13 @@ class ExerciseResult(Struct, frozen=True, kw_only=True):
     metrics: dict[str, float] = {}
     lower_is_better: list[str] = []  # the metrics in which the lowest value leads
     checks: list[CheckResult] = []
+    rubric: list[RubricResult] = []  # only from `grade class`; the scores above include these
+    explanation: Explanation | UnsetType = UNSET  # left out of the JSON unless one was asked for
+
+    @property
+    def is_known(self) -> bool:
+        """Tell whether the score is complete: there is no fault, and no review is awaited."""
+        return self.status != Status.FAULT and all(item.score is not None for item in self.rubric)
 
 
 class Report(Struct, frozen=True, kw_only=True):

@@ -1,0 +1,267 @@
+"""Explain a grading's first failure, running the student's code only in confined processes."""
+
+from __future__ import annotations
+
+import os
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Self
+
+from msgspec.structs import replace
+
+from grader.debugging import explaining
+from grader.debugging.search import Failures, find_fix, is_reproduced
+from grader.grading.engine import Engine
+from grader.grading.job import Grading
+from grader.grading.pool import Cancelled, Pool, failure
+from grader.model import visibility
+from grader.model.course import Course, Exercise, is_hidden
+from grader.model.direct_files import files_for
+from grader.model.explanations import Explanation, Search
+from grader.model.isolation import Confinement
+from grader.model.jobs import Broken
+from grader.model.machine import MachineError
+from grader.model.outcomes import Outcome
+from grader.model.probes import (
+    Behaviour,
+    Example,
+    Line,
+    Probe,
+    Probed,
+    ProberSetup,
+    Recording,
+    Setting,
+    Trace,
+    Try,
+)
+from grader.model.rules import RULES_CHECK
+from grader.model.sources import Sources
+from grader.model.statuses import Status
+from grader.tracing.calls import can_be_replayed
+from grader.tracing.tracer import record_twice
+
+SECONDS = 8.5  # for one explanation, so that the whole command takes less than ten
+
+_PROBER = "grader.check_process.prober"
+_Reply = Confinement | Probed | Broken
+_LEAST_SEARCH_SECONDS = 2
+_MOST_STEPS, _MOST_STEPS_AFTER_A_TIMEOUT = 1_000_000, 20_000
+_SHORT_LIMIT_SECONDS = 0.3
+
+_ONLY_VISIBLE = "Only the visible checks were available. Hidden checks will count too."
+_ONLY_THE_VERDICT = "The failing check is hidden, and this exercise shows only its verdict."
+_NO_CALL = "There are no steps to show, because this failure is not about one call."
+_NO_STEPS = "The steps of this call could not be recorded."
+_NEEDS_ITS_CHECK = "There are no steps to show, because this call needs more of its hidden check."
+
+
+class Debugger:
+    """Explains one failure at a time. The arguments are an `Engine`'s. Use it in a `with` block."""
+
+    def __init__(
+        self,
+        course: Course,
+        *,
+        isolation: str = "auto",
+        secret: str | None = None,
+        private: Sequence[os.PathLike[str]] = (),
+    ) -> None:
+        self.engine = Engine(course, isolation=isolation, jobs=1, secret=secret, private=private)
+        hidden = [*visibility.private_folders(course), *map(os.path.abspath, private)]
+        setup = ProberSetup(isolation != "process", hidden, visibility.readable_data(course))
+        self._probers: Pool[_Reply] = Pool(_PROBER, setup, _Reply, 1)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._probers.close()
+        self.engine.close()
+
+    def cancel(self) -> None:
+        """Stop what is running now. `explain` may still return, with less to say."""
+        self._probers.cancel()
+        self.engine.cancel()
+
+    def explain(
+        self, grading: Grading, *, search: bool = True, since: float | None = None
+    ) -> Explanation:
+        """Return what the exercise's settings allow, and the fix. See `explaining.without_fix`.
+
+        `since` is the `time.monotonic` at which the user began to wait.
+        """
+        deadline = (since or time.monotonic()) + SECONDS
+        exercise, sources = grading.exercise, grading.sources
+        failures = _real_failures(grading)
+        explanation = Explanation(exercise=exercise.name)
+        if not failures:
+            return replace(explanation, check=next(iter(grading.failures()), None))
+        id, outcome = next(iter(failures.items()))
+        if _is_withheld(exercise, id):
+            test = next(check.test for check in grading.checks if check.id == id)
+            return replace(
+                explanation, check=test, search=Search.WITHHELD, notes=[_ONLY_THE_VERDICT]
+            )
+        explanation = replace(explanation, check=id, call=outcome.call)
+        if outcome.status in (Status.MISSING, Status.FAULT):
+            return explanation
+        recording = None
+        with suppress(Cancelled), self._stopping_at(deadline - _LEAST_SEARCH_SECONDS, at_least=1):
+            recording = self._record(exercise, sources, id, outcome)
+        if recording:
+            explanation = explaining.with_steps(explanation, recording, sources)
+        else:
+            explanation = replace(explanation, notes=[_why_no_steps(id, outcome)])
+        if not exercise.explain:
+            return replace(explanation, search=Search.TURNED_OFF)
+        if not search:
+            return explanation
+        return self._search(explanation, grading, recording.lines if recording else [], deadline)
+
+    def probe(self, exercise: Exercise, sources: Sources, task: Trace | Try) -> Probed:
+        files = {f"{exercise.name}/{f}": text for f, text in exercise.read(exercise.given).items()}
+        if isinstance(task, Trace) and task.check:
+            files = files_for(exercise, [task.check.partition("::")[0]])
+        limits = exercise.cpu_seconds, exercise.memory_mb
+        setting = Setting(sources, files, exercise.name, list(exercise.given), *limits)
+        with self._probers.borrow() as prober:
+            prober.ready().require(self.engine.isolation)
+            prober.send(Probe(setting, task))
+            reply = prober.receive()
+            if not isinstance(reply, Probed):
+                raise failure(reply, "A process ended during its work. Run the command again.")
+            return reply
+
+    def _record(
+        self, exercise: Exercise, sources: Sources, id: str, outcome: Outcome
+    ) -> Recording | None:
+        """Record the failing call. Of a hidden check, only the reported call is used."""
+        call = outcome.call or ""
+        most = _MOST_STEPS if outcome.status == Status.FAILED else _MOST_STEPS_AFTER_A_TIMEOUT
+        if outcome.status == Status.ERROR and outcome.got:  # it raised, so it does end
+            most = _MOST_STEPS
+
+        def record(check: str | None) -> Recording | None:
+            found = record_twice(
+                lambda count: (
+                    self.probe(exercise, sources, Trace(call, most, check, count)).recording
+                )
+            )
+            return found if found and found.steps else None
+
+        alone = record(None) if can_be_replayed(call) else None
+        if alone and is_reproduced(outcome, alone.behaviour):
+            return alone
+        return record(id) if call and not (is_hidden(id) or outcome.used_seeds) else None
+
+    def _search(
+        self, explanation: Explanation, grading: Grading, lines: list[Line], deadline: float
+    ) -> Explanation:
+        exercise, sources = grading.exercise, grading.sources
+        is_every_check = exercise.scope == "all"
+        if not is_every_check:
+            explanation = replace(explanation, notes=[*explanation.notes, _ONLY_VISIBLE])
+        try:
+            with self._stopping_at(deadline, _LEAST_SEARCH_SECONDS) as is_over:
+                judge = _Judge(self, grading, is_over)
+                found = find_fix(sources, judge.allowed(_real_failures(grading)), judge, lines)
+        except Cancelled:
+            return replace(explanation, search=Search.OUT_OF_TIME)
+        except _HiddenCheckFailed:
+            found = None
+        if not found:
+            return replace(explanation, search=Search.NOT_FOUND)
+        return explaining.with_fix(explanation, found, sources, is_every_check=is_every_check)
+
+    @contextmanager
+    def _stopping_at(self, deadline: float, at_least: float) -> Iterator[threading.Event]:
+        is_over = threading.Event()
+
+        def stop() -> None:
+            is_over.set()
+            self.cancel()
+
+        timer = threading.Timer(max(deadline - time.monotonic(), at_least), stop)
+        timer.daemon = True
+        timer.start()
+        try:
+            yield is_over
+        finally:
+            timer.cancel()
+            timer.join()
+
+
+class _HiddenCheckFailed(Exception):
+    """Under `feedback = "verdict"` this ends the search, so that no such check can steer it."""
+
+
+class _Judge:
+    """Runs the programs of one search. See `search.Judge`."""
+
+    def __init__(self, debugger: Debugger, grading: Grading, is_over: threading.Event) -> None:
+        self._debugger, self._is_over = debugger, is_over
+        self._exercise, self._sources = grading.exercise, grading.sources
+        # Many changed programs never end, so a check that was quick gets less time at first.
+        self._impatient = replace(self._exercise, cpu_seconds=_SHORT_LIMIT_SECONDS)
+        self._quick_checks = {
+            id
+            for id, outcome in grading.outcomes.items()
+            if outcome.cpu_seconds < _SHORT_LIMIT_SECONDS / 5 < self._exercise.cpu_seconds / 5
+        }
+
+    def allowed(self, failures: Failures) -> Failures:
+        return {id: each for id, each in failures.items() if not _is_withheld(self._exercise, id)}
+
+    def failures(
+        self, program: Sources, only: Sequence[str] = (), *, all_of_them: bool = False
+    ) -> Failures:
+        self._require_time()
+        exercise = self._impatient if only and self._quick_checks >= {*only} else self._exercise
+        grading = self._debugger.engine.grade(
+            exercise, program, stop_at_first_failure=not all_of_them, only=only
+        )
+        if grading.is_machine_fault:
+            raise MachineError(grading.fault)
+        if grading.fault or not grading.outcomes:
+            return {"": Outcome(Status.FAULT)}
+        failures = grading.failures()
+        if failures and not (all_of_them or self.allowed(failures)):
+            raise _HiddenCheckFailed
+        return self.allowed(failures)
+
+    def try_examples(
+        self, programs: Sequence[Sources], examples: Sequence[Example], stop_early: bool
+    ) -> list[list[Behaviour]]:
+        self._require_time()
+        task = Try(list(map(_only_code, programs)), list(examples), stop_early)
+        return self._debugger.probe(self._exercise, self._sources, task).behaviours
+
+    def _require_time(self) -> None:
+        if self._is_over.is_set():
+            raise Cancelled
+
+
+def _only_code(sources: Sources) -> Sources:
+    files = {file: text for file, text in sources.files.items() if file.endswith(".py")}
+    return Sources(files, sources.origins, sources.cells)
+
+
+def _real_failures(grading: Grading) -> Failures:
+    """Leave out the checks that ran no code: the one for rules, and those that were blocked."""
+    failures = grading.failures().items()
+    return {id: o for id, o in failures if id != RULES_CHECK and o.status != Status.BLOCKED}
+
+
+def _is_withheld(exercise: Exercise, id: str) -> bool:
+    return exercise.feedback == "verdict" and is_hidden(id)
+
+
+def _why_no_steps(id: str, outcome: Outcome) -> str:
+    if not outcome.call:
+        return _NO_CALL
+    return _NEEDS_ITS_CHECK if is_hidden(id) and not can_be_replayed(outcome.call) else _NO_STEPS

@@ -1,0 +1,56 @@
+"""Record a call that cannot be made alone, such as a method's, by running its visible check."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from grader.checking import determinism
+from grader.checking.blame import Answer
+from grader.checking.local import LocalRunner
+from grader.checking.output import KeptOutput
+from grader.checking.plan import file_of
+from grader.model.probes import Recording, Setting, Trace
+from grader.model.statuses import Status
+from grader.student_process.loader import Loader
+from grader.tracing.cells import cells_of
+from grader.tracing.tracer import Endless, Tracer
+
+
+def trace_check(
+    setting: Setting, task: Trace, folder: Path, scratch: str, send: Callable[[Recording], None]
+) -> None:
+    """Send the recording. It is empty if the check does not fail here as it did in grading."""
+    assert task.check
+    sources, check = setting.sources, task.check
+    paths = {os.path.join(folder, *file.split("/")): file for file in sources.files}
+    tracer = Tracer(task.call, paths, task.most_lines, task.count)
+    answer = Answer(sources, setting.given, {}, setting.cpu_seconds, setting.memory_mb)
+    runner = LocalRunner(folder, answer, os.path.dirname(scratch))
+    loader = _Loader(str(folder), lambda *_: None)
+    loader.graded = tuple(sources.origins)
+    loader.cells = {
+        file: [line for line, _ in cells_of(sources, file)]
+        for file in sources.files
+        if file.endswith(".py")
+    }
+
+    def run() -> None:
+        has_passed = False
+        with suppress(Endless), tracer.watching():
+            has_passed = runner.run(check, None, KeptOutput()).status == Status.PASSED
+        send(Recording() if has_passed else tracer.recording())
+
+    os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    determinism.install(scratch)
+    runner.collect([file_of(check)], run, loader)
+
+
+class _Loader(Loader):
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_load_initial_conftests(self) -> None:
+        self.install()  # now, to come before pytest's own import hook
