@@ -61,6 +61,10 @@ class StudentFolders:
             os.chown(folder, 0, group)
             os.chmod(folder, 0o750)
 
+    def let_the_group_write(self) -> None:
+        """Let a process make each check's folder for itself, as it does for direct checks."""
+        os.chmod(self.work, 0o770)
+
     def fill(self, files: Mapping[str, bytes]) -> None:
         """Remove everything from the folders, and then write these code files."""
         self.empty()

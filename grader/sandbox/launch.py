@@ -85,6 +85,8 @@ class Launcher:
         found = Confinement(**json.loads(answer))
         if self._user and not found.measures:
             self.folders.share_with(self._user.pw_uid, self._user.pw_gid)
+            if self._end:
+                self.folders.let_the_group_write()
         return found
 
     def launch(self) -> Process:

@@ -168,6 +168,28 @@ def test_root_can_run_the_code_as_another_user_instead(open_folder):
         targets.require_untouched()
 
 
+@pytest.mark.slow
+def test_another_user_can_pass_both_kinds_of_check(open_folder):
+    python = None if os.geteuid() else installs.python_for_everybody()
+    if python is None:
+        pytest.skip("needs root, and a Python that an ordinary user can run")
+    python = installs.install_editable(open_folder / "venv", python)
+    check = """
+        import grader, work
+        def test_it(tmp_path):
+            assert work.save(tmp_path / "theirs") and work.save("here")
+            assert grader.run_script("work.py").output == ""
+    """
+    files = dict.fromkeys(["test_direct.py", "hidden/test_guarded.py"], check)
+    course = make_course(open_folder / "course", files, 'direct = ["test_direct.py"]')
+    answer = "def save(path): return open(path, 'w').write('x')"
+    write_files(course, {"solutions/task/work.py": answer}).chmod(0o700)
+    work = write_files(open_folder / "work", {"work.py": answer})
+    options = {"python": python, "env": {"GRADER_STUDENT_USER": "nobody"}}
+    report = grade_cleanly(course, work, "--isolation=process", **options)
+    assert report["score"] == 10, report["text"]
+
+
 OLDER_KERNEL = """
 import json, os, sys
 from grader.sandbox.linux import Sandbox
