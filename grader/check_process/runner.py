@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
+from types import FunctionType
 from typing import Any
 
 import pytest
@@ -229,6 +230,12 @@ class Runner(ItemRunner):
     def explain(self, error: BaseException) -> Outcome:
         student = self._student
         cause = student.log.abort or error
+        operator, *sides = self.comparison or ("",)
+        is_about_code = any(type(side) in (type, FunctionType) for side in sides)
+        if student.log.met_the_boundary and operator == "is" and is_about_code:
+            student.log.meet_the_boundary(
+                "The check and the student's code each have their own copy of a given class."
+            )
         return explain_failure(cause, student, self._names.course, self.comparison)
 
     def forget_calls(self) -> None:

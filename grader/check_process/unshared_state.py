@@ -68,7 +68,7 @@ def explain_failure(names: StudentNames, check: CodeType) -> None:
     words = names_in(check) | ({"pyplot"} if _PYPLOT in sys.modules else set())
     words |= set(texts) if words & {"environ", "getenv"} else set()
     given = tuple(names.given_modules)
-    here = library_state.describe(given if words & _last_parts(given) else ())
+    here = library_state.describe(given if words & _names_for(given) else ())
     if not student.is_running or words.isdisjoint({*here, "environ", "getenv", "pyplot"}):
         return
     with suppress(Exception):
@@ -83,5 +83,8 @@ def explain_failure(names: StudentNames, check: CodeType) -> None:
                 )
 
 
-def _last_parts(modules: tuple[str, ...]) -> set[str]:
-    return {module.rpartition(".")[2] for module in modules}
+def _names_for(modules: tuple[str, ...]) -> set[str]:
+    """Return the names by which a check reaches these modules or their classes."""
+    loaded = (vars(sys.modules[module]) for module in modules if module in sys.modules)
+    classes = {name for names in loaded for name, each in names.items() if type(each) is type}
+    return classes | {module.rpartition(".")[2] for module in modules}

@@ -30,5 +30,7 @@ def describe(given_modules: Iterable[str]) -> dict[str, str]:
         loggers = (logging.root, *logging.root.manager.loggerDict.values())
         state["handlers"] = repr([each.name for each in loggers if getattr(each, "handlers", ())])
     for module in filter(None, map(sys.modules.get, given_modules)):
-        state |= {name: repr(each) for name, each in vars(module).items() if type(each) in _DATA}
+        classes = (each for each in vars(module).values() if type(each) is type)
+        for owner in (*(each for each in classes if each.__module__ == module.__name__), module):
+            state |= {name: repr(each) for name, each in vars(owner).items() if type(each) in _DATA}
     return state
