@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
 import psutil
+from msgspec.structs import replace
 
 from grader.arena.standings import LeaderboardRow
 from grader.model.matches import Entrant, Played
@@ -21,6 +23,7 @@ from grader.util.text import plural
 SHEET, PAGE, REPLAYS = "leaderboard.csv", "leaderboard.html", "replays"
 
 _DRAFT = ".arena-unfinished-"
+_SEAT = re.compile(r"\{(?:first|second)\}")
 _COLUMNS = "rank student id score low high won drawn lost forfeits notes"
 
 
@@ -48,6 +51,7 @@ class Publisher:
     def write_replay(self, entrants: Sequence[Entrant], matches: Sequence[Played]) -> None:
         names = {number: entrants[number].name for number in matches[0].seats}
         title = " against ".join(names.values())
+        matches = [_with_names(match, names) for match in matches]
         page = pages.render("replay.html", title=title, names=names, matches=matches, home=PAGE)
         self._write(_replay_path(*names), page.encode())
 
@@ -96,6 +100,16 @@ class Publisher:
                 f"The results cannot be written in {self._folder} ({error.strerror}). Close any "
                 "program that has them open, or choose another --out."
             ) from None
+
+
+def _with_names(match: Played, names: Mapping[int, str]) -> Played:
+    """Put the players' names in place of {first} and {second} in the captions."""
+    players = {"{first}": names[match.seats[0]], "{second}": names[match.seats[1]]}
+    frames = [
+        replace(frame, caption=_SEAT.sub(lambda found: players[found[0]], frame.caption))
+        for frame in match.result.frames
+    ]
+    return replace(match, result=replace(match.result, frames=frames))
 
 
 def _replay_path(one: int, other: int) -> str:

@@ -15,7 +15,7 @@ from grader.arena.standings import LeaderboardRow, standings
 from grader.grading.referees import Referees, rehearse, require_match
 from grader.model.course import Course, Exercise
 from grader.model.matches import Entrant, Played
-from grader.reports.remarks import NO_SANDBOX, PRACTICE_SEEDS
+from grader.reports.remarks import PRACTICE_SEEDS, without_a_sandbox
 from grader.submissions.download import describe, read_download
 from grader.util import terminal
 from grader.util.errors import GraderError, UsageError
@@ -45,7 +45,7 @@ def hold_arena(
         f"{len(entrants)} bots will play {pairs * rounds:,} matches, {rounds} for each pair."
     )
     notes = [] if os.environ.get("GRADER_SECRET") else [PRACTICE_SEEDS]
-    notes += [NO_SANDBOX] if isolation == "process" else []
+    notes += [without_a_sandbox()] if isolation == "process" else []
     publisher = Publisher(out, f"{exercise.name}: the leaderboard")
     jobs = min(jobs or all_cores(), pairs)
     with (

@@ -35,6 +35,20 @@ class Concern(Enum):
         "score is kept, and the student is not told. Read the code. If it is right, add a row to "
         "overrides.csv, or put the file of checks in the exercise's `direct` setting.",
     )
+    DISPUTED = (
+        "Reviewers disagree about the work of {students}.",
+        "Such a score is left blank. `grade review` shows both sides. One reviewer can change or "
+        "remove their points, or you can set the score in overrides.csv.",
+    )
+    CHANGED_SINCE_REVIEW = (
+        "The work of {students} has changed since its review.",
+        "The review still counts. Change it or confirm it with `grade review`.",
+    )
+    UNREVIEWED = (
+        "The work of {students} is not reviewed yet.",
+        "Such a score is left blank. Give the rubric's points with `grade review`, and run the "
+        "same command again.",
+    )
     NO_SECOND_OPINION = (
         "There is no second opinion for {students}.",
         "A check failed, and the grader could not try it with plain pytest. The score is kept.",
@@ -74,6 +88,9 @@ _CAUSES = {cause: Concern[cause.name] for cause in Cause}
 _NOTES = {
     Concern.MACHINE_FAULT: "no score, because the machine is at fault",
     Concern.PASSES_PLAINLY: second_opinion.PHRASE,
+    Concern.DISPUTED: "reviewers disagree",
+    Concern.CHANGED_SINCE_REVIEW: "changed since its review",
+    Concern.UNREVIEWED: "not reviewed yet",
     Concern.NO_SECOND_OPINION: "no second opinion",
     Concern.NOT_STARTED: "unchanged stub",
     **{concern: str(cause) for cause, concern in _CAUSES.items()},

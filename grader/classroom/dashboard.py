@@ -40,6 +40,7 @@ def render(
         title=title,
         rows=rows,
         handed_in=sum(bool(row.student.source) for row in rows),
+        has_due_date=any(row.days_late is not None for row in rows),
         mean=statistics.fmean(percents) if percents else None,
         median=statistics.median(percents) if percents else None,
         bands=_bands(percents),
@@ -96,18 +97,24 @@ def _bands(percents: Sequence[float]) -> dict[str, int]:
 def _leaderboards(tally: Tally) -> Iterator[MetricRanking]:
     for name, exercise in tally.exercises.items():
         for metric, measurements in sorted(exercise.metrics.items()):
-            ends = _ends(measurements, metric in exercise.exercise.lower_is_better)
+            ends = ends_of(measurements, metric in exercise.exercise.lower_is_better)
             yield MetricRanking(name, metric, len(measurements), ends)
 
 
-def _ends(measured: Sequence[Measurement], is_lower_better: bool) -> dict[str, list[Measurement]]:
+def ends_of(measured: Sequence[Measurement], is_lower_better: bool) -> dict[str, list[Measurement]]:
     sign = 1 if is_lower_better else -1
+    """Return the students at each end, by caption."""
     best = sorted(measured, key=lambda each: (sign * each.value, each.student.label))
     worst = sorted(measured, key=lambda each: (-sign * each.value, each.student.label))
     if best[0].value == worst[0].value:
         return {"All have the same value": best[:_LEADERS]}
     half = min(_LEADERS, (len(best) + 1) // 2)
-    best = [each for each in best[:half] if each.value != worst[0].value]
+    middle = best[half - 1].value  # those who tie with it stay on its side
+    best = [
+        each
+        for each in best[:_LEADERS]
+        if sign * each.value <= sign * middle and each.value != worst[0].value
+    ]
     worst = [each for each in worst[:_LEADERS] if sign * each.value > sign * best[-1].value]
     captions = ("Lowest", "Highest") if is_lower_better else ("Highest", "Lowest")
     return dict(zip(captions, (best, worst), strict=True))

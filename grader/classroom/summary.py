@@ -10,6 +10,7 @@ from grader.classroom import dashboard, gradebook, mistakes, overrides
 from grader.classroom.attention import Case, Concern
 from grader.classroom.changes import RETIRED, Changes
 from grader.classroom.gradebook import rounded
+from grader.classroom.lateness import extensions
 from grader.classroom.run import Summary
 from grader.util.text import plural, shorten
 
@@ -48,6 +49,8 @@ def outcome(summary: Summary, out: Path) -> Iterator[str]:
         mistakes.FILE: "the students who made the same mistake",
         overrides.FILE: "for your own corrections",
     }
+    if (out / extensions.FILE).exists():
+        files[extensions.FILE] = "for students' own deadlines"
     yield ""
     width = max(len(str(out / name)) for name in files)
     yield from (f"{out / name!s:<{width}}  {purpose}" for name, purpose in files.items())

@@ -74,7 +74,7 @@ class Tally:
         student: Student,
         results: Sequence[ExerciseResult],
         concerns: Mapping[Concern, str],
-        sources: Mapping[str, Sources] | None = None,
+        sources: Mapping[str, Sources],
     ) -> None:
         for concern, detail in concerns.items():
             self._cases[concern].append(Case(student, detail))
@@ -93,7 +93,7 @@ class Tally:
                     counts.blocked.append(student)
                 else:
                     counts.failed.append(student)
-            self.mistakes.add(student, result, (sources or {}).get(result.name, Sources()))
+            self.mistakes.add(student, result, sources[tally.exercise.name])
             for name, value in result.metrics.items():
                 measurement = Measurement(value, student, result.score, result.max_score)
                 tally.metrics.setdefault(name, []).append(measurement)

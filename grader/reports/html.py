@@ -6,12 +6,10 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from grader.model.results import CheckResult, ExerciseResult, Report
-from grader.model.sources import Sources
 from grader.model.statuses import Status
 from grader.reports import pages
 from grader.reports.remarks import after_a_fault, caveats, is_not_started, who_is_at_fault
-from grader.reports.work import WorkFile, work_of
-from grader.submissions.submission import Submission
+from grader.reports.work import WorkFile
 
 _FAILURES_UNFOLDED = 3
 
@@ -38,7 +36,6 @@ def render(
     report: Report,
     *,
     title: str = "Your results",
-    sources: Mapping[str, Sources] | None = None,
     work: Mapping[str, Sequence[WorkFile]] | None = None,
     notes: Sequence[str] = (),
     home: str = "",
@@ -47,8 +44,6 @@ def render(
 
     `notes` go under the total, and are not repeated in an exercise that has them too.
     """
-    if sources:
-        work = {name: work_of(each, Submission({})) for name, each in sources.items()}
     checks = [check for exercise in report.exercises for check in exercise.checks]
     sections: list[_Section] = []
     for exercise in report.exercises:

@@ -38,7 +38,7 @@ MATCH = """
             if number not in range(100):
                 raise ValueError(f"{number!r} is not from 0 to 99.")
             numbers.append(number)
-            attach_picture(f"Pick {len(numbers)}", str(numbers))
+            attach_picture("{first}" if player is first else "{second}", str(numbers))
         return int(numbers[0] >= numbers[1]), int(numbers[1] >= numbers[0])
 """
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -153,13 +153,16 @@ def test_a_replay_can_be_stepped_through_and_played(thirty, browser):
     assert browser.texts("h1") == ["student-26 against student-27"]
     assert browser.texts("h2") == ["Match 1: student-27 wins", "Match 2: student-27 wins"]
     shown = "figure:not([hidden]) pre"
-    assert browser.texts(shown) == ["[26, 27]", "[27, 26]"]
+    assert browser.texts(shown) == ["[26]", "[27]"]
+    assert browser.texts("figure:not([hidden]) figcaption") == ["student-26", "student-27"]
     back, forward, play = browser.all("button")[:3]
-    back.click()
-    assert browser.texts(shown) == ["[26]", "[27, 26]"]
+    places = [button.rect for button in browser.all("button")]
     forward.click()
-    assert browser.texts(shown)[0] == "[26, 27]"
+    assert browser.texts(shown) == ["[26, 27]", "[27]"]
+    back.click()
+    assert browser.texts(shown)[0] == "[26]"
     play.click()
+    assert [button.rect for button in browser.all("button")] == places
     wait_until(lambda: play.text == "Play" and browser.texts(shown)[0] == "[26, 27]")
     assert browser.complaints() == []
     assert not browser.scrolls_sideways()

@@ -7,9 +7,11 @@ import pytest
 from support import ROOT, grade, grade_json, make_course, write_files
 from support.browser import browser  # noqa: F401
 
-from grader.model.results import ExerciseResult, Report
+from grader.model.results import CheckResult, ExerciseResult, Report
 from grader.model.sources import Sources
 from grader.reports import html, pages
+from grader.reports.work import work_of
+from grader.submissions.submission import Submission
 
 MARKUP = "</pre><script>document.title='run'</script><img src=x onerror=alert(1)> &amp;"
 CHECKS = '''
@@ -78,6 +80,7 @@ def test_scores_and_statuses_are_in_words(browser, page):
     assert browser.texts(".check .status") == ["✓ passed", "✗ failed", "✗ failed", "\u2013 blocked"]
     assert browser.texts(".check .number") == ["2.5/2.5", "0/2.5", "1.25/2.5", "0/2.5"]
     assert "Half way." in browser.texts("main")[0]  # with no click
+    assert browser.texts("#fix-first a") == browser.texts("#first .title") == ["Text"]
     assert "no sandbox" in browser.texts(".note")[0]
 
 
@@ -139,13 +142,30 @@ def report_of(status, **more):
 
 def test_the_graded_code_is_shown_as_it_is(browser, tmp_path):
     code = f"\n# {MARKUP}\nx = '{'y' * 300}'"
-    sources = {"task": Sources({"work.py": code.encode()}, {"work.py": "a/work.py"})}
-    text = html.render(report_of("failed"), title=MARKUP, sources=sources)
+    sources = Sources({"work.py": code.encode()}, {"work.py": "a/work.py"})
+    work = {"task": work_of(sources, Submission({}))}
+    text = html.render(report_of("failed"), title=MARKUP, work=work)
     browser.open(write_files(tmp_path, {"page.html": text.encode()}) / "page.html")
     browser.unfold()
     assert browser.texts("h1") == [browser.driver.title] == [MARKUP]
     assert [pre.get_property("textContent") for pre in browser.all("pre")] == ["1\n2\n3", code]
     assert not browser.scrolls_sideways()
+
+
+@pytest.mark.slow
+def test_a_long_status_stays_clear_of_the_title(browser, tmp_path):
+    facts = {"title": "A title", "hidden": False, "score": 0, "max_score": 1}
+    checks = [CheckResult(id=each, status=each, **facts) for each in ("timeout", "missing")]
+    text = html.render(report_of("failed", checks=checks))
+    browser.open(write_files(tmp_path, {"page.html": text.encode()}) / "page.html", width=1200)
+    statuses = browser.all(".check .status")
+    spare = [e.get_property("clientWidth") - e.get_property("scrollWidth") for e in statuses]
+    assert spare == [0, 0]
+
+
+def test_a_note_under_the_total_is_not_repeated():
+    text = html.render(report_of("failed", notes=["A reason"]), notes=["A reason"])
+    assert text.count("A reason") == 1 and text.index("A reason") < text.index("<section")
 
 
 def test_a_fault_gives_no_total():

@@ -21,9 +21,11 @@ def play(first, second, rng):
     for start in range(0, THROWS, THROWS_A_FRAME):
         end = start + THROWS_A_FRAME
         rows = [as_text(match[at : at + THROWS_A_ROW]) for at in range(start, end, THROWS_A_ROW)]
-        caption = f"Throws {start + 1} to {end}. The first player's lead is then {leads[end]:+}."
-        attach_picture(caption, "\n\n".join(rows))
-    attach_picture(f"The first player's lead, which ends at {leads[-1]:+}.", "", lead_chart(leads))
+        caption = (
+            f"Throws {start + 1} to {end}. "
+            f"The lead of {{first}} over {{second}} is then {leads[end]:+}."
+        )
+        attach_picture(caption, "\n\n".join(rows), lead_chart(leads, end))
     lead = match_return(match)
     return (THROWS + lead) / 2, (THROWS - lead) / 2
 
@@ -34,11 +36,12 @@ def as_text(throws):
     return f"first  {first}\nsecond {second}\nwon by {winners}"
 
 
-def lead_chart(leads):
+def lead_chart(leads, end):
+    """Draw the lead up to throw `end`, on the same scale in every frame."""
     most = max(*map(abs, leads), 50)
     points = " ".join(
         f"{50 + 300 * throw / THROWS:.0f},{90 - 75 * leads[throw] / most:.1f}"
-        for throw in range(0, THROWS + 1, 10)
+        for throw in range(0, end + 1, 10)
     )
     parts = [
         *(label(45, 94 - 75 * side, str(side * most), "end") for side in (1, 0, -1)),
