@@ -12,6 +12,6 @@ def check_referee(lines: list[str], expected: str) -> None:
     typed = ", ".join(map(repr, lines))
     rule = f"The lines typed were {typed}.\nThe output should end with {expected!r}"
     assert not exit_status, f"{rule}, but the script stopped with an error."
-    assert ending, f"{rule}, but it does not end with a result."
-    is_right = ending == expected
-    assert is_right, f"{rule}, but it ends with {ending!r}."
+    instead = f"it ends with {ending!r}" if ending else "it ends with something else"
+    shown = output.rstrip()
+    assert shown.endswith(expected), f"{rule}, but {instead}."

@@ -6,7 +6,13 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
-from grader.check_process.connection.log import CheckLog, LoggedUse, student_text, student_trace
+from grader.check_process.connection.log import (
+    CheckLog,
+    LoggedUse,
+    student_scene,
+    student_text,
+    student_trace,
+)
 from grader.check_process.connection.student_code import StudentCode
 from grader.explain.course_lines import CourseLines
 from grader.explain.evidence import NO_RESULT, Comparison, Evidence, Raised, Use, UseKind
@@ -33,7 +39,7 @@ def explain_failure(
 
 def _raised(error: BaseException) -> Raised | None:
     trace = student_trace(error)
-    return None if trace is None else Raised(student_text(error), trace)
+    return None if trace is None else Raised(student_text(error), trace, student_scene(error))
 
 
 def _uses(log: CheckLog) -> list[Use]:
@@ -44,12 +50,20 @@ def _uses(log: CheckLog) -> list[Use]:
             _kind_of(call),
             _is_on_an_object(call),
             call.result,
-            log.printed_by(call),
+            _name_of(call),
+            *log.printed_by(call),
             partial(transcript.expression, call),
             partial(transcript.statement, call),
         )
         for call in calls
     ]
+
+
+def _name_of(call: LoggedUse) -> str:
+    if type(call.callee) is str:
+        return call.callee
+    label = call.callee if call.args is None else ref_of(call.callee).label
+    return str(label[2] if label else call.callee.__name__ if type(call.callee) is Mirror else "")
 
 
 def _kind_of(call: LoggedUse) -> UseKind:

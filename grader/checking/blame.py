@@ -12,6 +12,7 @@ from types import ModuleType
 
 from msgspec import Struct
 
+from grader.explain import scenes
 from grader.explain.abort import Abort
 from grader.explain.course_lines import CourseLines
 from grader.explain.errors import describe_error, tidy_trace
@@ -83,7 +84,7 @@ class Blame(CourseLines):
 
     def raised(self, error: BaseException) -> Raised | None:
         trace = self.trace(error)
-        return Raised(str(error), trace) if trace else None
+        return Raised(str(error), trace, scenes.capture(error, self.is_own_file)) if trace else None
 
     def _missing(self, error: BaseException) -> Abort | None:
         name = getattr(error, "name", None) or ""

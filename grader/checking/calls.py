@@ -29,13 +29,14 @@ _FIRST_CALLS, _LARGE, _SMALL = 1000, 1000, 30  # later calls save only small arg
 class Call:
     """One call of the student's code or, where `args` is None, one attribute that was read."""
 
-    __slots__ = ("args", "callee", "kwargs", "line", "name", "printed_before", "result")
+    __slots__ = ("args", "callee", "kwargs", "line", "name", "printed", "printed_before", "result")
 
     def __init__(self, callee: Any, name: str, line: int, printed_before: int) -> None:
         self.callee, self.name, self.line, self.printed_before = callee, name, line, printed_before
         self.args: Any = None
         self.kwargs: dict[str, Any] = {}
         self.result = NO_RESULT
+        self.printed: int | None = None  # how many bytes, once it has returned
 
 
 class CallLog:
@@ -44,6 +45,7 @@ class CallLog:
     def __init__(self, modules: Collection[str], source: bytes) -> None:
         self.calls: deque[Call] = deque(maxlen=12)
         self.count = 0
+        self.printed_by_calls = 0  # as opposed to the check's own prints
         self.printed: Callable[[], int] = int  # how many bytes the check has printed
         self._modules = modules
         self._is_about_lifetime = bool(_ABOUT_LIFETIME.search(source))
@@ -78,20 +80,31 @@ class CallLog:
                 UseKind.CALL if call.args is not None else _kind_without_arguments(call),
                 _owner(call) is not None,
                 call.result,
-                printed_since(call.printed_before),
+                self._function_name(call),
+                *self.printed_by(call, printed_since),
                 partial(self.expression, call),
                 partial(self._statement, call),
             )
             for call in self.calls
         ]
 
+    def printed_by(self, call: Call, printed_since: Callable[[int], str]) -> tuple[str, bool]:
+        """Return the end of what `call` printed, and whether any other call has printed."""
+        text = printed_since(call.printed_before)
+        if call.printed is not None:
+            text = text.removesuffix(printed_since(call.printed_before + call.printed))
+        return text, self.printed_by_calls > (call.printed or 0)
+
+    def _function_name(self, call: Call) -> str:
+        if call.args is None or _owner(call) is not None or call.name in self._functions:
+            return call.name
+        own = getattr(call.callee, "__name__", "")
+        return own if own in self._functions else call.name
+
     def expression(self, call: Call) -> str:
-        names, name = self._variables(), call.name
+        names, name = self._variables(), self._function_name(call)
         if (owner := _owner(call)) is not None:
             name = f"{names.get(id(owner)) or variable_for(type(owner))}.{name}"
-        elif call.args is not None:
-            own = getattr(call.callee, "__name__", "")
-            name = own if own in self._functions and name not in self._functions else name
         if call.args is None:
             return name
         arguments = [show(value, names) for value in call.args]
@@ -145,7 +158,8 @@ class CallLog:
 
     def _end(self, site: int, result: Any) -> Any:
         if call := self._open.pop(site, None):
-            call.result = result
+            call.result, call.printed = result, self.printed() - call.printed_before
+            self.printed_by_calls += call.printed
             if call.args is None and callable(result) and self.calls and self.calls[-1] is call:
                 self.calls.pop()  # only its call is of interest
         return result

@@ -111,7 +111,8 @@ class LocalRunner(ItemRunner):
         chance.seed(chance.seed_for(id))
         outcome = self.run_item(item, self._items.get(following or ""))
         self.forget_calls()
-        return replace(outcome, output=output.text())
+        narrowed = outcome.call_output
+        return replace(outcome, output=output.text() if narrowed is None else narrowed)
 
     def leave_out(self, id: str, following: str | None) -> None:
         if id in self._items:
@@ -154,7 +155,7 @@ class LocalRunner(ItemRunner):
             return abort
         kind = type(error).__name__
         if raised := self.blame.raised(error):
-            lines = describe_error(self._answer.sources, kind, raised.text, raised.trace)
+            lines = describe_error(self._answer.sources, kind, *raised)
             return Abort(Status.ERROR, f"Your code raised {lines}", raised.trace)
         place = os.path.basename(self.blame.place_of(error) or "pytest")
         return Abort(Status.FAULT, f"The check could not be loaded ({place}): {kind}: {error}")

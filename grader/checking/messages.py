@@ -14,6 +14,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from grader.checking.blame import Answer
+from grader.explain.scenes import MOST_BYTES
 from grader.model.outcomes import Collected, Outcome
 from grader.model.results import Picture
 from grader.model.sources import Sources, Trace
@@ -80,6 +81,7 @@ class Problem(Struct, tag=True):
     text: Annotated[str, Meta(max_length=2000)]
     trace: Lines
     column: Line | None  # only a syntax error has one
+    scene: Annotated[bytes, Meta(max_length=MOST_BYTES)] = b""
 
 
 class Printed(Struct, tag=True):
@@ -104,6 +106,7 @@ class LastCall(Struct, tag=True):
     """The process is being stopped during this call."""
 
     text: str
+    printed: str | None = None  # as `Outcome.call_output`
 
 
 class WantSeeds(Struct, tag=True):

@@ -47,6 +47,9 @@ from grader.util.terminal import ProgressBar
     "output. You can repeat this option.",
 )
 @click.option("--json", "as_json", is_flag=True, help="The same as --report json.")
+@click.option(
+    "--prints", is_flag=True, help="Show what your code printed, in checks that pass too."
+)
 def command(
     names: tuple[str, ...],
     submission: Path | None,
@@ -57,6 +60,7 @@ def command(
     jobs: int | None,
     wanted: tuple[str, ...],
     as_json: bool,
+    prints: bool,
 ) -> int:
     """Grade the named exercises, or all of them.
 
@@ -88,7 +92,7 @@ def command(
             report = grade_submission(engine, exercises, open_submission(path), bar.show)
     record_progress(report)
     has_passed = report.reaches(fail_under)
-    deliver(report, destinations, path, has_passed)
+    deliver(report, destinations, path, has_passed, prints)
     return 3 if report.has_fault else 0 if has_passed else 1
 
 

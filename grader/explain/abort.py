@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from grader.model.sources import Trace
-from grader.model.statuses import Status
+from grader.explain.stops import describe_stop
+from grader.model.sources import Sources, Trace
+from grader.model.statuses import Status, Stop, StopReason
 
 if TYPE_CHECKING:
     from _pytest.outcomes import OutcomeException
@@ -33,6 +34,13 @@ class Abort(OutcomeException):
         self.action = ""  # what the student's code did, in words that can follow "Your code"
         self.is_about_a_call = False
         self.is_stale = False  # the check used an object of a process that had already ended
+
+
+def too_much_output(sources: Sources, trace: Trace) -> Abort:
+    """Return the end of a check whose script has filled its output."""
+    abort = Abort(Status.ERROR, describe_stop(Stop(StopReason.OUTPUT), sources, trace), trace)
+    abort.is_about_a_call = True
+    return abort
 
 
 def refusal(what: str, place: str | None) -> Abort:

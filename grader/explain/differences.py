@@ -2,12 +2,29 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from typing import Any
 
+from grader.explain import tables
 from grader.explain.values import plain, show
 from grader.model.stand_ins import stand_in_type
 from grader.util.text import plural
+
+_EASY_TO_COMPARE = 30  # characters
+_NESTED = (list, tuple, dict)
+_FUNCTIONS = ("function", "method", "builtin_function_or_method")
+_LAZY = (
+    "generator",
+    "map",
+    "filter",
+    "zip",
+    "range",
+    "list_reverseiterator",
+    "dict_keys",
+    "dict_values",
+    "dict_items",
+)
 
 
 def aligned(expected: Any, got: Any) -> tuple[str, str, int | None]:
@@ -16,6 +33,11 @@ def aligned(expected: Any, got: Any) -> tuple[str, str, int | None]:
     A long text is cut to the part around that difference.
     """
     expected, got = plain(expected), plain(got)
+    if tables.kind_of(expected) or tables.kind_of(got):
+        first, second = (
+            tables.as_a_grid(v) if tables.kind_of(v) else show(v) for v in (expected, got)
+        )
+        return first, second, None
     if not (type(expected) is type(got) and type(got) in (str, bytes)):
         return show(expected), show(got), None
     index = _first_difference(expected, got)
@@ -33,11 +55,17 @@ def aligned(expected: Any, got: Any) -> tuple[str, str, int | None]:
 def difference(expected: Any, got: Any, depth: int = 0) -> str:
     """Return a sentence on how `got` differs, or "" if showing both says it all."""
     expected, got = plain(expected), plain(got)
-    wanted, found = type(expected), type(got)
+    wanted, found = _container_type(expected), _container_type(got)
+    if found.__name__ in _FUNCTIONS and wanted.__name__ not in _FUNCTIONS:
+        return _not_called(found.__name__)
+    if found.__name__ in _LAZY and wanted in (list, tuple):
+        return f"That is a {found.__name__} object. `{wanted.__name__}(...)` collects its items."
     if stand_in_type(got) and not stand_in_type(expected) and not isinstance(got, wanted):
         return f"That is an object of the class {found.__name__}, not a plain {wanted.__name__}."
     if stand_in_type(got) or stand_in_type(expected):
         return ""
+    if tables.kind_of(expected):
+        return tables.difference(expected, got, {})
     if wanted is not found:
         return _wrong_type(expected, got)
     if wanted is str:
@@ -56,15 +84,62 @@ def difference(expected: Any, got: Any, depth: int = 0) -> str:
         places = range(min(len(expected), len(got)))
     else:
         return ""
+    count = f"It has {plural(len(got), 'item')}, and should have {len(expected):,}."
+    count = "" if len(got) == len(expected) else count
     for place in places:
-        if expected[place] != got[place]:
-            inner = difference(expected[place], got[place], depth + 1) if depth < 5 else ""
+        if _differ(expected[place], got[place]):
             shown = aligned(expected[place], got[place])
+            inner = difference(expected[place], got[place], depth + 1) if depth < 5 else ""
+            if inner and _container_type(got[place]) is _container_type(expected[place]) in _NESTED:
+                is_long = len(shown[0]) > _EASY_TO_COMPARE
+                inner = f"Inside it: {inner}" if is_long else ""
             item = f"The value for the key {show(place)}" if wanted is dict else _item_at(place)
-            return f"{item} should be {shown[0]}, but it is {shown[1]}. {inner}".strip()
-    if len(got) == len(expected):
-        return "They are equal, but they are not the same object."
-    return f"It has {plural(len(got), 'item')}, and should have {len(expected):,}."
+            if tables.kind_of(expected[place]):
+                return f"{item} is wrong. {inner}"
+            return f"{count} {item} should be {shown[0]}, but it is {shown[1]}. {inner}".strip()
+    return count or "They are equal, but they are not the same object."
+
+
+def _differ(expected: Any, got: Any) -> bool:
+    if tables.kind_of(expected) or tables.kind_of(got):
+        return got is None or bool(tables.difference(expected, got, {}))
+    return bool(expected != got)
+
+
+def _container_type(value: Any) -> type:
+    """A namedtuple is compared as a tuple, and a Counter as a dict."""
+    bases = (base for base in (list, tuple, dict) if issubclass(type(value), base))
+    return type(value) if stand_in_type(value) else next(bases, type(value))
+
+
+def _not_called(kind: str) -> str:
+    if kind != "method":
+        return "That is the function itself, and not its result. To call it, add `()`."
+    return (
+        "That is the method itself, and not its result. To call a method, add `()`. If the task "
+        "reads it without brackets, put `@property` above its `def`."
+    )
+
+
+def near_miss(wanted: str, text: str) -> str:
+    """Point to the part of `text` that is `wanted`, apart from case, spaces and punctuation."""
+    words = re.findall(r"[^\W_]+", wanted[:500])
+    pattern = r"(?<!\w)" + r"[\W_]{0,3}".join(map(re.escape, words)) + r"(?!\w)[.!?]{0,3}"
+    matches = re.findall(pattern, text[-20_000:], re.IGNORECASE) if words else []
+    is_only_a_sign = matches and wanted.lstrip().startswith("-")  # a minus is not punctuation
+    if not matches or matches[-1] == wanted or is_only_a_sign:
+        return ""
+    found = matches[-1]
+    ways = {
+        "upper and lower case": r"[\W_]",
+        "spaces": r"\S",
+        "punctuation": r"[^\W_]|\s",
+    }
+    differing = [
+        way for way, rest in ways.items() if re.sub(rest, "", wanted) != re.sub(rest, "", found)
+    ]
+    listed = ", and the ".join(differing or ["spaces"])
+    return f"It has {found!r} in place of {wanted!r}. Look at the {listed}."
 
 
 def _item_at(index: int) -> str:
@@ -73,6 +148,8 @@ def _item_at(index: int) -> str:
 
 def _wrong_type(expected: Any, got: Any) -> str:
     wanted, found = type(expected), type(got)
+    if expected is None and type(got) is str and got.lower() == "none":
+        return "That is text. Write `None`, with a capital letter and no quotes."
     if got is None or expected is None or wanted.__module__ != "builtins":
         return ""
     if isinstance(expected, int | float) and isinstance(got, int | float):
@@ -82,8 +159,10 @@ def _wrong_type(expected: Any, got: Any) -> str:
         same = sorted(map(show, expected)) == sorted(map(show, got))
     else:
         same = show(expected).strip("'").lower() == show(got).strip("'").lower()
+    if same and found is str and wanted is bool:
+        return f"That is text, not a bool. Write `{expected}`, with a capital letter and no quotes."
     start = "That is the right value in the wrong type:" if same else "The type is wrong:"
-    advice = " Leave out the quotes." if same and found is str else ""
+    advice = " Leave out the quotes, or convert the text." if same and found is str else ""
     return f"{start} {found.__name__} instead of {wanted.__name__}.{advice}"
 
 

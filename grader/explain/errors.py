@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import re
+from contextlib import suppress
 
-from grader.model.limits import MIB, SCRATCH_FILE_BYTES
+from grader.explain import scenes
+from grader.explain.causes import Crash, cause_of
 from grader.model.outcomes import ImportProblem
 from grader.model.sources import Sources, Trace
 from grader.util.text import printable
@@ -35,48 +36,30 @@ def show_lines(sources: Sources, trace: Trace) -> str:
     return "\n".join(quoted)
 
 
-def describe_error(sources: Sources, kind: str, text: str, trace: Trace) -> str:
-    parts = (f"{kind}: {text}" if text else kind, show_lines(sources, trace), _tip(kind, text))
+def describe_error(sources: Sources, kind: str, text: str, trace: Trace, scene: bytes = b"") -> str:
+    """Give Python's words, the student's lines, the values on the last one, and what that means."""
+    parts = (f"{kind}: {text}" if text else kind, _details(sources, kind, text, trace, scene))
     return "\n".join(filter(None, parts))
 
 
-def _tip(kind: str, text: str) -> str:
-    if kind == "ModuleNotFoundError":
-        return (
-            "That module is not installed here, and is not beside your file. Check its spelling; "
-            "if your code does not need it, delete the import."
-        )
-    if kind == "NameError":
-        return (
-            "Python does not know that name here. Check its spelling. "
-            "If you meant it as text, put it in quotes."
-        )
-    if kind == "UnboundLocalError":
-        return "The variable is read before any line has given it a value."
-    if kind == "BdbQuit":
-        return "The debugger cannot be used while grading. Take out the breakpoint()."
-    if kind == "NotImplementedError":
-        return "This part is not written yet. Replace the `raise` with your own code."
-    if kind in ("TypeError", "AttributeError") and "'NoneType'" in text:
-        return "Something here is None. Did it come from a function that has no `return`?"
-    if kind == "RecursionError":
-        return "The function keeps calling itself. Does every call get closer to a base case?"
-    if kind == "TypeError" and re.search(r"\(\) (takes|missing|got an unexpected)", text):
-        return "The parameters in the `def` line do not match the call. Compare it with the stub."
-    if kind == "EOFError":
-        return "Your code asked for input(), but this check has nothing more to type."
-    if kind == "OSError" and "File too large" in text:
-        return f"A file may not grow past the limit of {SCRATCH_FILE_BYTES // MIB} MiB."
-    if kind == "PermissionError":
-        return (
-            "Graded code may write only in its current folder, and may not use the network, other "
-            "programs or other files. (For the check's author: hand a file over in tmp_path.)"
-        )
-    return ""
+def _details(sources: Sources, kind: str, text: str, trace: Trace, scene: bytes) -> str:
+    lines = [show_lines(sources, trace)]
+    with suppress(RecursionError):  # the student's expression is nested too deeply to quote
+        crash = Crash(sources, kind, text, trace, scenes.decode(scene))
+        for number, variable in enumerate(crash.variables()):
+            lines.append(f"{'' if number else 'values:':<10}{' '.join(variable.splitlines())}")
+        lines.append(cause_of(crash))
+    return "\n".join(filter(None, lines))
 
 
 def import_problem(
-    sources: Sources, file: str, kind: str, text: str, trace: Trace, column: int | None
+    sources: Sources,
+    file: str,
+    kind: str,
+    text: str,
+    trace: Trace,
+    column: int | None,
+    scene: bytes = b"",
 ) -> ImportProblem:
     """Explain an exception that was raised on import. Only a syntax error has a `column`."""
     trace = tidy_trace(trace)
@@ -88,9 +71,9 @@ def import_problem(
         return stopped_import(sources, file, f"{action} on import", trace)
     detail = f" ({text.strip().splitlines()[0][:200]})" if text.strip() else ""
     if text.strip() in detail:  # the note has the whole text, so it is not repeated
-        details = "\n".join(filter(None, [show_lines(sources, trace), _tip(kind, text)]))
+        details = _details(sources, kind, text, trace, scene)
     else:
-        details = describe_error(sources, kind, text, trace)
+        details = describe_error(sources, kind, text, trace, scene)
     return _stopped(sources, file, f"raises {kind} on import{detail}", trace, details)
 
 
@@ -141,6 +124,16 @@ def _syntax_tip(sources: Sources, kind: str, text: str, file: str, source: str) 
         return "After a line that ends with `:`, indent the next one by four more spaces."
     if kind == "IndentationError":
         return "The lines of one block must start exactly under each other."
+    if source.lstrip().startswith("else if "):
+        return "In Python, `else if` is written `elif`."
+    if source.lstrip().startswith("else ") and source.rstrip().removesuffix(":").split() != [
+        "else"
+    ]:
+        return "`else` has no condition. To test another one, write `elif`."
+    if text == "expected ':'":
+        return "A line that starts a block, such as `def`, `if` or `for`, ends with a colon."
+    if text.endswith("was never closed"):
+        return "Count the brackets from here on. Each one that opens needs one that closes."
     if source.lstrip().startswith(">>>"):
         return "`>>>` is Python's prompt, and is not part of the code. Delete it."
     if source.startswith(("<<<<<<<", "=======")):

@@ -28,7 +28,9 @@ class Use(NamedTuple):
     kind: UseKind
     is_on_an_object: bool  # a method or attribute of an instance, and not a name in a module
     result: Any
-    printed: str  # the end of what has been printed since it began
+    name: str  # of the function, method or attribute
+    printed: str  # by this use alone
+    have_others_printed: bool
     expression: Callable[[], str]  # such as "stack.pop()"
     statement: Callable[[], str]  # such as "stack = Stack()"
 
@@ -38,6 +40,7 @@ class Raised(NamedTuple):
 
     text: str
     trace: Trace
+    scene: bytes = b""  # see `scenes`
 
 
 class Evidence(NamedTuple):

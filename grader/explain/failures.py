@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import os
+import re
 import unittest
+from contextlib import suppress
 from itertools import takewhile
 from typing import Any
 
 import pytest
 
-from grader.explain import differences, values
+from grader.explain import differences, tables, values
 from grader.explain.abort import Abort
-from grader.explain.assertions import Assertion, read_assertion
+from grader.explain.assertions import Assertion, expected_of, read_assertion
 from grader.explain.errors import describe_error
 from grader.explain.evidence import NO_RESULT, Evidence, Use, UseKind
+from grader.explain.pitfalls import pitfalls
+from grader.explain.returns import why_none
 from grader.model.backends import PartialCredit
 from grader.model.outcomes import Outcome
 from grader.model.sources import Trace
@@ -33,7 +37,16 @@ _EXPECTATIONS = {
     "<=": "at most",
     ">": "more than",
     ">=": "at least",
+    "about": "about",
+    "contains": "something that contains",
+    "lacks": "something without",
+    "startswith": "text that starts with",
+    "endswith": "text that ends with",
+    "has the items of": "in any order, the items of",
+    "is a": "a value of the type",
 }
+# The same comparison, read from right to left.
+_REVERSED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "in": "contains", "not in": "lacks"}
 
 
 def explain(error: BaseException, evidence: Evidence) -> Outcome:
@@ -50,9 +63,10 @@ def explain(error: BaseException, evidence: Evidence) -> Outcome:
         explanation.lines = [f"The check ended with {type(error).__name__}."]
     if outcome.status == Status.FAILED and not outcome.call:
         explanation.lines += [note for note in notes if not evidence.raised_by_student(error)]
-    outcome.message = "\n".join(filter(None, explanation.lines))
-    outcome.behaviour = outcome.behaviour or outcome.message
-    for field in ("message", "behaviour", "call", "expected", "got", "file"):
+    said = "\n".join(filter(None, explanation.lines))
+    outcome.behaviour = outcome.behaviour or said
+    outcome.message = "\n".join([said, *explanation.pitfalls(outcome, said)])
+    for field in ("message", "behaviour", "call", "expected", "got", "file", "call_output"):
         if text := getattr(outcome, field):
             setattr(outcome, field, printable(shorten(text, _MOST_CHARACTERS)))
     return outcome
@@ -66,16 +80,21 @@ class _Explanation:
         self._evidence, self._calls = evidence, evidence.uses
         self._last = self._calls[-1] if self._calls else None
         self._outcome = Outcome(Status.FAILED)
+        self._trace: Trace = []
+        self._is_a_program = bool(self._last and self._last.kind is UseKind.SCRIPT)
 
     def of(self, error: BaseException) -> Outcome:
         outcome, evidence, course = self._outcome, self._evidence, self._evidence.course
         if isinstance(error, Abort):
-            self._stopped(error.status, error.message, error.trace, error.is_about_a_call)
+            if error.is_about_a_call:
+                self._show_unfinished_call(error)
+            self._stopped(error.status, error.message, error.trace)
         elif raised := evidence.raised_by_student(error):
             kind = type(error).__name__
-            message = describe_error(evidence.sources, kind, raised.text, raised.trace)
+            message = describe_error(evidence.sources, kind, *raised)
+            self._show_unfinished_call(error)
             self._stopped(
-                Status.ERROR, f"Your code raised {message}", raised.trace, True, f"raised {kind}"
+                Status.ERROR, f"Your code raised {message}", raised.trace, f"raised {kind}"
             )
         elif isinstance(error, pytest.FixtureLookupError) or not evidence.has_used_the_code:
             outcome.status = Status.FAULT
@@ -88,7 +107,9 @@ class _Explanation:
         elif isinstance(error, pytest.skip.Exception | pytest.xfail.Exception | unittest.SkipTest):
             self.lines = [f"The check was skipped as it ran, which counts as failing: {error}"]
         elif isinstance(error, AssertionError | pytest.fail.Exception):
-            self._assertion(read_assertion(error, evidence.comparison, course.is_course_file))
+            self._assertion(
+                read_assertion(error, evidence.comparison, course.is_course_file, self._calls)
+            )
         else:
             self._show_result(self._last)
             place = os.path.basename(course.place_of(error) or "the check")
@@ -97,13 +118,27 @@ class _Explanation:
             self.lines.append(f"The program stopped with {evidence.script_error}")
         return outcome
 
-    def _stopped(
-        self, status: Status, message: str, trace: Trace, is_about_a_call: bool, got: str = ""
-    ) -> None:
-        outcome = self._outcome
-        outcome.status = status
-        if is_about_a_call and self._last and self._last.result is NO_RESULT:
+    def pitfalls(self, outcome: Outcome, said: str) -> list[str]:
+        """Point to the doubtful lines in the code that this check has used."""
+        if outcome.status not in (Status.FAILED, Status.ERROR) or not self._last:
+            return []
+        calls = self._calls if any(call.is_on_an_object for call in self._calls) else [self._last]
+        used = {*(call.name for call in calls), *(function for _, _, function in self._trace)}
+        try:
+            return pitfalls(self._evidence.sources, None if self._is_a_program else used, said)
+        except RecursionError:  # an expression is nested too deeply to quote
+            return []
+
+    def _show_unfinished_call(self, error: BaseException) -> None:
+        if self._last and self._last.result is NO_RESULT:
             self._show_call(self._last)
+            expected = expected_of(self._last, error, self._evidence.course.is_course_file)
+            self._outcome.expected = expected or None
+            self._row("expected", expected)
+
+    def _stopped(self, status: Status, message: str, trace: Trace, got: str = "") -> None:
+        outcome, self._trace = self._outcome, trace
+        outcome.status = status
         outcome.got = got or None
         outcome.behaviour = f"{outcome.call} {got or status}" if outcome.call or got else ""
         self.lines.append(message)
@@ -129,42 +164,69 @@ class _Explanation:
             if not assertion.message:
                 self._row("not true", assertion.source)
             self.lines.append(assertion.details)
-        if self._last and self._last.kind is UseKind.SCRIPT and assertion.message:
+        if self._is_a_program and assertion.message:
             # A script's prompts are its author's own, so its output does not identify the mistake.
             self._outcome.behaviour = f"{self._outcome.call} {assertion.message}"
 
     def _comparison(self, assertion: Assertion) -> None:
         assert assertion.comparison
         operator, *sides = assertion.comparison
+        is_in_a_text = operator in ("in", "not in") and type(sides[1]) is str
         call, got_side = self._source_of(sides, assertion.expected_side)
-        is_equality = operator in ("==", "is")
-        if call is None or not (is_equality or got_side == 0):
-            self._show_result(call or self._last)
-            if assertion.message:
-                return
-            self._row("not true", assertion.source)
-            if not is_equality:
+        if call:
+            self._show_call(call)
+        else:
+            self._show_related_use(assertion)
+            if not (assertion.message and self._is_a_program):
+                self._row("not true", assertion.source)
+            if is_in_a_text and assertion.expected_side is None:
+                got_side = 1
+            elif assertion.expected_side is None and operator in _REVERSED and assertion.source:
+                # Either side may be the student's.
                 self._row("that is", f"{values.show(sides[0])} {operator} {values.show(sides[1])}")
                 return
-        else:
-            self._show_call(call)
         got, expected = sides[got_side], sides[1 - got_side]
+        operator = _REVERSED.get(operator, operator) if got_side else operator
         if operator == "in" and type(expected) in (list, tuple, set) and len(expected) == 1:
-            (expected,), is_equality = expected, True
-        outcome = self._outcome
-        outcome.expected, outcome.got, column = differences.aligned(expected, got)
-        if not is_equality:
-            outcome.expected = f"{_EXPECTATIONS[operator]} {values.show(expected)}"
-            outcome.got, column = values.show(got), None
+            (expected,), operator = expected, "=="
+        self._show_both(operator, expected, got)
+        if call:
+            self._outcome.behaviour = f"{self._outcome.call} {values.comparable(call.result)}"
+            if expected is not None or operator not in ("==", "is"):
+                self._explain_none(call, expected)
+        self.lines.append(_difference(operator, expected, got, assertion))
+
+    def _show_both(self, operator: str, expected: Any, got: Any) -> None:
+        outcome, column = self._outcome, None
+        output = self._last.result if self._last and self._is_a_program else NO_RESULT
+        is_shown = (
+            outcome.got
+            and output is not NO_RESULT
+            and type(got) is str
+            and got.strip() == output[0].strip()
+        )
+        if operator in ("==", "is"):
+            outcome.expected, outcome.got, column = differences.aligned(expected, got)
+        elif operator == "is not" and not isinstance(expected, type(None) | bool):
+            outcome.expected = "two separate objects"
+            outcome.got = f"the very same object twice: {values.show(got)}"
+        else:
+            wanted = _type_names(expected) if operator == "is a" else values.show(expected)
+            outcome.expected, outcome.got = f"{_EXPECTATIONS[operator]} {wanted}", values.show(got)
         self._row("expected", outcome.expected)
-        self._row("got", outcome.got)
+        if column is not None or not is_shown:
+            self._row("got", outcome.got)
         if column is not None:
             self._row("", " " * column + "^")
-        if call:
-            outcome.behaviour = f"{outcome.call} {values.comparable(call.result)}"
-            self._explain_none(call)
-        if is_equality:
-            self.lines.append(differences.difference(expected, got))
+
+    def _show_related_use(self, assertion: Assertion) -> None:
+        """Show the last use, from which a compared value probably comes."""
+        last, count = self._last, len(self.lines)
+        self._show_result(last)
+        is_a_read = last and last.kind is UseKind.READ and assertion.source
+        if last and is_a_read and last.name not in re.findall(r"\w+", assertion.source):
+            del self.lines[count:]  # it would suggest that this attribute is wrong
+            self._outcome.call = None
 
     def _source_of(self, sides: list[Any], expected_side: int | None) -> tuple[Use | None, int]:
         """Find which side of a comparison is the student's answer, and to which call."""
@@ -199,7 +261,7 @@ class _Explanation:
             f"{outcome.call} {'object' if is_object else values.comparable(call.result)}"
         )
         if not call.is_on_an_object and not expected:
-            self._explain_none(call, is_certain=False)
+            self._explain_printing(call)
 
     def _show_call(self, call: Use) -> None:
         if call.is_on_an_object:
@@ -209,25 +271,51 @@ class _Explanation:
                 self._row("" if index else "after", shorten(earlier.statement(), 200))
         self._outcome.call = call.expression()
         self._row(_LABELS[call.kind], self._outcome.call)
+        if call.kind is UseKind.CALL and call.have_others_printed:
+            self._outcome.call_output = call.printed
 
-    def _explain_none(self, call: Use, is_certain: bool = True) -> None:
+    def _explain_none(self, call: Use, expected: Any) -> None:
         if call.result is not None or call.kind is not UseKind.CALL:
             return
-        if call.printed.strip():
+        printed = call.printed.strip()
+        self._outcome.behaviour += " after printing" if printed else ""
+        forms = (expected if type(expected) is str else "", values.show(expected))
+        has_printed_it = bool(printed) and printed.splitlines()[-1].strip() in forms
+        self.lines.append(
+            why_none(self._evidence.sources, call.name, has_printed_it, bool(printed))
+        )
+
+    def _explain_printing(self, call: Use) -> None:
+        """The check may not be about the result, so None may be right."""
+        if call.result is None and call.kind is UseKind.CALL and call.printed.strip():
             self._outcome.behaviour += " after printing"
             self.lines.append(
-                "It printed something but returned None. Use `return` instead of `print`: a check "
-                "sees only what is returned."
-            )
-        elif is_certain:
-            self.lines.append(
-                "A function returns None when it ends without reaching a `return`. Follow the path "
-                "that this call takes."
+                "It printed something but returned None. If it should give an answer, use "
+                "`return` instead of `print`."
             )
 
     def _row(self, label: str, text: str) -> None:
         if text:
-            self.lines.append(f"{label + ':' if label else '':<10}{text}")
+            indented = text.replace("\n", "\n" + " " * 10)
+            self.lines.append(f"{label + ':' if label else '':<10}{indented}")
+
+
+def _difference(operator: str, expected: Any, got: Any, assertion: Assertion) -> str:
+    if operator == "==" and (assertion.options or assertion.details):
+        with suppress(TypeError, ValueError):  # the values are too unlike to compare item by item
+            if said := tables.difference(expected, got, assertion.options):
+                return said
+        return "" if got is None else assertion.details
+    if operator in ("==", "is"):
+        return differences.difference(expected, got)
+    if operator in ("contains", "startswith", "endswith") and type(expected) is type(got) is str:
+        return differences.near_miss(expected, got)
+    return ""
+
+
+def _type_names(kinds: Any) -> str:
+    each = kinds if type(kinds) is tuple else [kinds]
+    return " or ".join(getattr(kind, "__name__", None) or values.show(kind) for kind in each)
 
 
 def _summary(error: BaseException) -> str:

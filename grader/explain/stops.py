@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import ast
 import signal
 
+from grader.explain import syntax
 from grader.explain.errors import show_lines
 from grader.model.limits import MIB, OUTPUT_BYTES, OUTPUT_KEPT_BYTES, SCRATCH_BYTES, SCRATCH_FILES
 from grader.model.sources import Sources, Trace
 from grader.model.statuses import Status, Stop, StopReason
 
 _ENDLESS_LOOP = "Look for a loop that never ends, or for work that is done many times."
+_BY_A_LOOP = (StopReason.CPU_TIME, StopReason.CLOCK_TIME, StopReason.OUTPUT, StopReason.MEMORY)
 _WINDOWS_CRASHES = {  # by exit status
     0xC0000005: "an access violation, as endless recursion can",
     0xC00000FD: "a stack overflow, as endless recursion can",
@@ -21,6 +24,7 @@ _WINDOWS_CRASHES = {  # by exit status
 _ADVICE = {
     StopReason.CPU_TIME: _ENDLESS_LOOP,
     StopReason.CLOCK_TIME: _ENDLESS_LOOP,
+    StopReason.OUTPUT: "Look for a loop that prints and never ends.",
     StopReason.SLEEP: "Take out any sleep(), and look for a wait that nothing will ever end.",
     StopReason.INPUT_LOOP: (
         "Did your code refuse an answer that was fine? A bare `except:` hides the end of the "
@@ -34,7 +38,41 @@ def describe_stop(stop: Stop, sources: Sources, trace: Trace, printed_bytes: int
     parts = [f"Your code {action_of(stop)}.", show_lines(sources, trace)]
     if stop.status is Status.TIMEOUT and printed_bytes > OUTPUT_KEPT_BYTES:
         parts.append(f"It kept printing, towards the output limit of {OUTPUT_BYTES // MIB} MiB.")
+    if stop.reason in _BY_A_LOOP and trace:
+        parts.append(_loop_around(sources, trace))
     return "\n".join(filter(None, [*parts, _ADVICE.get(stop.reason)]))
+
+
+def _loop_around(sources: Sources, trace: Trace) -> str:
+    """Name the innermost `while` loop that was running, or else the innermost `for` loop."""
+    loops: list[tuple[str, syntax.Loop]] = []
+    for file, line, _ in dict.fromkeys(reversed(trace)):
+        tree = syntax.tree_of(sources.files.get(file, b""))
+        statement = tree.statement_at(line)
+        for node in tree.around(statement) if statement else ():
+            if isinstance(node, syntax.Loop):
+                loops.append((file, node))
+    for file, loop in sorted(loops, key=lambda each: isinstance(each[1], ast.For))[:1]:
+        header = sources.line(file, loop.lineno).strip().removesuffix(":")[:80]
+        fact = f"It was in the loop `{header}` ({sources.where(file, loop.lineno)})."
+        return fact + (_never_changed(loop) if isinstance(loop, ast.While) else "")
+    return ""
+
+
+def _never_changed(loop: ast.While) -> str:
+    """Say so if the loop has no way out, and nothing in it could change its condition."""
+    names = sorted({node.id for node in ast.walk(loop.test) if isinstance(node, ast.Name)})
+    for node in ast.walk(loop):
+        is_harmless = getattr(getattr(node, "func", None), "id", "") in ("print", "len", "input")
+        if (
+            (isinstance(node, ast.Call) and not is_harmless)
+            or isinstance(node, ast.Break | ast.Return | ast.Raise | ast.Delete | ast.Yield)
+            or (isinstance(node, ast.Subscript | ast.Attribute) and isinstance(node.ctx, ast.Store))
+            or syntax.name_bound_by(node) in names
+        ):
+            return ""
+    listed = " or ".join(f"`{name}`" for name in names if name != "len")
+    return f" Nothing in that loop changes {listed}." if listed and "input" not in names else ""
 
 
 def action_of(stop: Stop) -> str:

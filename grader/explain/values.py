@@ -9,6 +9,7 @@ from random import Random
 from types import FunctionType, MethodType
 from typing import Any
 
+from grader.explain import tables
 from grader.explain.abort import Abort
 from grader.model.stand_ins import StandInType, stand_in_type
 from grader.util.text import shorten
@@ -101,7 +102,7 @@ def show_single(value: Any) -> str:
     if (kind := stand_in_type(value)) and not kind.is_alive(value):
         return f"<{cls.__name__} object>"
     try:
-        text = repr(value)
+        text = tables.on_one_line(value) if tables.kind_of(value) else repr(value)
     except (Exception, Abort):
         return "<a very long number>" if cls is int else f"<{cls.__name__} object>"
     if cls in (str, bytes):

@@ -58,6 +58,8 @@ class Outcome(Struct, omit_defaults=True):
     used_objects: bool = False  # did anything but plain values cross the connection?
     met_the_boundary: bool = False  # did the student's code try what only a direct check allows?
     is_machine_fault: bool = False  # for a FAULT: the machine caused it, and not the course
+    # What the failing call printed, if other calls printed too. A runner moves it to `output`.
+    call_output: str | None = None
 
 
 class ImportProblem(Struct, frozen=True):

@@ -17,7 +17,17 @@ class Packed:
 class Ref:
     """The link from a proxy, a mirror or a copied exception to its original."""
 
-    __slots__ = ("connection", "count", "fresh_at", "handle", "is_named", "label", "plain", "trace")
+    __slots__ = (
+        "connection",
+        "count",
+        "fresh_at",
+        "handle",
+        "is_named",
+        "label",
+        "plain",
+        "scene",
+        "trace",
+    )
 
     def __init__(self, connection: Connection, handle: Any) -> None:
         self.connection = connection
@@ -28,6 +38,7 @@ class Ref:
         self.plain: Any = None  # the plain value of a view, or the text of an exception
         self.fresh_at = -1  # the connection's clock when a view was last updated
         self.trace: Any = ()  # the student's lines that led to an exception
+        self.scene = b""  # the values on the last of those lines
 
     def __del__(self) -> None:
         if self.count:
@@ -90,9 +101,9 @@ class Connection:
     def unpack_special(self, tag: str, payload: Any, packer: Packer) -> Any:
         raise ValueError(tag)
 
-    def error_history(self, error: BaseException) -> tuple[Any, Any, Any]:
-        """Return the lines that led to `error`, its cause and its context."""
-        return (), None, None
+    def error_history(self, error: BaseException) -> tuple[Any, Any, Any, bytes]:
+        """Return the lines that led to `error`, its cause, its context and its scene."""
+        return (), None, None, b""
 
     def refuse_subclass(self, mirror: type) -> NoReturn:
         self.note_limit("subclass")

@@ -237,6 +237,7 @@ class References:
         trace: Any,
         cause: Any,
         context: Any,
+        scene: Any = b"",
     ) -> BaseException:
         cls: Any = self._ancestor(class_handle)
         native: Any = next(a for a in cls.__mro__ if a.__module__ == "builtins" and type(a) is type)
@@ -251,6 +252,7 @@ class References:
         ref = Ref(self._connection, handle)
         ref.count, ref.plain = 1, "" + text
         ref.trace = [("" + file, line + 0, "" + function) for file, line, function in trace]
+        ref.scene = plain.exactly(bytes, scene)
         BaseException.__setattr__(error, REF, ref)
         error.__context__ = context
         if cause is not None:

@@ -70,7 +70,11 @@ def reporting_a_stop(destinations: Sequence[Destination]) -> Iterator[None]:
 
 
 def deliver(
-    report: Report, destinations: Sequence[Destination], submission: Path, has_passed: bool
+    report: Report,
+    destinations: Sequence[Destination],
+    submission: Path,
+    has_passed: bool,
+    prints: bool = False,
 ) -> None:
     """Write every report that can be written. Then raise an error if any could not be."""
 
@@ -80,8 +84,9 @@ def deliver(
             _warn_for_classroom50(report, module.unset_variables())
         if format == "github":
             return str(module.render(report, submission))
-        is_on_screen = format == "text" and path is None
-        return str(module.render_in_colour(report) if is_on_screen else module.render(report))
+        if format == "text":
+            return str((module.render if path else module.render_in_colour)(report, prints))
+        return str(module.render(report))
 
     failures = _write_all(destinations, render)
     if any(format == "github" for format, _ in destinations):

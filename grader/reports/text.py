@@ -15,11 +15,15 @@ _COLOURS = {Status.PASSED: "green", Status.BLOCKED: "yellow", Status.FAULT: "mag
 _FAILURES_EXPLAINED = 3
 _CASES_LISTED = 4  # more cases of one test, with nothing to say about them, share a line
 _OUTPUT_LINES = 10
+_ALL_OUTPUT_LINES = 60  # with `--prints`
 _WIDEST_OUTPUT = 200
+_HOW_TO_SEE_PRINTS = (
+    "Some checks that passed have printed text. To see it, use `grade run --prints`."
+)
 
 
-def render(report: Report) -> str:
-    return as_plain_text(render_in_colour(report))
+def render(report: Report, prints: bool = False) -> str:
+    return as_plain_text(_render(report, prints))
 
 
 def as_plain_text(coloured: str) -> str:
@@ -27,22 +31,32 @@ def as_plain_text(coloured: str) -> str:
     return defuse(unstyle(coloured))
 
 
-def render_in_colour(report: Report) -> str:
-    """Return the report for `terminal.write`."""
+def render_in_colour(report: Report, prints: bool = False) -> str:
+    """Return the report for `terminal.write`. `prints` adds what passing checks printed."""
+    checks = (check for exercise in report.exercises for check in exercise.checks)
+    is_unseen = not prints and any(c.output and c.status == Status.PASSED for c in checks)
+    return _render(report, prints, style(_HOW_TO_SEE_PRINTS, dim=True) if is_unseen else "")
+
+
+def _render(report: Report, prints: bool, remark: str = "") -> str:
     alone = len(report.exercises) == 1
     not_started = [each for each in report.exercises if is_not_started(each) and not alone]
     missing = [each for each in report.exercises if each.status == Status.MISSING and not alone]
     listed = {each.name for each in (*not_started, *missing)}
-    blocks = [render_exercise(each) for each in report.exercises if each.name not in listed]
+    blocks = [
+        render_exercise(each, prints=prints) for each in report.exercises if each.name not in listed
+    ]
     if missing:
         blocks.append("\n".join(_missing_lines(missing)))
     if not_started:
         lines = [f"{row}  not started yet" for row in _table(not_started)]
         blocks.append("\n".join([*lines, "", _where_to_begin(not_started[0])]))
-    return "\n\n".join([*blocks, "\n".join(_summary(report))]) + "\n"
+    return "\n\n".join([*blocks, *filter(None, [remark]), "\n".join(_summary(report))]) + "\n"
 
 
-def render_exercise(exercise: ExerciseResult, failures: int = _FAILURES_EXPLAINED) -> str:
+def render_exercise(
+    exercise: ExerciseResult, failures: int = _FAILURES_EXPLAINED, prints: bool = False
+) -> str:
     """Show one exercise in colour, and explain up to `failures` different failures."""
     lines = [_heading(exercise)]
     if is_not_started(exercise):
@@ -53,7 +67,7 @@ def render_exercise(exercise: ExerciseResult, failures: int = _FAILURES_EXPLAINE
     elif exercise.status == Status.MISSING or not exercise.checks:
         lines += [_indent(f"{exercise.status.upper()}: {note}", 2) for note in exercise.notes]
     else:
-        lines += _check_lines(exercise, failures)
+        lines += _check_lines(exercise, failures, prints)
     lines += [_indent(f"{name}: {value:.10g}", 2) for name, value in exercise.metrics.items()]
     return "\n".join(lines)
 
@@ -77,12 +91,17 @@ def _heading(exercise: ExerciseResult) -> str:
     return f"{style(exercise.name, bold=True)}: {exercise.title}  {score}"
 
 
-def _check_lines(exercise: ExerciseResult, failures: int) -> Iterator[str]:
+def _check_lines(exercise: ExerciseResult, failures: int, prints: bool) -> Iterator[str]:
     explained = _worth_explaining(exercise.checks, failures)
     messages = {check.message for check in explained.values()}
 
+    def has_prints(check: CheckResult) -> bool:
+        return prints and bool(check.output) and check.id not in explained
+
     def kind(check: CheckResult) -> tuple[object, ...]:
-        is_own_line = check.id in explained or 0 < check.score < check.max_score
+        is_own_line = (
+            check.id in explained or 0 < check.score < check.max_score or has_prints(check)
+        )
         test = check.id if is_own_line else check.id.partition("[")[0]
         return test, check.status, check.message in messages
 
@@ -95,7 +114,9 @@ def _check_lines(exercise: ExerciseResult, failures: int) -> Iterator[str]:
                 is_repeat = check.message in messages and check.id not in explained
                 yield _check_line(check, len(cases) if is_folded else 1, is_repeat)
                 if check.id in explained:
-                    yield _indent("\n".join(["", *_details(check), ""]), 6)
+                    yield _indent("\n".join(["", *_details(check, prints), ""]), 6)
+                elif has_prints(check):
+                    yield _indent("\n".join(_output_lines(check.output, _ALL_OUTPUT_LINES)), 11)
         if blocker:
             yield _indent(style(blocker, dim=True), 11)
     if unexplained := {check.message for check in _with_a_message(exercise.checks)} - messages:
@@ -136,16 +157,19 @@ def _check_line(check: CheckResult, cases: int, is_repeat: bool) -> str:
     return line + (style(f"  ({'; '.join(remarks)})", dim=True) if remarks else "")
 
 
-def _details(check: CheckResult) -> Iterator[str]:
+def _details(check: CheckResult, prints: bool = False) -> Iterator[str]:
     yield check.message
     if check.advice:
         yield f"{style('Advice:', 'cyan', bold=True)} {check.advice}"
     for picture in check.pictures:
         yield f"\n{picture.caption}\n{_indent(picture.text.rstrip(), 2)}"
-    if lines := check.output.splitlines():
-        if len(lines) > _OUTPUT_LINES:
-            half = _OUTPUT_LINES // 2
-            lines[half:-half] = ["..."]
+    yield from _output_lines(check.output, _ALL_OUTPUT_LINES if prints else _OUTPUT_LINES)
+
+
+def _output_lines(output: str, most: int) -> Iterator[str]:
+    if lines := output.splitlines():
+        if len(lines) > most:
+            lines[most // 2 : -most // 2] = ["..."]
         yield "It printed:"
         for line in lines:
             yield f"| {line[:_WIDEST_OUTPUT]}{'...' if line[_WIDEST_OUTPUT:] else ''}"

@@ -21,7 +21,7 @@ from grader.checking import determinism, messages, session
 from grader.checking.local import LocalRunner
 from grader.checking.messages import Done, Problem, Ready, Reply, Request, Run, RunScript, Start
 from grader.checking.output import KeptOutput
-from grader.explain.abort import Abort
+from grader.explain.abort import Abort, too_much_output
 from grader.explain.errors import describe_error, import_problem
 from grader.explain.evidence import NO_RESULT
 from grader.model import backends
@@ -105,7 +105,9 @@ class DirectEnd:
         self._output.send_the_rest()
         log = self._runner.log if self._runner else None
         if log and log.calls and log.calls[-1].result is NO_RESULT:
-            self.send(messages.LastCall(messages.safe_text(log.expression(log.calls[-1]))))
+            printed, have_others_printed = log.printed_by(log.calls[-1], self._output.since)
+            call = messages.safe_text(log.expression(log.calls[-1]))
+            self.send(messages.LastCall(call, printed if have_others_printed else None))
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_timeout_set_timer(self, settings: Any) -> bool:
@@ -189,10 +191,12 @@ class _Loader(Loader):
         if subject == "step":
             self._end.send(messages.Step(file, facts[0]))
             return
-        kind, text, lines, column = facts
+        kind, text, lines, column, *scene = facts
         trace = [line for line in lines if line[0] in self._sources.files or line[0] in self._given]
-        problem = Problem(file, kind[:80], printable(text)[:2000], trace, column and max(column, 0))
-        self.problems.append(import_problem(self._sources, file, kind, text, trace, column))
+        problem = Problem(
+            file, kind[:80], printable(text)[:2000], trace, column and max(column, 0), *scene
+        )
+        self.problems.append(import_problem(self._sources, file, kind, text, trace, column, *scene))
         self._end.send(problem)
 
     @pytest.hookimpl(tryfirst=True)
@@ -273,6 +277,7 @@ class _Backend(backends.Backend):
             place = os.getcwd(), dict(os.environ), next(self._script_seeds)
             self._end.send(RunScript(file, args, str(given), str(printed), *place))
             ended: messages.ScriptEnded = self._end.receive()
+            printed_bytes = printed.stat().st_size
             output = printed.read_bytes()[:OUTPUT_BYTES].decode(errors="replace")
         if ended.stopped:
             with suppress(ValueError):
@@ -280,13 +285,17 @@ class _Backend(backends.Backend):
             abort = Abort(*ended.stopped)
             abort.is_about_a_call = True
             raise abort
+        if printed_bytes >= OUTPUT_BYTES:
+            raise too_much_output(sources, ended.problem.trace if ended.problem else [])
         if found := ended.problem:
             if found.column is not None:
                 problem = import_problem(
                     sources, file, found.kind, found.text, found.trace, found.column
                 )
                 raise Abort(Status.ERROR, problem.message, problem.trace)
-            runner.script_error = describe_error(sources, found.kind, found.text, found.trace)
+            runner.script_error = describe_error(
+                sources, found.kind, found.text, found.trace, found.scene
+            )
         call.result = output, ended.exit_status
         return backends.ScriptResult(output, ended.exit_status)
 

@@ -7,8 +7,8 @@ import io
 import logging
 import sys
 import warnings
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 _CHUNK_BYTES = 32 * 1024
@@ -27,12 +27,16 @@ class Streams:
         self._unanswered = 0
         self._notify, self._ask = notify, ask
         self._real_input = builtins.input
-        self._out = _text(io.BufferedWriter(_Relay(notify, 1), _CHUNK_BYTES))
+        self._position: Callable[[], int] | None = None  # which call of a batch is running
+        self._held: list[tuple[int, int, bytes]] = []  # the position, the stream and the text
+        self._held_bytes = 0
+        self._out = _text(io.BufferedWriter(_Relay(self._print, 1), _CHUNK_BYTES))
         sys.stdout = sys.__stdout__ = self._out  # type: ignore[misc]
-        sys.stderr = sys.__stderr__ = _text(_Relay(notify, 2), write_through=True)  # type: ignore[misc]
+        sys.stderr = sys.__stderr__ = _text(_Relay(self._print, 2), write_through=True)  # type: ignore[misc]
         self._in = sys.stdin = sys.__stdin__ = _Input(self._read)  # type: ignore[misc, assignment]
         builtins.input = self._input
         warnings.simplefilter("always")
+        warnings.simplefilter("ignore", SyntaxWarning)  # a failure explains these, with their line
         warnings.showwarning = self._warn
         self._relay_logging()
 
@@ -43,6 +47,35 @@ class Streams:
                 sys.stdout.flush()
         except (ValueError, AttributeError):  # the student closed or replaced it
             pass
+        if self._held:
+            self._send_held()
+
+    @contextmanager
+    def in_a_batch(self, position: Callable[[], int]) -> Iterator[Callable[[], None]]:
+        """Note which call prints what, and still send it in large chunks.
+
+        The function that this yields must be called after each call.
+        """
+        outer, self._position = self._position, position
+        try:
+            yield self._out.flush
+        finally:
+            self._position = outer
+            self._send_held()
+
+    def _print(self, stream: int, data: bytes) -> None:
+        if self._position is None:
+            self._notify("print", stream, data)
+            return
+        self._held.append((self._position(), stream, data))
+        self._held_bytes += len(data)
+        if self._held_bytes >= _CHUNK_BYTES or stream == 2:
+            self._send_held()
+
+    def _send_held(self) -> None:
+        held, self._held, self._held_bytes = self._held, [], 0
+        if held:
+            self._notify("print in a batch", *held)
 
     def _read(self, *request: Any) -> Any:
         return "" if self.importing else self._ask("read", *request)
@@ -97,8 +130,8 @@ def _text(binary: Any, **options: Any) -> io.TextIOWrapper:
 class _Relay(io.RawIOBase):
     """An output stream that sends its bytes to the checks."""
 
-    def __init__(self, notify: Callable[..., None], number: int) -> None:
-        self._notify, self._number = notify, number
+    def __init__(self, send: Callable[[int, bytes], None], number: int) -> None:
+        self._send, self._number = send, number
 
     def writable(self) -> bool:
         return True
@@ -109,7 +142,7 @@ class _Relay(io.RawIOBase):
     def write(self, data: Any) -> int:
         data = bytes(data)
         for start in range(0, len(data), _CHUNK_BYTES):
-            self._notify("print", self._number, data[start : start + _CHUNK_BYTES])
+            self._send(self._number, data[start : start + _CHUNK_BYTES])
         return len(data)
 
 

@@ -13,6 +13,7 @@ from threading import Lock, RLock
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, NoReturn
 
+from grader.explain import scenes
 from grader.remote import signatures
 from grader.remote.connection import Packed, Ref
 from grader.remote.conversation import (
@@ -235,15 +236,15 @@ class StudentEnd(Conversation):
             return payload
         return super().unpack_special(tag, payload, packer)
 
-    def error_history(self, error: BaseException) -> tuple[Any, Any, Any]:
-        trace = self.loader.trace(error)
+    def error_history(self, error: BaseException) -> tuple[Any, Any, Any, bytes]:
+        trace, scene = self.loader.trace(error), scenes.capture(error, self.loader.relative)
         error.__traceback__ = None  # it would keep every local variable alive
         earlier, depth = error.__cause__ or error.__context__, 0
         while earlier is not None and depth <= _LONGEST_CHAIN:
             earlier, depth = earlier.__cause__ or earlier.__context__, depth + 1
         if depth > _LONGEST_CHAIN:
-            return trace, None, None
-        return trace, error.__cause__, error.__context__
+            return trace, None, None, scene
+        return trace, error.__cause__, error.__context__, scene
 
     def unsendable(self, error: Exception) -> BaseException:
         _caught(error)
@@ -281,6 +282,12 @@ class StudentEnd(Conversation):
             self.streams.importing = False
 
     def _map(self, function: Callable[..., Any], calls: Any) -> Packed:
+        with self.streams.in_a_batch(lambda: self.position) as end_call:
+            return self._call_each(function, calls, end_call)
+
+    def _call_each(
+        self, function: Callable[..., Any], calls: Any, end_call: Callable[[], None]
+    ) -> Packed:
         """Make each call, and pack its result before the next can change it."""
         replies: list[Any] = []
         are_simple = type(calls) is bytes
@@ -298,6 +305,10 @@ class StudentEnd(Conversation):
                 outcome, value = RETURN, function(*args)
             except BaseException as error:
                 outcome, value = RAISE, _caught(error)
+            try:  # noqa: SIM105 (`suppress` is slow)
+                end_call()
+            except ValueError:  # the student's code closed its output
+                pass
             has_changed = container is not None and _differs(call, packed)
             if not (packer or has_changed):
                 if type(value) in SCALARS:

@@ -7,6 +7,8 @@ Nothing that arrives is trusted. Whatever goes wrong, the process is ended and t
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator
+from itertools import groupby
+from operator import itemgetter
 from threading import RLock
 from time import thread_time
 from typing import Any, NoReturn
@@ -21,7 +23,7 @@ from grader.explain.stops import action_of, describe_stop
 from grader.model.limits import OUTPUT_BYTES
 from grader.model.sources import Sources, Trace
 from grader.model.statuses import Status, Stop, StopReason
-from grader.remote import packing, signatures
+from grader.remote import packing, plain, signatures
 from grader.remote.connection import Packed, Ref
 from grader.remote.conversation import (
     NOT_SENT,
@@ -40,7 +42,6 @@ from grader.sandbox.stack_dump import last_position
 from grader.sandbox.watchdog import Allowance, Watchdog
 from grader.util.channel import BARE_BYTES, Garbled
 
-_TAIL_BYTES = 2048
 _GARBLED = Stop(StopReason.GARBLED)
 _LARGE_BYTES = 4096
 # Comparing live values costs time in every request. Above this size, in items, there is a budget.
@@ -88,6 +89,7 @@ class CheckEnd(RestrictedEnd):
         self._ending: tuple[CheckLog, Abort] | None = None
         self._output = relays.PrintRelay()
         self._is_in_a_notice = False
+        self._batch_prints: dict[int, tuple[int, int]] = {}  # where each call's text is in the log
         self._counted_for = log  # the check that the next two belong to
         self._refunds = Refunds(0.0)
         self._live_items_compared = 0
@@ -95,6 +97,7 @@ class CheckEnd(RestrictedEnd):
             "copied": self._claim,
             "unreadable": _unreadable,
             "print": self._print,
+            "print in a batch": self._print_in_a_batch,
             "log": relays.log,
             "unsendable": _unsendable,
             "starved": lambda: self._ask_to_stop(StopReason.INPUT_LOOP),
@@ -164,12 +167,14 @@ class CheckEnd(RestrictedEnd):
     def map_calls(self, function: Any, calls: list[tuple[Any, ...]]) -> Iterator[Any]:
         log = self.log
         printed = log.printed
+        prints = self._batch_prints = {}
         handle = ref_of(function).handle
         batch, packers = self._pack_batch(calls)
         try:
             replies = self.request("map", handle, (batch,))
         except Abort as abort:
             if self.position is not None and self.position < len(calls):
+                printed = prints.get(self.position, (log.printed,))[0]
                 log.calls.append(LoggedUse(function, calls[self.position], None, printed))
                 abort.is_about_a_call = True
             raise
@@ -178,6 +183,8 @@ class CheckEnd(RestrictedEnd):
         for number, (args, reply) in enumerate(zip(calls, replies.tree, strict=False)):
             call = LoggedUse(function, args, None, printed)
             log.calls.append(call)
+            if prints:
+                call.printed_before, call.printed_after = prints.get(number, (printed, printed))
             if type(reply) not in SCALARS:
                 packer = packers[number] if packers else None
                 if isinstance(packer, bytes):
@@ -342,12 +349,22 @@ class CheckEnd(RestrictedEnd):
 
     def _print(self, stream: int, data: bytes) -> None:
         log = self.log
+        if log.printed <= OUTPUT_BYTES:
+            log.output[log.printed :] = plain.exactly(bytes, data)
         log.printed += len(data)
-        log.printed_tail = (log.printed_tail + data)[-_TAIL_BYTES:]
         if log.printed > OUTPUT_BYTES:
             self._ask_to_stop(StopReason.OUTPUT)
         elif not self.muted:
             self._output.write(stream, data)
+
+    def _print_in_a_batch(self, *pieces: tuple[int, int, bytes]) -> None:
+        prints, size = self._batch_prints, self.log.printed
+        for position, _, data in pieces:
+            if size <= OUTPUT_BYTES and data:
+                prints[position] = prints.get(position, (size,))[0], size + len(data)
+            size += len(data)
+        for stream, alike in groupby(pieces, itemgetter(1)):
+            self._print(stream, b"".join(data for _, _, data in alike))
 
     def _as_raised(self, error: BaseException) -> BaseException:
         """Return what the check gets for an exception from the student's side."""

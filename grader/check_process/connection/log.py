@@ -17,6 +17,7 @@ from grader.remote.packing import Packer
 from grader.remote.proxies import origin_of
 from grader.util.text import printable, shorten
 
+_HALF_BYTES = 2500
 _MAY_NEED_DIRECT = (
     "If your code is right, tell your instructor that this check may need the `direct` setting."
 )
@@ -29,6 +30,7 @@ class LoggedUse:
     packer: Packer | None = None
     encoded: bytes | None = None
     result = NO_RESULT
+    printed_after: int | None = None  # set in a batch, where later calls have printed already
 
     def __init__(
         self, callee: Any, args: Any, kwargs: dict[str, Any] | None, printed_before: int
@@ -59,7 +61,7 @@ class CheckLog:
         self.abort: Abort | None = None
         self.calls: deque[LoggedUse] = deque(maxlen=12)
         self.printed = 0
-        self.printed_tail = b""
+        self.output = bytearray()  # its first `printed` bytes are what the check's calls printed
         self.script_error: str | None = None
 
     def aborted(self, abort: Abort) -> Abort:
@@ -73,22 +75,34 @@ class CheckLog:
 
     def annotate(self, outcome: Outcome) -> None:
         """Add to the check's outcome what the boundary had to do with it."""
+        if outcome.call_output is not None:
+            outcome.output, outcome.call_output = outcome.call_output, None
         if self.used and "matplotlib.pyplot" in sys.modules:  # each process has its own plots
             self.met_the_boundary = self.used_objects = True
         outcome.used_objects, outcome.met_the_boundary = self.used_objects, self.met_the_boundary
         if self.note and outcome.status not in (Status.PASSED, Status.FAULT):
             outcome.message += f"\n{printable(shorten(self.note, 400))} {_MAY_NEED_DIRECT}"
 
-    def printed_by(self, call: LoggedUse) -> str:
-        """Return the end of what has been printed since `call` began."""
-        size = self.printed - call.printed_before
-        return self.printed_tail[-size:].decode(errors="replace") if size else ""
+    def printed_by(self, call: LoggedUse) -> tuple[str, bool]:
+        """Return what `call` printed, and whether any other call has printed."""
+        later = list(self.calls)[self.calls.index(call) + 1 :]
+        end = later[0].printed_before if later else self.printed
+        start, end = call.printed_before, end if call.printed_after is None else call.printed_after
+        text = self.output[start:end]
+        if len(text) > 2 * _HALF_BYTES:
+            text[_HALF_BYTES:-_HALF_BYTES] = b"\n[... more output left out ...]\n"
+        return text.decode(errors="replace"), end - start < self.printed
 
 
 def student_trace(error: BaseException) -> Trace | None:
     """Return the student's lines if their code raised `error`, else None."""
     ref = origin_of(error)
     return None if ref is None else tidy_trace(ref.trace)
+
+
+def student_scene(error: BaseException) -> bytes:
+    ref = origin_of(error)
+    return b"" if ref is None else ref.scene
 
 
 def student_text(error: BaseException) -> str:

@@ -13,13 +13,13 @@ from typing import Any, BinaryIO
 
 from grader.check_process.connection.check_end import CheckEnd
 from grader.check_process.connection.log import CheckLog, LoggedUse, student_trace
-from grader.explain.abort import Abort
+from grader.explain.abort import Abort, too_much_output
 from grader.explain.errors import describe_error, import_problem, stopped_import
-from grader.explain.stops import action_of, describe_stop
+from grader.explain.stops import action_of
 from grader.model.jobs import ImportProblem
 from grader.model.limits import MIB, OUTPUT_BYTES
 from grader.model.sources import Sources, Trace, module_name
-from grader.model.statuses import Status, Stop, StopReason
+from grader.model.statuses import Status, StopReason
 from grader.remote.proxies import is_remote, ref_of
 from grader.sandbox.launch import Launcher
 from grader.sandbox.processes import Process
@@ -249,10 +249,12 @@ class StudentCode:
         log.calls.append(call)
         failure: ImportProblem | None = None
 
-        def failed(file: str, kind: str, text: str, trace: Trace, column: int | None) -> None:
+        def failed(
+            file: str, kind: str, text: str, trace: Trace, column: int | None, scene: bytes = b""
+        ) -> None:
             nonlocal failure
             failure = self._problem(file, kind, text, trace, column)
-            log.script_error = describe_error(self.sources, kind, text, failure.trace)
+            log.script_error = describe_error(self.sources, kind, text, failure.trace, scene)
 
         with self._file(stdin) as (_, input_path), self._file("") as (output, output_path):
             connection = self._start()
@@ -272,9 +274,8 @@ class StudentCode:
                 if log.abort:
                     print(printed.decode(errors="replace"), end="")
         if len(printed) >= OUTPUT_BYTES:
-            raise log.aborted(
-                Abort(Status.ERROR, describe_stop(Stop(StopReason.OUTPUT), self.sources, []))
-            )
+            # The file has reached its limit, so the last `print` raised an error.
+            raise log.aborted(too_much_output(self.sources, failure.trace if failure else []))
         if failure and failure.is_syntax:
             raise log.aborted(Abort(Status.ERROR, failure.message, failure.trace))
         call.result = printed.decode(errors="replace"), status if type(status) is int else 1
@@ -384,11 +385,11 @@ class StudentCode:
             self.problems.append(problem)
 
     def _problem(
-        self, file: str, kind: str, text: str, trace: Trace, column: int | None
+        self, file: str, kind: str, text: str, trace: Trace, column: int | None, scene: bytes = b""
     ) -> ImportProblem:
         # The additions raise TypeError if the student's process sent a value of the wrong type.
         lines = [("" + name, 0 + line, "" + function) for name, line, function in trace]
-        return import_problem(self.sources, "" + file, kind[:80], text[:2000], lines, column)
+        return import_problem(self.sources, "" + file, kind[:80], text[:2000], lines, column, scene)
 
     @contextmanager
     def _file(self, text: str) -> Iterator[tuple[BinaryIO, str]]:

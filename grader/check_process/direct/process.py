@@ -48,6 +48,7 @@ class DirectProcess:
         self.step: tuple[str, int] | None = None  # the student's top-level statement that runs
         self.check_file = ""  # the file of checks that was loaded last
         self.last_call = ""
+        self.last_call_output: str | None = None
         self.output = KeptOutput()
         self.is_alive = True
         self._launcher, self._start, self._seeds = launcher, start, seeds
@@ -65,6 +66,7 @@ class DirectProcess:
         """Send a request, and serve the process until its `final` reply. Raises Stopped."""
         watchdog, channel = self._watchdog, self._process.channel
         self.output, self.last_call, self.step = KeptOutput(), "", None
+        self.last_call_output = None
         self._allowance, self._own_seconds_left = allowance, _OWN_SECONDS + 5 * allowance.limit
         self._importing = Allowance(IMPORT_FACTOR * self._start.answer.cpu_seconds)
         watchdog.charge_to(allowance)
@@ -123,8 +125,8 @@ class DirectProcess:
                     raise Garbled
                 if reply not in self.problems and len(self.problems) < _MOST_PROBLEMS:
                     self.problems.append(reply)
-            case messages.LastCall(text):
-                self.last_call = messages.safe_text(text)
+            case messages.LastCall(text, printed):
+                self.last_call, self.last_call_output = messages.safe_text(text), printed
             case messages.WantSeeds(purpose, count) if not self._start.script:
                 self._send(messages.Seeds(self._seeds(purpose, count)))
             case RunScript() if not self._start.script:

@@ -111,6 +111,8 @@ class DirectRunner:
         self._tell_problems(process)
         outcome = safe_outcome(claimed, self._sources)
         outcome.output, outcome.cpu_seconds = process.output.text(), claimed.cpu_seconds
+        if claimed.call_output is not None:
+            outcome.output = safe_text(claimed.call_output)
         outcome.used_seeds = self._used_seeds
         if claimed.status == Status.FAULT:
             return self._course_fault(check) or _without_blame(outcome)
@@ -137,6 +139,7 @@ class DirectRunner:
             message = f"{'call:':<10}{call}\n{stopped.message}" if call else stopped.message
             behaviour = f"{call} {status}" if call else message
             outcome = Outcome(status, message=message, call=call, behaviour=behaviour)
+            outcome.call_output = process.last_call_output
             if stopped.trace:
                 outcome.file, outcome.line, _ = stopped.trace[-1]
         outcome = outcome or Outcome(Status.ERROR, message="The check reported no result.")
@@ -189,7 +192,7 @@ class DirectRunner:
         while process.problems:
             p = process.problems.pop(0)
             self._tell_problem(
-                import_problem(self._sources, p.file, p.kind, p.text, p.trace, p.column)
+                import_problem(self._sources, p.file, p.kind, p.text, p.trace, p.column, p.scene)
             )
 
     def _tell_problem(self, problem: ImportProblem) -> None:
