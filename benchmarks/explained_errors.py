@@ -60,7 +60,7 @@ def main() -> None:
         print(f"{task.name}: {len(task.wrong)} wrong attempts")
         for label, count in counts.items():
             print(f"  {count:4} {label} ({count / counts['raise']:.1%})")
-        print("  " + ", ".join(f"{kind} {count}" for kind, count in kinds.most_common()), flush=True)
+        print("  " + ", ".join(f"{kind} {count}" for kind, count in kinds.most_common()))
     for message in unexplained:
         print(f"\nNOT EXPLAINED\n{message}")
     for message in random.Random(0).sample(messages, min(options.read, len(messages))):

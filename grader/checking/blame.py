@@ -106,11 +106,14 @@ class Blame(CourseLines):
 
     def _no_name(self, module: ModuleType, name: str) -> Abort:
         file = self._modules[module.__name__]
-        return missing_name(file, name, self._answer.expected[file], dir(module), self._problems)
+        sources, expected = self._answer.sources, self._answer.expected[file]
+        problems = [each for each in self._problems if sources.could_define(name, file, each.trace)]
+        return missing_name(file, sources.name_of(file), name, expected, dir(module), problems)
 
 
 def missing_name(
     file: str,
+    known_as: str,
     name: str,
     expected: Mapping[str, str],
     defined: list[str],
@@ -121,7 +124,7 @@ def missing_name(
         # A syntax error is the real cause, even if it is in a file that this one imports.
         cause = next((problem for problem in problems if problem.is_syntax), own[0])
         return Abort(Status.ERROR, cause.message, cause.trace)
-    message = f"{file} has no {expected.get(name, 'name')} `{name}`"
+    message = f"{known_as} has no {expected.get(name, 'name')} `{name}`"
     others = [n for n in defined if type(n) is str and n not in expected and n[:2] != "__"]
     near = nearest(name, (other[:100] for other in others[:2000]))
     return Abort(Status.MISSING, f"{message}; did you mean `{near}`?" if near else f"{message}.")

@@ -86,6 +86,8 @@ def stopped_import(sources: Sources, file: str, action: str, trace: Trace) -> Im
 def _stopped(sources: Sources, file: str, action: str, trace: Trace, details: str) -> ImportProblem:
     place = sources.where(*trace[0][:2]) if trace else file
     note = f"{place} {action}, so only the code above that line was graded."
+    if file in sources.cells:
+        note = f"{place} {action.replace(' on import', '')}, so the rest of that cell was not run."
     return _problem(file, note, f"{note}\n{details}", trace)
 
 
