@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from grader.classroom import exports
 from grader.classroom.roster import Person, Roster
 from grader.model.course import Exercise
 from grader.submissions.download import Download
@@ -92,6 +93,8 @@ class _Index:
 
     def __init__(self, roster: Roster, fillers: set[str]) -> None:
         self._roster, self._fillers = roster, fillers
+        # These exports hold the school's own ids, as a plain roster does.
+        self._kind = Layout.PLAIN if roster.kind in exports.KINDS else roster.kind
         people = roster.people
         self._ids = _places([plain_id(person.id)] for person in people)
         self._aliases = _places(_aliases(person) for person in people)
@@ -110,7 +113,7 @@ class _Index:
         return next(filter(None, self._candidates(student, layout)), [])
 
     def _candidates(self, student: Student, layout: Layout) -> Iterator[list[int]]:
-        kind, name = self._roster.kind, student.name
+        kind, name = self._kind, student.name
         numbered = self._ids.get(plain_id(student.id), [])
         if layout == kind == Layout.CANVAS:
             yield numbered
@@ -119,6 +122,12 @@ class _Index:
             # A team's number may equal a participant's by chance, so the name must agree too.
             yield [place for place in numbered if self._is_called(place, f"{name} {student.id}")]
             return
+        if layout == Layout.BLACKBOARD:  # the id is a username, which nobody else has
+            yield self._aliases.get(plain_id(student.id)) or self._identified(student.id)
+            if self._roster.kind == Layout.BLACKBOARD:
+                return
+        if layout == Layout.BRIGHTSPACE:
+            yield self._with_a_login(name)
         yield self._aliases.get(plain_id(student.email), [])
         if layout == Layout.GRADESCOPE:
             yield self._aliases.get(plain_id(student.id), [])
@@ -130,8 +139,26 @@ class _Index:
         for places in (self._exact_names.get(name.casefold()), self._names.get(squashed(name))):
             yield [place for place in places or () if not self._is_other(place, student, layout)]
         yield numbered if kind == Layout.PLAIN and layout == Layout.CANVAS else []
-        if layout == Layout.PLAIN:
+        if layout in (Layout.PLAIN, Layout.BRIGHTSPACE):
             yield from self._by_pieces(re.split(r"[-_\s]+", name))
+
+    def _with_a_login(self, name: str) -> list[int]:
+        """Some Brightspace sites put the username beside the name, which then only has to fit."""
+        words = [word.strip("(),") for word in name.split()]
+        return sorted(
+            {
+                place
+                for at, word in enumerate(words)
+                for place in self._identified(word)
+                if self._is_called(place, " ".join(words[:at] + words[at + 1 :]))
+                or (_has_digit(word) and self._roster.people[place].name in self._codes(place))
+            }
+        )
+
+    def _codes(self, place: int) -> tuple[str, ...]:
+        """A person is called by one of these if the roster has no names."""
+        person = self._roster.people[place]
+        return person.id, *person.aliases
 
     def _by_pieces(self, words: list[str]) -> Iterator[list[int]]:
         """Read hw1-ada, ada_board or Ada Byron 0042, trying the longest pieces first."""
@@ -161,7 +188,7 @@ class _Index:
 
     def _is_other(self, place: int, student: Student, layout: Layout) -> bool:
         """Return whether this is another person, with the same name but a different id."""
-        are_comparable = layout == Layout.GRADESCOPE and self._roster.kind == Layout.PLAIN
+        are_comparable = layout == Layout.GRADESCOPE and self._kind == Layout.PLAIN
         return are_comparable and bool(student.id and self._roster.people[place].id)
 
 

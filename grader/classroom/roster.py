@@ -1,4 +1,4 @@
-"""Read who is in the class: a plain list, a Canvas gradebook export or a Moodle worksheet."""
+"""Read who is in the class: a plain list, or an export from a learning platform."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from grader.classroom import exports
 from grader.classroom.worksheet import Worksheet, is_participant, read_worksheet
 from grader.submissions.layouts import Layout
 from grader.util.errors import UsageError
@@ -58,6 +59,12 @@ class Roster(NamedTuple):
                 "It was read as a plain roster, so there is no import file. To get one, use the "
                 "export as you downloaded it."
             )
+        if self.kind == Layout.PLAIN and exports.has_grade_columns(self.table):
+            found.append(
+                f"{self.path} looks like a Blackboard or Brightspace export, but it has no column "
+                "called Username. It was read as a plain roster, so there is no import file. To "
+                "get one, export it in English, with usernames."
+            )
         if sheet := self.worksheet:
             found += [
                 f"{self.path} line {line} was left out, because it has no participant's number."
@@ -75,14 +82,15 @@ class Roster(NamedTuple):
 
 
 def read_roster(path: Path) -> Roster:
-    table = read_table(path, _is_header) or read_table(path, lambda t: bool(read_worksheet(t)))
+    table = read_table(path, _is_header) or read_table(path, _is_an_export)
     if table is None:
         raise UsageError(
-            f"{path} has no header row with a `name` or `id` column. Add one, or give a Canvas "
-            "gradebook export or a Moodle grading worksheet."
+            f"{path} has no header row with a `name` or `id` column. Add one, or give a gradebook "
+            "export from Canvas, Blackboard or Brightspace, or a Moodle grading worksheet."
         )
-    sheet = read_worksheet(table)
-    kind = Layout.MOODLE if sheet else Layout.CANVAS if _is_gradebook(table) else Layout.PLAIN
+    kind = exports.kind_of(table) or (Layout.CANVAS if _is_gradebook(table) else Layout.PLAIN)
+    sheet = None if kind in exports.KINDS else read_worksheet(table)
+    kind = Layout.MOODLE if sheet else kind
     people: dict[object, tuple[int, Person]] = {}
     overlong = set(table.overlong())
     for line, person in _people(kind, table, sheet):
@@ -109,6 +117,10 @@ def _is_header(table: Table) -> bool:
     return own > 0 and own >= max(below, default=0)
 
 
+def _is_an_export(table: Table) -> bool:
+    return bool(exports.kind_of(table) or read_worksheet(table))
+
+
 def _is_gradebook(table: Table) -> bool:
     titles = list(map(plain_title, table.header))
     has_names = "student" in titles or {"lastname", "firstname"} <= set(titles)
@@ -124,6 +136,9 @@ def _people(kind: Layout, table: Table, sheet: Worksheet | None) -> Iterator[tup
     name_at, first_at, last_at = table.column(*_NAME), table.column(*_FIRST), table.column(*_LAST)
     id_at, group_at = table.column(*_ID), table.column("group")
     alias_at = [table.column(title) for title in (*_EMAIL, *_LOGIN, *_ID)]
+    if kind == Layout.BRIGHTSPACE:
+        id_at = table.column("OrgDefinedId")
+    login_at = table.column("Username") if kind in exports.KINDS else None
     if sheet:
         id_at, group_at = sheet.identifier, sheet.group
         name_at = name_at if sheet.name is None else sheet.name
@@ -133,6 +148,12 @@ def _people(kind: Layout, table: Table, sheet: Worksheet | None) -> Iterator[tup
             for at in (name_at, first_at, last_at, id_at, group_at, *alias_at)
         )
         name = _whole_name(name, first, last)
+        if kind in exports.KINDS:  # Brightspace puts # before ids, so that they stay text
+            login = "" if login_at is None else unguarded(cells[login_at])
+            id = id.removeprefix("#") or login.removeprefix("#")
+            aliases = [alias.removeprefix("#") for alias in aliases]
+            if not id:
+                continue
         if sheet:
             if not is_participant(id):
                 continue

@@ -1,14 +1,15 @@
-"""Fill in the instructor's own Canvas export or Moodle worksheet, changing no other grade."""
+"""Fill in the instructor's own export from a learning platform, changing no other grade."""
 
 from __future__ import annotations
 
 import html
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from grader.classroom import exports
 from grader.classroom.enrolment import Enrolment
-from grader.classroom.gradebook import Row
+from grader.classroom.gradebook import Row, rounded
 from grader.classroom.roster import Person, Roster
 from grader.model.results import exact, show_score
 from grader.submissions.layouts import Layout
@@ -24,7 +25,9 @@ from grader.util.spreadsheet import (
 )
 from grader.util.text import plural
 
-FILES = {Layout.CANVAS: "canvas-import.csv", Layout.MOODLE: "moodle-import.csv"}
+FILES = {
+    kind: f"{kind.lower()}-import.csv" for kind in (Layout.CANVAS, Layout.MOODLE, *exports.KINDS)
+}
 
 _ASSIGNMENT = re.compile(r"(.*?)\s*\((\d+)\)", re.S)
 _DROPPED_BY_CANVAS = re.compile(
@@ -52,6 +55,11 @@ class Target(NamedTuple):
     def file(self) -> str:
         return FILES[self.roster.kind]
 
+    @property
+    def delimiter(self) -> str:
+        """Blackboard and Brightspace want commas in a .csv, however their export was saved."""
+        return "," if self.roster.kind in exports.KINDS else self.roster.table.delimiter
+
     def grade(self, row: Row, *, capped: bool = False) -> Verbatim:
         points = float(parse_number(self.points) or 0)
         score = row.scaled_to(points) or 0
@@ -59,9 +67,7 @@ class Target(NamedTuple):
             has_passed = exact(row.score or 0) * 100 >= exact(self.pass_at) * exact(row.max_score)
             score = points if has_passed else 0
         text = f"{min(score, points) if capped else score:.2f}"
-        separators = re.findall("[.,]", self.points) or [
-            "," if self.roster.table.delimiter == ";" else "."
-        ]
+        separators = re.findall("[.,]", self.points) or ["," if self.delimiter == ";" else "."]
         return Verbatim(text.replace(".", separators[-1]))
 
 
@@ -76,10 +82,17 @@ def choose_target(
         }
         if option := next(filter(given.get, given), None):
             raise UsageError(
-                f"{option} needs --roster with a Canvas gradebook export or a Moodle grading "
-                "worksheet, as downloaded."
+                f"{option} needs --roster with a gradebook export from Canvas, Blackboard or "
+                "Brightspace, or a Moodle grading worksheet, as downloaded."
             )
         return None
+    if roster.kind in exports.KINDS:
+        try:
+            return _export_target(roster, title)._replace(pass_at=pass_at)
+        except UsageError:
+            if title is None and pass_at is None:
+                return None  # it is still a good roster, and `why_no_target` explains
+            raise
     target = (
         _canvas_target(roster, title) if roster.kind == Layout.CANVAS else _moodle_target(roster)
     )
@@ -94,6 +107,15 @@ def choose_target(
             f"{roster.table.header[target.column]!r} is a pass/fail assignment. {_PASS}"
         )
     return target._replace(drafts=drafts, pass_at=pass_at)
+
+
+def why_no_target(roster: Roster | None, target: Target | None) -> list[str]:
+    try:
+        if roster and roster.kind in exports.KINDS and target is None:
+            _export_target(roster, None)
+    except UsageError as error:
+        return [f"No import file was written. {error}"]
+    return []
 
 
 def reminders(target: Target | None, rows: Sequence[Row]) -> list[str]:
@@ -123,18 +145,20 @@ def fill(
                 left.setdefault(why, []).append(person.name)
             else:
                 graded[person.id] = row
-    is_canvas = target.roster.kind == Layout.CANVAS
-    lines = (
-        _canvas_lines(target, graded)
-        if is_canvas
-        else _moodle_lines(target, graded, exercise_names)
-    )
+    roster = target.roster
+    if roster.kind in exports.KINDS:
+        grades = [(p.cells, target.grade(graded[p.id])) for p in roster.people if p.id in graded]
+        lines = exports.import_lines(roster.kind, roster.table, target.column, grades)
+    elif roster.kind == Layout.CANVAS:
+        lines = _canvas_lines(target, graded)
+    else:
+        lines = _moodle_lines(target, graded, exercise_names)
     warnings = [
         f"{target.file} sets no grade for {plural(len(names), 'student')} {why}: "
         + "; ".join([*names[:10], *(["..."] if names[10:] else [])])
         for why, names in left.items()
     ]
-    return to_csv(lines, target.roster.table.delimiter), warnings
+    return to_csv(lines, target.delimiter), warnings
 
 
 def _why_left_alone(target: Target, row: Row, person: Person, has_doubts: bool) -> str | None:
@@ -143,6 +167,8 @@ def _why_left_alone(target: Target, row: Row, person: Person, has_doubts: bool) 
     if row.score is None:
         if row.fault == "machine":
             return "whose score is unknown because of a fault of the machine or the download"
+        if row.fault is None:
+            return "whose work has not been reviewed yet"
         return "whose score a course fault leaves unknown"
     if sheet and sheet.is_locked(person.cells):
         return "whose grade is locked"
@@ -150,7 +176,7 @@ def _why_left_alone(target: Target, row: Row, person: Person, has_doubts: bool) 
         return None
     if person.is_draft and not target.drafts:
         return "whose work is a draft that was never submitted (--drafts imports these too)"
-    if present.upper() == "EX":
+    if present.upper() in ("EX", "EXEMPT"):
         return "marked as excused"
     if present.upper() == "N/A":
         return "marked N/A (the assignment is not theirs, or its grades are still anonymous)"
@@ -174,13 +200,36 @@ def _canvas_target(roster: Roster, title: str | None) -> Target:
         for index, own in names.items()
         if not _DROPPED_BY_CANVAS.search(own[0]) or _canvas_points(table, index)
     }
+    column = _pick(roster, names, title)
+    if found := _DROPPED_BY_CANVAS.search(table.header[column]):
+        raise UsageError(
+            f"Canvas silently ignores a column whose title holds {found[0]!r}. Rename the "
+            "assignment, and export again."
+        )
+    return Target(roster, column, _canvas_points(table, column))
+
+
+def _export_target(roster: Roster, title: str | None) -> Target:
+    columns = {each.at: each for each in exports.grade_columns(roster.kind, roster.table)}
+    column = columns[_pick(roster, {at: each.names for at, each in columns.items()}, title)]
+    if column.obstacle:
+        raise UsageError(
+            f"In {roster.path}, {column.names[0]!r} {column.obstacle}, and export again."
+        )
+    return Target(roster, column.at, column.points)
+
+
+def _pick(roster: Roster, names: Mapping[int, Sequence[str]], title: str | None) -> int:
+    """`names` holds what each assignment's column is called: its title, its header, and so on."""
     wanted = (title or "").strip()
     chosen = [index for index, own in names.items() if title is None or wanted in own]
     chosen = chosen or [
         i for i, own in names.items() if wanted.casefold() in map(str.casefold, own)
     ]
     if not names:
-        raise UsageError(f"{roster.path} has no assignment. Add it in Canvas, and export again.")
+        raise UsageError(
+            f"{roster.path} has no assignment. Add it in {roster.kind}, and export again."
+        )
     if len(chosen) != 1:
         near = None if chosen else nearest(wanted, [own[0] for own in names.values()])
         listed = "; ".join(names[index][1] for index in chosen or names)
@@ -190,12 +239,7 @@ def _canvas_target(roster: Roster, title: str | None) -> Target:
             + (f"Did you mean {near!r}? " if near else "")
             + f"Pick one with --column TITLE: {listed}"
         )
-    if found := _DROPPED_BY_CANVAS.search(table.header[chosen[0]]):
-        raise UsageError(
-            f"Canvas silently ignores a column whose title holds {found[0]!r}. Rename the "
-            "assignment, and export again."
-        )
-    return Target(roster, chosen[0], _canvas_points(table, chosen[0]))
+    return chosen[0]
 
 
 def _canvas_points(table: Table, column: int) -> str:
@@ -266,5 +310,7 @@ def _comment(row: Row, exercise_names: Sequence[str]) -> str:
         if score is not None
     ]
     lines = lines if row.student.source else ["nothing was handed in"]
+    if row.penalty:
+        lines += [f"late penalty: {rounded(row.penalty, row.max_score):.10g}"]
     lines += ["changed by the instructor"] if row.is_overridden else []
     return "<br>".join(map(html.escape, [_OUR_COMMENT, *lines]))

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader.model.course import Exercise
-from grader.submissions import layouts
+from grader.submissions import attempts, layouts
 from grader.submissions.entries import Entry, Listing, list_download
 from grader.submissions.layouts import Expected, Layout
 from grader.submissions.students import Student, labelled
@@ -19,6 +19,8 @@ from grader.util.text import plural
 _READERS = {
     Layout.GRADESCOPE: layouts.read_gradescope,
     Layout.MOODLE: layouts.read_moodle,
+    Layout.BLACKBOARD: attempts.read_blackboard,
+    Layout.BRIGHTSPACE: attempts.read_brightspace,
     Layout.CANVAS: layouts.read_canvas,
 }
 _MOST_WRAPPERS = 8
@@ -73,8 +75,8 @@ def read_download(
         holds = f"only {', '.join(entry.name for entry in entries[:5])}" if entries else "nothing"
         raise UsageError(
             f"No students were found in {path}, which holds {holds}. It should hold a folder, zip "
-            "or file for each student, or be a download from Canvas, Moodle or Gradescope. For "
-            "one student's work, use `grade run --submission`."
+            "or file for each student, or be a download from Canvas, Moodle, Gradescope, "
+            "Blackboard or Brightspace. For one student's work, use `grade run --submission`."
         )
     return Download(layout, labelled(students), beside + [entry.name for entry in strays], warnings)
 

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from grader.model.limits import SOURCE_BYTES
 from grader.submissions.blame import Refused, explained, retried
 from grader.submissions.entries import Entry
-from grader.submissions.students import Student
+from grader.submissions.students import Student, Submitted
 from grader.submissions.submission import File, Submission, collect, read_file, single_file
 from grader.util.errors import UsageError
 
@@ -32,9 +32,9 @@ _MOODLE = re.compile(
     r"(?P<name>.*?)(?:_(?P<id>\d*))?_assignsubmission_(?P<kind>[a-z0-9]+)(?:_(?P<file>.*))?", re.S
 )
 _GRADESCOPE_KEY = re.compile(
-    rb"^(submission_\d+):\r?$|^  :submitters:\r?\n((?:  [- ] .*\n?)*)", re.M
+    rb"^(submission_\d+):\r?$|^  :submitters:\r?\n((?:  [- ] .*\n?)*)|^  :created_at: (.*)", re.M
 )
-_TYPED = "typed text or a link was handed in, which is not graded"
+TYPED = "typed text or a link was handed in, which is not graded"
 
 Found = tuple[list[Student], list[Entry]]
 
@@ -46,6 +46,8 @@ class Layout(StrEnum):
     CANVAS = "Canvas"
     MOODLE = "Moodle"
     GRADESCOPE = "Gradescope"
+    BLACKBOARD = "Blackboard"
+    BRIGHTSPACE = "Brightspace"
 
 
 class Expected(NamedTuple):
@@ -55,11 +57,18 @@ class Expected(NamedTuple):
     folders: Collection[str] = ()  # the exercises' names, and the folders in their `files`
     ids: Collection[str] = ()
 
+    @property
+    def endings(self) -> tuple[str, ...]:
+        return (*_WORK, *filter(None, (posixpath.splitext(f)[1].lower() for f in self.files)))
+
+    def is_work(self, file: str) -> bool:
+        return file.lower().endswith(self.endings) or posixpath.basename(file) in self.files
+
     def is_inside_a_submission(self, entry: Entry) -> bool:
         return entry.name in (self.folders if entry.children else self.files)
 
 
-class _Part(NamedTuple):
+class Part(NamedTuple):
     """One of a student's entries, with the name that they gave it. A folder needs no name."""
 
     entry: Entry
@@ -82,16 +91,16 @@ class _CanvasName(NamedTuple):
 
 
 def read_plain(entries: Sequence[Entry], expected: Expected) -> Found:
-    endings = (*_WORK, *filter(None, (posixpath.splitext(f)[1].lower() for f in expected.files)))
+    endings = expected.endings
     students, strays = [], []
     for entry in entries:
         ending = next((each for each in endings if entry.name.lower().endswith(each)), None)
         if expected.is_inside_a_submission(entry) or "/" in entry.name:
             strays.append(entry)
         elif entry.children:
-            students.append(Student("", entry.name, partial(_open, [_Part(entry)]), entry.name))
+            students.append(Student("", entry.name, partial(open_parts, [Part(entry)]), entry.name))
         elif ending:
-            opener = partial(_open, [_Part(entry, entry.name)])
+            opener = partial(open_parts, [Part(entry, entry.name)])
             students.append(Student("", entry.name[: -len(ending)], opener, entry.name))
         else:
             strays.append(entry)
@@ -118,7 +127,7 @@ def read_canvas(entries: Sequence[Entry], expected: Expected) -> Found:
             strays.append(entry)
     students = []
     for id, group in groups.items():
-        parts = [_Part(entry, parsed.file) for parsed, entry in group if parsed.number]
+        parts = [Part(entry, parsed.file) for parsed, entry in group if parsed.number]
         if len({parsed.number for parsed, _ in group if parsed.number}) < len(parts):
             return [], list(entries)  # Canvas numbers each file: hw_1_2_ada.py is a plain name
         students.append(
@@ -129,7 +138,7 @@ def read_canvas(entries: Sequence[Entry], expected: Expected) -> Found:
                 group[0][1].name,
                 id,
                 late=any(parsed.late for parsed, _ in group),
-                notes=(_TYPED,) if len(parts) < len(group) else (),
+                notes=(TYPED,) if len(parts) < len(group) else (),
             )
         )
     return students, strays
@@ -150,9 +159,9 @@ def _canvas_readings(text: str) -> list[_CanvasName]:
     return readings
 
 
-def _open_canvas(parts: Sequence[_Part], expected: Expected) -> Submission:
+def _open_canvas(parts: Sequence[Part], expected: Expected) -> Submission:
     """Undo the -1 that Canvas adds to a name used before, if that gives a name that is needed."""
-    submission = _open(parts)
+    submission = open_parts(parts)
     files = dict(submission.files)
     firsts = {p.file: _CANVAS_REPEAT.sub("", p.file, count=1) for p in parts if p.file in files}
     uses = Counter(firsts.values())
@@ -183,12 +192,14 @@ def read_moodle(entries: Sequence[Entry], expected: Expected) -> Found:
     students = []
     for (name, id), group in groups.items():
         parts = [
-            _Part(entry, "" if entry.children else found["file"] or entry.name)
+            Part(entry, "" if entry.children else found["file"] or entry.name)
             for found, entry in group
             if found["kind"] == "file"
         ]
-        notes = (_TYPED,) if len(parts) < len(group) else ()
-        students.append(Student("", name, partial(_open, parts), group[0][1].name, id, notes=notes))
+        notes = (TYPED,) if len(parts) < len(group) else ()
+        students.append(
+            Student("", name, partial(open_parts, parts), group[0][1].name, id, notes=notes)
+        )
     return _keyed(students, [f"moodle:{s.id or s.name}" for s in students]), strays
 
 
@@ -197,10 +208,10 @@ def read_gradescope(entries: Sequence[Entry], expected: Expected) -> Found:
     metadata = next((entry for entry in entries if entry.name == GRADESCOPE_METADATA), None)
     if metadata is None:
         return [], list(entries)
-    submitters = _submitters(metadata)
+    submitters, times = _read_metadata(metadata)
     students = []
     for folder in dict.fromkeys([*folders, *submitters]):
-        opener = partial(_open, [_Part(folders[folder])] if folder in folders else [])
+        opener = partial(open_parts, [Part(folders[folder])] if folder in folders else [])
         people = submitters.get(folder) or [{}]
         for person in people:
             name, id, email = (person.get(key, "") for key in (":name", ":sid", ":email"))
@@ -208,29 +219,37 @@ def read_gradescope(entries: Sequence[Entry], expected: Expected) -> Found:
             if not person:
                 notes = (f"{GRADESCOPE_METADATA} does not say whose this is",)
             student = Student("", name or email or folder, opener, folder, id, email, notes=notes)
-            students.append(student)
+            students.append(student._replace(submitted=Submitted(times.get(folder, ""))))
     keys = [f"gradescope:{student.email or student.id or student.name}" for student in students]
     strays = [e for e in entries if e is not metadata and folders.get(e.name) is not e]
     return _keyed(students, keys), strays
 
 
-def _submitters(metadata: Entry) -> dict[str, list[dict[str, str]]]:
-    """Find each list by its indent. The file as a whole is not always valid YAML."""
+def _read_metadata(metadata: Entry) -> tuple[dict[str, list[dict[str, str]]], dict[str, str]]:
+    """Return each folder's submitters, and its time.
+
+    Keys are found by their indent, because the file as a whole is not always valid YAML.
+    """
     import yaml
 
     loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # all text, so that 0042 stays 0042
     try:
         data = b"".join(read_file(name, file) for name, file in metadata.files())
     except Refused:
-        return {}
+        return {}, {}
     except OSError as error:  # without it, nobody's work can be placed
         raise UsageError(str(explained(GRADESCOPE_METADATA, error))) from None
     submitters: dict[str, list[dict[str, str]]] = {}
+    times: dict[str, str] = {}
     folder = ""
     for found in _GRADESCOPE_KEY.finditer(data):
         if found[1]:
             folder = found[1].decode()
             submitters.setdefault(folder, [])
+        elif found[3] is not None:
+            # A YAML anchor or tag may come first, as in "&1 2026-10-01 ...".
+            time = re.sub(r"^(?:[&!]\S* +)*", "", found[3].decode(errors="replace"))
+            times.setdefault(folder, time.strip("\r '\""))
         elif folder and not submitters[folder]:
             try:
                 submitters[folder] = [
@@ -243,7 +262,7 @@ def _submitters(metadata: Entry) -> dict[str, list[dict[str, str]]]:
                 ]
             except (yaml.YAMLError, AttributeError):
                 continue  # the row then says that its owner is unknown
-    return submitters
+    return submitters, times
 
 
 def _keyed(students: Sequence[Student], keys: Sequence[str]) -> list[Student]:
@@ -255,14 +274,14 @@ def _keyed(students: Sequence[Student], keys: Sequence[str]) -> list[Student]:
     return keyed
 
 
-def _open(parts: Sequence[_Part]) -> Submission:
+def open_parts(parts: Sequence[Part]) -> Submission:
     """Make a submission of one student's entries alone, so that no classmate's file is a helper."""
     submission = collect(_files(parts))
     is_single = len(parts) == 1 and list(submission.files) == [parts[0].file]
     return single_file(*next(iter(submission.files.items()))) if is_single else submission
 
 
-def _files(parts: Sequence[_Part]) -> Iterator[tuple[str, File]]:
+def _files(parts: Sequence[Part]) -> Iterator[tuple[str, File]]:
     uses = Counter(part.file for part in parts)
     for number, (entry, own_name) in enumerate(parts, 1):
         folder = f"upload-{number}/" if uses[own_name] > 1 else ""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import re
 import warnings
+from datetime import datetime, time
 from pathlib import Path
 
 from grader.util.errors import UsageError
@@ -41,4 +42,7 @@ def _text(value: object, number_format: str | None) -> str:
         value = int(value)
     if type(value) is int and re.fullmatch("0+", number_format or ""):
         return str(value).zfill(len(number_format or ""))  # an id that is shown as 0042
+    shows_a_clock = "h" in (number_format or "").lower()
+    if isinstance(value, datetime) and value.time() == time() and not shows_a_clock:
+        return str(value.date())  # a date alone is not the midnight at its start
     return "" if value is None else str(value)
