@@ -19,7 +19,7 @@ from grader.util.workbook import Rows, read_sheets
 Cell = str | float | None
 
 _DELIMITERS = ",;\t|"
-_FORMULA = re.compile("[\t\r\n]|\\s*[-=+@\uff1d\uff0b\uff0d\uff20]")
+_FORMULA = re.compile(" *[\t\r\n]|\\s*[-=+@\uff1d\uff0b\uff0d\uff20]")
 _WORKBOOK = b"PK\x03\x04"
 _NOT_CSV = (b"\xd0\xcf\x11\xe0", b"%PDF")
 _MOST_TITLE_ROWS = 30

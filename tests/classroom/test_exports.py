@@ -1,16 +1,23 @@
 """Blackboard's and Brightspace's exports as rosters, and the files that they import."""
 
 import pytest
+from support import write_files
+from support.class_runs import HALF, RIGHT, grade_class, scores, small_course
 
 from grader.classroom import uploads
 from grader.classroom.roster import read_roster
 from grader.util.errors import UsageError
-from support import write_files
-from support.class_runs import HALF, RIGHT, grade_class, scores, small_course
 
 HW = "HW 1 [Total Pts: 1,000 Score] |123"
 BLACKBOARD = [
-    ["Last Name", "First Name", "Username", "Student ID", "Total [Total Pts: up to 30 Score] |1", HW],
+    [
+        "Last Name",
+        "First Name",
+        "Username",
+        "Student ID",
+        "Total [Total Pts: up to 30 Score] |1",
+        HW,
+    ],
     ["One", "Student", "s.01", "0041", "", "Needs Grading"],
     ["One", "Student", "s_02", "", "", "Needs Grading"],
     ["Three", "Student", "s03", "0043", "", ""],

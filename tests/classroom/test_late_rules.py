@@ -7,6 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
+from support import write_files
+from support.class_runs import small_course
 
 from grader.classroom.enrolment import enrol
 from grader.classroom.final_score import settle
@@ -21,8 +23,6 @@ from grader.model.statuses import Status
 from grader.submissions.download import read_download
 from grader.util.errors import UsageError
 from grader.util.times import read_time
-from support import write_files
-from support.class_runs import small_course
 
 POLICY = LateSettings(percent_per_day=10, grace_minutes=15, max_days=5)
 MOODLE = (
@@ -160,7 +160,9 @@ def test_moodles_worksheet_gives_the_time_and_its_own_verdict_is_compared(judge)
     }
     files = {f"in/{n}_{i}_assignsubmission_file/work.py": "" for i, n in enumerate(rows, 1)}
     assert "grading worksheet" in judge(files)[1]
-    lines = [f'Participant {i},{n},{s},,10,"{t}",-\n' for i, (n, (s, t)) in enumerate(rows.items(), 1)]
+    lines = [
+        f'Participant {i},{n},{s},,10,"{t}",-\n' for i, (n, (s, t)) in enumerate(rows.items(), 1)
+    ]
     days, warnings = judge({"roster.csv": MOODLE + "".join(lines)})
     assert days == {"a": 1, "b": 0, "c": 2}
     assert "(b) as late" in warnings and "(c) was counted as late" in warnings
@@ -184,7 +186,11 @@ def test_an_inexact_time_counts_only_if_all_its_meanings_agree(judge):
     assert "no time of day" in warnings and "clocks change" in warnings
 
 
-WORK = {"in/a.py": "", "in/b.py": "", "roster.csv": "name,id,submitted\na,01,2026-10-03 12:00\nb,02,"}
+WORK = {
+    "in/a.py": "",
+    "in/b.py": "",
+    "roster.csv": "name,id,submitted\na,01,2026-10-03 12:00\nb,02,",
+}
 
 
 @pytest.mark.parametrize(

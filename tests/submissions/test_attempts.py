@@ -1,11 +1,11 @@
 """Blackboard and Brightspace downloads."""
 
 import pytest
+from support import write_files
 
 from grader.model.course import Exercise
 from grader.submissions.download import read_download
 from grader.submissions.layouts import Layout
-from support import write_files
 
 EXERCISES = [Exercise("task", "", "", files=("work.py", "more.py"))]
 FIRST, SECOND = "attempt_2026-10-01-09-00-00", "attempt_2026-10-01-21-00-00"
