@@ -1,9 +1,10 @@
-"""The functions that a check may use besides pytest. `__all__` is the whole public Python API."""
+"""The functions for checks and for notebooks. `__all__` is the whole public Python API."""
 
 TYPE_CHECKING = False  # importing `typing` would slow every start of `grade`
 if TYPE_CHECKING:
     from grader.api import (
         attach_picture,
+        check,
         held_out_seeds,
         map_calls,
         partial_credit,
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "attach_picture",
+    "check",
     "held_out_seeds",
     "map_calls",
     "partial_credit",

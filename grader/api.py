@@ -59,3 +59,14 @@ def place(value: T) -> T:
     student's code keeps that object or makes another copy.
     """
     return backends.current.place(value)
+
+
+def check(*names: str, exercise: str | None = None) -> None:
+    """In a notebook, run visible checks on the current variables, and show how they went.
+
+    `check("q1")` runs the file `test_q1.py`, or else the tests `test_q1` or `test_q1_...`. With no
+    name, it runs every visible check. While the notebook is being graded, it does nothing.
+    """
+    from grader.workspace.in_notebook import command
+
+    command.check(names, exercise)

@@ -36,12 +36,17 @@ def has_work(path: str, read: Callable[[], bytes], stub: Path) -> bool:
         data, original = read(), stub.read_bytes()
         if is_notebook(stub.name) and is_unchanged(stub.name, data, original):
             return False
-        wanted = set(_DEFINITION.findall(_code(stub.name, original, stub)))
-        defined = set(_DEFINITION.findall(_code(path, data, stub)))
+        wanted = defined_names(_code(stub.name, original, stub))
+        defined = defined_names(_code(path, data, stub))
     except Refused:
         return False
     is_certain = is_namesake(path, stub.name) and (is_notebook(stub.name) or not wanted)
     return is_certain or bool(wanted & defined)
+
+
+def defined_names(code: str) -> set[str]:
+    """Find the public top-level names, even in code that has a syntax error."""
+    return set(_DEFINITION.findall(code))
 
 
 def _code(path: str, data: bytes, stub: Path) -> str:

@@ -18,15 +18,19 @@ import pytest
 
 from grader.model.course import Exercise, load_course
 from grader.model.locate import workspace_course
+from grader.model.notebooks.shell import silence_check
+from grader.model.sources import Sources
 from grader.submissions.finding import find_sources
 from grader.submissions.submission import open_submission
 from grader.util.errors import GraderError
 from grader.util.files import write_atomically
+from grader.workspace.notebook_importer import NotebookImporter
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
     sys.dont_write_bytecode = True  # Python can miss a second save within the same second
+    silence_check()
     workspace = _Workspace(early_config.rootpath)
     early_config.pluginmanager.register(workspace)
     workspace.load_conftests(early_config)
@@ -84,7 +88,7 @@ class _Workspace:
                 return (yield)
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch, chdir(scratch):
             for file, content in (
-                _answer(exercise, folder) | exercise.read(exercise.given)
+                _answer(exercise, folder).files | exercise.read(exercise.given)
             ).items():
                 write_atomically(Path(scratch, file), content)
             return (yield)
@@ -105,6 +109,10 @@ class _Workspace:
         sys.modules.update(self._set_aside.pop(folder, {}))
         sys.path.insert(0, str(folder))
         self._folder = folder
+        sys.meta_path[:] = [each for each in sys.meta_path if type(each) is not NotebookImporter]
+        exercise = self._exercises.get(folder.name)
+        if exercise and (sources := _answer(exercise, folder)).cells:
+            sys.meta_path.insert(0, NotebookImporter(sources, folder))
 
     def _leave(self, folder: Path) -> None:
         # Shared helpers are removed too, because they may have imported this exercise's modules.
@@ -120,9 +128,9 @@ class _Workspace:
         ]
 
 
-def _answer(exercise: Exercise, folder: Path) -> dict[str, bytes]:
+def _answer(exercise: Exercise, folder: Path) -> Sources:
     """Return the student's files, with the helpers and data that `grade` would find for them."""
-    return find_sources(open_submission(folder), exercise, alone=True).files
+    return find_sources(open_submission(folder), exercise, alone=True)
 
 
 def _module_path(module: object) -> str:

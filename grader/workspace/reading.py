@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import shutil
 import sys
+from contextlib import suppress
 
 import click
 from markdown_it import MarkdownIt
@@ -14,6 +15,8 @@ from rich.syntax import Syntax
 from rich.theme import Theme
 
 from grader.model.course import Exercise
+from grader.model.notebooks import is_notebook, python_name
+from grader.model.notebooks.cells import read_cells
 from grader.util.terminal import keep_colours
 from grader.util.text import decode, printable
 
@@ -54,8 +57,12 @@ def render_code(file: str, code: str) -> str:
 
     The result is already escaped, and is meant for `terminal.write_verbatim`.
     """
+    if is_notebook(file):
+        with suppress(ValueError):
+            cells = [cell for cell in read_cells(code.encode()) if cell.kind == "code"]
+            code = "\n\n".join(f"# Cell {cell.number}\n{cell.source.strip()}" for cell in cells)
     code = printable(code.rstrip())
-    highlighter = Syntax(code, Syntax.guess_lexer(file, code), theme=_CODE_THEME)
+    highlighter = Syntax(code, Syntax.guess_lexer(python_name(file), code), theme=_CODE_THEME)
     shown = _render(highlighter.highlight(code), wrap=False)
     return f"{click.style(printable(f'# {file}'), bold=True)}\n{shown}"
 

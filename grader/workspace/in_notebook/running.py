@@ -1,0 +1,208 @@
+"""Run an exercise's visible checks in the kernel's process, with the runner of direct checks."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from msgspec.structs import replace
+
+from grader.checking import messages
+from grader.checking.blame import Answer, Blame
+from grader.checking.calls import CallLog
+from grader.checking.local import LocalRunner
+from grader.checking.output import KeptOutput
+from grader.checking.plan import file_of, make_plan
+from grader.grading import answers
+from grader.grading.job import Grading
+from grader.model import backends, visibility
+from grader.model.course import Course, Exercise
+from grader.model.outcomes import Collected, Outcome
+from grader.model.results import Picture
+from grader.model.sources import Sources, module_name
+from grader.model.statuses import Status
+from grader.model.visibility import Audience
+from grader.submissions.rivals import defined_names
+from grader.util.errors import CourseError, UsageError, nearest
+from grader.util.files import write_files
+from grader.workspace.in_notebook import kernel
+from grader.workspace.in_notebook.kernel import RunCell
+from grader.workspace.notebook_importer import NotebookImporter
+
+_STOPPED = "You stopped this check. If it was taking too long, look for a loop that never ends."
+
+
+def run_checks(
+    shell: Any, course: Course, exercise: Exercise, saved: Sources, names: Sequence[str]
+) -> Grading:
+    """`saved` has the student's files as they are on the disk."""
+    cells = kernel.cells_run(shell)
+    notebook = _running_file(exercise, saved, cells)
+    public = visibility.course_files(course, [exercise], Audience.WORKSPACE)
+    files = [path.relative_to(exercise.folder).as_posix() for path in exercise.check_files()]
+    files = [file for file in files if f"{exercise.name}/{file}" in public]
+    if names and all(any(_is_file(name, file) for file in files) for name in names):
+        files = [file for file in files if any(_is_file(name, file) for name in names)]
+    if not files:
+        raise UsageError(f"{exercise.name} has no checks that you can run here.")
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as made:
+        temporary = os.path.realpath(made)
+        folder = Path(temporary, "exercises", exercise.name)
+        write_files(folder.parent, public)
+        write_files(folder, saved.files)
+        own = [module_name(file) for file in exercise.python_files]
+        with (
+            kernel.left_as_it_was(temporary, own),
+            kernel.known_as(shell.user_module, module_name(notebook), str(folder / notebook)),
+        ):
+            runner = _Runner(folder, exercise, saved, cells, temporary)
+            return runner.grade(files, names)
+
+
+def _running_file(exercise: Exercise, saved: Sources, cells: list[RunCell]) -> str:
+    """Choose the file that the kernel stands for: the one that has most of the cells it ran."""
+
+    def likeness(file: str) -> tuple[bool, int]:
+        code = saved.files.get(file, b"").decode()
+        is_a_notebook = file in saved.cells or exercise.python_files[file].suffix != ".py"
+        return is_a_notebook, sum(len(cell.code) for cell in cells if cell.code.strip() in code)
+
+    if not exercise.python_files:
+        raise UsageError(f"{exercise.name} has no Python to check. Run: grade run {exercise.name}")
+    return max(exercise.python_files, key=likeness)
+
+
+class _Backend(backends.Backend):
+    """Keeps the pictures that a check attaches, to show them with its result."""
+
+    def __init__(self) -> None:
+        self.pictures: list[Picture] = []
+
+    def attach_picture(self, caption: str, text: str, svg: str | None) -> None:
+        self.pictures.append(messages.safe_picture(Picture(caption, text, svg)))
+        del self.pictures[: -messages.MOST_PICTURES]
+
+
+class _CellBlame(Blame):
+    """Also knows that the kernel's cells are the student's."""
+
+    def add(self, cells: list[RunCell]) -> None:
+        self._own = {**self._own, **{cell.path: cell.label for cell in cells}}
+
+
+class _Runner(LocalRunner):
+    """Runs checks on the kernel's variables, and quotes its cells when they fail."""
+
+    def __init__(
+        self, folder: Path, exercise: Exercise, saved: Sources, cells: list[RunCell], temporary: str
+    ) -> None:
+        stubs = answers.stub(exercise).sources.files
+        expected = {
+            file: dict.fromkeys(defined_names(stubs.get(file, b"").decode()), "name")
+            for file in exercise.python_files
+        }
+        given = list(exercise.given)
+        answer = Answer(saved, given, expected, exercise.cpu_seconds, exercise.memory_mb)
+        super().__init__(folder, answer, temporary)
+        quoted = {cell.label: cell.code.encode() for cell in cells}
+        self._answer = replace(answer, sources=replace(saved, files=saved.files | quoted))
+        blame = self.blame = _CellBlame(folder, self._answer, self.problems)
+        blame.add(cells)
+        code = {file: text for file, text in self._own.items() if file.endswith(".py")}
+        modules = {"__main__", *map(module_name, code)}
+        self.log = CallLog(modules, b"\n".join([*code.values(), *quoted.values()]))
+        self.log.printed = lambda: self.output.size
+        self._exercise = replace(exercise, scope="visible", rules=None, rubric=())
+        self._grading = Grading(self._exercise, saved)
+        self._was_stopped = False
+
+    def grade(self, files: list[str], names: Sequence[str]) -> Grading:
+        errors: list[Exception] = []
+
+        def run_them() -> None:
+            try:
+                self._run_in_order(_chosen(self.describe(is_the_stub=True), names))
+            except (CourseError, UsageError) as error:  # pytest would take it for its own fault
+                errors.append(error)
+
+        sys.stdout = sys.stderr = KeptOutput().stream
+        sys.path.insert(0, str(self._folder))
+        sys.meta_path.insert(0, NotebookImporter(self._grading.sources, self._folder))
+        os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+        os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = self._temporary
+        self.collect(files, run_them)
+        if errors:
+            raise UsageError(str(errors[0]).replace(f"{self._folder}{os.sep}", ""))
+        return self._grading
+
+    def explain(self, error: BaseException) -> Outcome:
+        if isinstance(error.__context__ or error, KeyboardInterrupt):
+            self._was_stopped = True
+            return Outcome(Status.TIMEOUT, message=_STOPPED)
+        outcome = super().explain(error)
+        if outcome.status == Status.FAULT:  # there is no reference answer here to prove that
+            cause = outcome.message.rpartition("\n")[2].replace(f"{self._folder}{os.sep}", "")
+            return Outcome(
+                Status.ERROR, message=f"The check could not go on with your code.\n{cause}"
+            )
+        return outcome
+
+    def _run_in_order(self, chosen: list[Collected]) -> None:
+        plan = self._grading.checks = make_plan(self._exercise, chosen)
+        outcomes, titles = self._grading.outcomes, {check.id: check.title for check in plan}
+        for check, following in zip(plan, [*(each.id for each in plan[1:]), None], strict=False):
+            failed = [id for id in check.requires if outcomes[id].status != Status.PASSED]
+            if failed or self._was_stopped:
+                self.leave_out(check.id, following)
+                message = f"Waits for: {titles[failed[0]]}" if failed else "Not run."
+                outcomes[check.id] = Outcome(Status.BLOCKED, message=message)
+            else:
+                backend = backends.current = _Backend()
+                outcomes[check.id] = self.run(check.id, following, KeptOutput())
+                outcomes[check.id].pictures = backend.pictures
+
+
+def _chosen(checks: list[Collected], names: Sequence[str]) -> list[Collected]:
+    """Keep the checks that are named. They do not wait for those that are not."""
+    if not names:
+        return checks
+    ids = {check.id for name in names for check in _called(name, checks)}
+    tests = {check.test.rpartition("::")[2] for check in checks if check.id in ids}
+    return [
+        replace(check, requires=tuple(r for r in check.requires if r[0].split("::")[-1] in tests))
+        for check in checks
+        if check.id in ids
+    ]
+
+
+def _called(name: str, checks: list[Collected]) -> list[Collected]:
+    """Find the file `test_NAME.py`, or else the test `test_NAME`, or else each `test_NAME_...`."""
+    wanted = _bare(name)
+    parts = {check.id: [_bare(part) for part in check.test.split("::")[1:]] for check in checks}
+    found = (
+        [check for check in checks if _is_file(name, file_of(check.id))]
+        or [check for check in checks if wanted in parts[check.id]]
+        or [check for check in checks if any(p.startswith(f"{wanted}_") for p in parts[check.id])]
+    )
+    if not found:
+        known = [_bare(PurePosixPath(file_of(check.id)).name) for check in checks]
+        known = list(dict.fromkeys([*known, *(each[0] for each in parts.values())]))
+        near = nearest(wanted, known)
+        advice = f"Did you mean {near!r}?" if near else "To run all the checks, call check()."
+        raise UsageError(f"There is no visible check called {name!r}. {advice}")
+    return found
+
+
+def _is_file(name: str, file: str) -> bool:
+    return _bare(name) == _bare(PurePosixPath(file).name)
+
+
+def _bare(name: str) -> str:
+    """Let "Q1.2", "q1_2" and "test_q1_2.py" be the same name."""
+    name = re.sub(r"\W", "_", name.lower().removesuffix(".py"))
+    return name.removeprefix("test").removesuffix("_test").strip("_")
