@@ -49,6 +49,7 @@ class LocalRunner(ItemRunner):
         super().__init__()
         self.problems: list[ImportProblem] = []  # the importer of the student's files adds to it
         self.script_error: str | None = None
+        self.ran_out_of_memory = False
         self.output = KeptOutput()
         self.blame = Blame(folder, answer, self.problems)
         sources = answer.sources
@@ -122,6 +123,7 @@ class LocalRunner(ItemRunner):
         self.log.calls.clear()
 
     def explain(self, error: BaseException) -> Outcome:
+        self.ran_out_of_memory |= isinstance(error, MemoryError)
         cause: BaseException
         if isinstance(error, pytest.FixtureLookupError):
             lost = (c for (_, name), c in self._losses.causes.items() if name == error.argname)

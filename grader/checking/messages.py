@@ -141,6 +141,7 @@ class Done(Struct, tag=True):
 
     outcome: Outcome | None = None
     exit_status: Annotated[int, Meta(ge=0, le=255)] = 0
+    is_spent: bool = False  # memory ran out, so the next check needs a new process
 
 
 Request = Start | Run | Seeds | ScriptEnded

@@ -64,11 +64,7 @@ class DirectRunner:
             name = file.relative_to(exercise.folder).as_posix()
             self._groups.setdefault(self._group_of(name), []).append(name)
         self._course_files: dict[Group, dict[str, bytes]] = {}
-        self._expected = {
-            file: stub_names(exercise.folder / file)
-            for file in exercise.files
-            if file.endswith(".py")
-        }
+        self._expected = {file: stub_names(stub) for file, stub in exercise.python_files.items()}
         self._plan = DirectPlan(checks=[])
         self._process: DirectProcess | None = None
         self._group: Group | None = None
@@ -133,7 +129,10 @@ class DirectRunner:
         allowance = Allowance(check.cpu_seconds)
         try:
             request = Run(self._id_of(check) or check.id, self._id_of(following))
-            outcome = process.ask(request, Done, allowance).outcome
+            done = process.ask(request, Done, allowance)
+            outcome = done.outcome
+            if done.is_spent:
+                process.close()
         except Stopped as stopped:
             call, status = process.last_call or None, stopped.stop.status
             message = f"{'call:':<10}{call}\n{stopped.message}" if call else stopped.message
@@ -248,7 +247,7 @@ class DirectRunner:
         own = {
             file: content
             for file, content in sources.files.items()
-            if file in exercise.files
+            if file in sources.origins
             or not (top + file in course or file in (*taken, "__init__.py"))
         }
         answer = Answer(
