@@ -8,5 +8,9 @@ These modules start no process and no thread, so they also work in a browser.
 - `search` chooses which changed programs to try.
 - `explaining` turns a recording and a fix into an `Explanation`.
 
-`debugger` runs the student's code for them in confined processes, and decides who may see what.
+The others run the student's code, always in confined processes.
+
+- `prober` has a call recorded, or changed programs tried.
+- `debugger` explains one failure within a time limit, and decides what the student may see.
+- `report_steps` adds only the steps to a finished report.
 """

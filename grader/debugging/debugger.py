@@ -12,46 +12,33 @@ from typing import Self
 from msgspec.structs import replace
 
 from grader.debugging import explaining
-from grader.debugging.search import Failures, find_fix, is_reproduced
+from grader.debugging.edits import parsed
+from grader.debugging.prober import Prober
+from grader.debugging.search import Failures, find_fix
 from grader.grading.engine import Engine
 from grader.grading.job import Grading
-from grader.grading.pool import Cancelled, Pool, failure
-from grader.model import visibility
+from grader.grading.pool import Cancelled
 from grader.model.course import Course, Exercise, is_hidden
-from grader.model.direct_files import files_for
 from grader.model.explanations import Explanation, Search
-from grader.model.isolation import Confinement
-from grader.model.jobs import Broken
 from grader.model.machine import MachineError
 from grader.model.outcomes import Outcome
 from grader.model.probes import (
     Behaviour,
     Example,
     Line,
-    Probe,
-    Probed,
-    ProberSetup,
-    Recording,
-    Setting,
-    Trace,
     Try,
 )
 from grader.model.rules import RULES_CHECK
 from grader.model.sources import Sources
 from grader.model.statuses import Status
 from grader.tracing.calls import can_be_replayed
-from grader.tracing.tracer import record_twice
 
 SECONDS = 8.5  # for one explanation, so that the whole command takes less than ten
 
-_PROBER = "grader.check_process.prober"
-_Reply = Confinement | Probed | Broken
 _LEAST_SEARCH_SECONDS = 2
-_MOST_STEPS, _MOST_STEPS_AFTER_A_TIMEOUT = 1_000_000, 20_000
 _SHORT_LIMIT_SECONDS = 0.3
 
 _ONLY_VISIBLE = "Only the visible checks were available. Hidden checks will count too."
-_ONLY_THE_VERDICT = "The failing check is hidden, and this exercise shows only its verdict."
 _NO_CALL = "There are no steps to show, because this failure is not about one call."
 _NO_STEPS = "The steps of this call could not be recorded."
 _NEEDS_ITS_CHECK = "There are no steps to show, because this call needs more of its hidden check."
@@ -69,9 +56,8 @@ class Debugger:
         private: Sequence[os.PathLike[str]] = (),
     ) -> None:
         self.engine = Engine(course, isolation=isolation, jobs=1, secret=secret, private=private)
-        hidden = [*visibility.private_folders(course), *map(os.path.abspath, private)]
-        setup = ProberSetup(isolation != "process", hidden, visibility.readable_data(course))
-        self._probers: Pool[_Reply] = Pool(_PROBER, setup, _Reply, 1)
+        self.prober = Prober(course, isolation, private)
+        self._was_cancelled = False
 
     def __enter__(self) -> Self:
         return self
@@ -80,13 +66,13 @@ class Debugger:
         self.close()
 
     def close(self) -> None:
-        self._probers.close()
+        self.prober.close()
         self.engine.close()
 
     def cancel(self) -> None:
-        """Stop what is running now. `explain` may still return, with less to say."""
-        self._probers.cancel()
-        self.engine.cancel()
+        """Stop the running call of `explain`. It raises Cancelled, or returns with less to say."""
+        self._was_cancelled = True
+        self._interrupt()
 
     def explain(
         self, grading: Grading, *, search: bool = True, since: float | None = None
@@ -95,6 +81,7 @@ class Debugger:
 
         `since` is the `time.monotonic` at which the user began to wait.
         """
+        self._was_cancelled = False
         deadline = (since or time.monotonic()) + SECONDS
         exercise, sources = grading.exercise, grading.sources
         failures = _real_failures(grading)
@@ -104,60 +91,24 @@ class Debugger:
         id, outcome = next(iter(failures.items()))
         if _is_withheld(exercise, id):
             test = next(check.test for check in grading.checks if check.id == id)
-            return replace(
-                explanation, check=test, search=Search.WITHHELD, notes=[_ONLY_THE_VERDICT]
-            )
+            return replace(explanation, check=test, search=Search.WITHHELD)
         explanation = replace(explanation, check=id, call=outcome.call)
         if outcome.status in (Status.MISSING, Status.FAULT):
             return explanation
-        recording = None
+        recording, self.prober.isolation = None, self.engine.isolation  # never less confined
         with suppress(Cancelled), self._stopping_at(deadline - _LEAST_SEARCH_SECONDS, at_least=1):
-            recording = self._record(exercise, sources, id, outcome)
+            recording = self.prober.record(exercise, sources, id, outcome)
         if recording:
             explanation = explaining.with_steps(explanation, recording, sources)
         else:
             explanation = replace(explanation, notes=[_why_no_steps(id, outcome)])
         if not exercise.explain:
             return replace(explanation, search=Search.TURNED_OFF)
-        if not search:
+        if not search or self._was_cancelled or not _is_searchable(exercise, sources):
             return explanation
+        if RULES_CHECK in grading.failures():
+            return replace(explanation, search=Search.RULE_BROKEN)
         return self._search(explanation, grading, recording.lines if recording else [], deadline)
-
-    def probe(self, exercise: Exercise, sources: Sources, task: Trace | Try) -> Probed:
-        files = {f"{exercise.name}/{f}": text for f, text in exercise.read(exercise.given).items()}
-        if isinstance(task, Trace) and task.check:
-            files = files_for(exercise, [task.check.partition("::")[0]])
-        limits = exercise.cpu_seconds, exercise.memory_mb
-        setting = Setting(sources, files, exercise.name, list(exercise.given), *limits)
-        with self._probers.borrow() as prober:
-            prober.ready().require(self.engine.isolation)
-            prober.send(Probe(setting, task))
-            reply = prober.receive()
-            if not isinstance(reply, Probed):
-                raise failure(reply, "A process ended during its work. Run the command again.")
-            return reply
-
-    def _record(
-        self, exercise: Exercise, sources: Sources, id: str, outcome: Outcome
-    ) -> Recording | None:
-        """Record the failing call. Of a hidden check, only the reported call is used."""
-        call = outcome.call or ""
-        most = _MOST_STEPS if outcome.status == Status.FAILED else _MOST_STEPS_AFTER_A_TIMEOUT
-        if outcome.status == Status.ERROR and outcome.got:  # it raised, so it does end
-            most = _MOST_STEPS
-
-        def record(check: str | None) -> Recording | None:
-            found = record_twice(
-                lambda count: (
-                    self.probe(exercise, sources, Trace(call, most, check, count)).recording
-                )
-            )
-            return found if found and found.steps else None
-
-        alone = record(None) if can_be_replayed(call) else None
-        if alone and is_reproduced(outcome, alone.behaviour):
-            return alone
-        return record(id) if call and not (is_hidden(id) or outcome.used_seeds) else None
 
     def _search(
         self, explanation: Explanation, grading: Grading, lines: list[Line], deadline: float
@@ -178,13 +129,17 @@ class Debugger:
             return replace(explanation, search=Search.NOT_FOUND)
         return explaining.with_fix(explanation, found, sources, is_every_check=is_every_check)
 
+    def _interrupt(self) -> None:
+        self.prober.cancel()
+        self.engine.cancel()
+
     @contextmanager
     def _stopping_at(self, deadline: float, at_least: float) -> Iterator[threading.Event]:
         is_over = threading.Event()
 
         def stop() -> None:
             is_over.set()
-            self.cancel()
+            self._interrupt()
 
         timer = threading.Timer(max(deadline - time.monotonic(), at_least), stop)
         timer.daemon = True
@@ -239,7 +194,7 @@ class _Judge:
     ) -> list[list[Behaviour]]:
         self._require_time()
         task = Try(list(map(_only_code, programs)), list(examples), stop_early)
-        return self._debugger.probe(self._exercise, self._sources, task).behaviours
+        return self._debugger.prober.ask(self._exercise, self._sources, task).behaviours
 
     def _require_time(self) -> None:
         if self._is_over.is_set():
@@ -255,6 +210,12 @@ def _real_failures(grading: Grading) -> Failures:
     """Leave out the checks that ran no code: the one for rules, and those that were blocked."""
     failures = grading.failures().items()
     return {id: o for id, o in failures if id != RULES_CHECK and o.status != Status.BLOCKED}
+
+
+def _is_searchable(exercise: Exercise, sources: Sources) -> bool:
+    """There is nothing to look for in a stub, or in code that Python cannot read."""
+    is_started = not sources.are_the_stubs(exercise.read(exercise.files))
+    return is_started and any(code.tree.body for code in parsed(sources))
 
 
 def _is_withheld(exercise: Exercise, id: str) -> bool:

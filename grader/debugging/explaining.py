@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import ast
 import difflib
 from itertools import islice
 
 from msgspec.structs import replace
 
-from grader.debugging.edits import Candidate
-from grader.model.explanations import Explanation, Search, Step, Suspect
+from grader.debugging.code import Function, last_line
+from grader.debugging.edits import Candidate, parsed
+from grader.model.explanations import CodeLine, Explanation, Search, Step, Suspect
 from grader.model.probes import Recording
 from grader.model.sources import Sources
 from grader.tracing.tracer import KEPT_AT_EACH_END, MOST_VARIABLES, WIDEST_VALUE
 from grader.util.text import printable
 
 _WIDEST_LINE = 200
+_LONGEST_LISTING = 300
 
 
 def with_steps(explanation: Explanation, recording: Recording, sources: Sources) -> Explanation:
@@ -25,7 +28,8 @@ def with_steps(explanation: Explanation, recording: Recording, sources: Sources)
         notes.append(f"The call was stopped after {recording.count:,} steps. It had not ended.")
     elif steps and steps[-1].number < recording.count:
         notes.append(f"The call took {recording.count:,} steps. Only its start was recorded.")
-    return replace(explanation, steps=[_safe(step, sources) for step in steps], notes=notes)
+    listing = _listing(steps, sources)
+    return replace(explanation, steps=list(map(_safe, steps)), notes=notes, listing=listing)
 
 
 def with_fix(
@@ -59,7 +63,7 @@ def without_fix(explanation: Explanation) -> Explanation:
     return replace(explanation, fix=None, diff=None)
 
 
-def _safe(step: Step, sources: Sources) -> Step:
+def _safe(step: Step) -> Step:
     def text(value: str) -> str:
         return printable(value[:WIDEST_VALUE])
 
@@ -71,9 +75,21 @@ def _safe(step: Step, sources: Sources) -> Step:
         depth=min(max(step.depth, 0), 10**6),
         returned=step.returned and text(step.returned),
         raised=step.raised and text(step.raised),
-        code=_code(sources, step.file, step.line),
-        where=printable(sources.where(step.file, step.line)),
     )
+
+
+def _listing(steps: list[Step], sources: Sources) -> list[CodeLine]:
+    lines = {(step.file, step.line) for step in steps}
+    for code in parsed(sources):
+        for node in ast.walk(code.tree):
+            if isinstance(node, Function):
+                own = {(code.file, line) for line in range(node.lineno, last_line(node) + 1)}
+                is_entered = any(s.function == node.name and (s.file, s.line) in own for s in steps)
+                lines |= own if is_entered and len(lines | own) <= _LONGEST_LISTING else set()
+    return [
+        CodeLine(file, line, _code(sources, file, line), printable(sources.where(file, line)))
+        for file, line in sorted(lines)
+    ]
 
 
 def _code(sources: Sources, file: str, line: int) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from enum import StrEnum
 
-from msgspec import Struct
+from msgspec import Struct, json
 
 
 class Step(Struct, kw_only=True, omit_defaults=True):
@@ -19,8 +19,15 @@ class Step(Struct, kw_only=True, omit_defaults=True):
     is_call: bool = False  # does a function begin here?
     returned: str | None = None
     raised: str | None = None  # the kind of exception
-    code: str = ""  # the text of the line
-    where: str = ""  # the line as its author knows it, which differs in a notebook
+
+
+class CodeLine(Struct, frozen=True):
+    """One line of a function in which there are steps."""
+
+    file: str
+    line: int
+    code: str
+    where: str  # as its author knows it, which differs in a notebook; it ends with a number
 
 
 class Suspect(Struct, frozen=True, kw_only=True):
@@ -41,7 +48,19 @@ class Search(StrEnum):
     OUT_OF_TIME = "out_of_time"
     TURNED_OFF = "turned_off"  # by `explain = false`
     WITHHELD = "withheld"  # by `feedback = "verdict"`
+    RULE_BROKEN = "rule_broken"  # so no small change could pass every check
     NOT_RUN = "not_run"
+
+
+_WHY_NO_LINE = {
+    Search.NOT_FOUND: "Many small changes were tried, and none made the checks pass. There may be "
+    "several mistakes, or a part may be missing.",
+    Search.OUT_OF_TIME: "Time ran out before a small change was found that makes the checks pass.",
+    Search.TURNED_OFF: "The search for the faulty line is turned off for this exercise.",
+    Search.WITHHELD: "The failing check is hidden, and this exercise shows only its verdict.",
+    Search.RULE_BROKEN: "Your code breaks a rule of this exercise. Fix that first, and then the "
+    "faulty line can be looked for.",
+}
 
 
 class Explanation(Struct, frozen=True, kw_only=True):
@@ -57,3 +76,13 @@ class Explanation(Struct, frozen=True, kw_only=True):
     diff: str | None = None  # the same change, as a few lines
     search: Search = Search.NOT_RUN
     notes: list[str] = []
+    listing: list[CodeLine] = []
+
+    def for_the_stepper(self) -> str:
+        """Return the JSON that a page's script needs."""
+        return json.encode({"steps": self.steps, "listing": self.listing}).decode()
+
+    @property
+    def remarks(self) -> list[str]:
+        """Why no line is named, if that needs saying, and then the notes."""
+        return [*filter(None, [_WHY_NO_LINE.get(self.search)]), *self.notes]

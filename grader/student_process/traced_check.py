@@ -13,7 +13,6 @@ from grader.checking import determinism
 from grader.checking.blame import Answer
 from grader.checking.local import LocalRunner
 from grader.checking.output import KeptOutput
-from grader.checking.plan import file_of
 from grader.model.probes import Recording, Setting, Trace
 from grader.model.statuses import Status
 from grader.student_process.loader import Loader
@@ -47,7 +46,7 @@ def trace_check(
 
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     determinism.install(scratch)
-    runner.collect([file_of(check)], run, loader)
+    runner.collect([check.partition("::")[0]], run, loader)
 
 
 class _Loader(Loader):

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader.model.course import Exercise
+from grader.model.explanations import Explanation
 from grader.model.results import ExerciseResult
 from grader.model.sources import Sources
 
@@ -43,13 +44,20 @@ class ResultReady(NamedTuple):
     result: ExerciseResult
 
 
+class Explained(NamedTuple):
+    """The explanation that the student asked for is ready."""
+
+    attempt: Attempt
+    explanation: Explanation
+
+
 class Crashed(NamedTuple):
     """A background thread raised an exception, which the loop must raise again."""
 
     error: BaseException
 
 
-WatchEvent = Pressed | Saved | ResultReady | Crashed
+WatchEvent = Pressed | Saved | ResultReady | Explained | Crashed
 Post = Callable[[WatchEvent], None]
 
 _KEY = re.compile(r"\x1b[\[O][0-9;]*[~A-Za-z]|[\x00\xe0].|.", re.DOTALL)

@@ -19,6 +19,7 @@ from grader.workspace.progress import ProgressStore, current_work, next_up
 from grader.workspace.watch.events import (
     Attempt,
     Crashed,
+    Explained,
     Pressed,
     ResultReady,
     Saved,
@@ -66,7 +67,7 @@ class _Loop:
         self._attempt: Attempt | None = None
         self._save_times: list[int] = []
         self._next_look = 0.0
-        self._was_incomplete = False
+        self._was_incomplete = self._has_result = False
         self._slow_at: float | None = None
         self._switch_to(exercise)
 
@@ -77,6 +78,9 @@ class _Loop:
                 self._mention_other_exercises(paths)
             case ResultReady(attempt, result) if attempt is self._attempt:
                 self._show_result(attempt, result)
+            case Explained(attempt, explanation) if attempt is self._attempt:
+                self._screen.explanation = explanation
+                draw(self._screen)
             case Pressed(key) if self._screen.cursor is not None:
                 self._press_in_list(key, self._screen.cursor)
             case Pressed(key):
@@ -119,6 +123,8 @@ class _Loop:
             if self._attempt:
                 self._notes.clear()
                 self._screen.lesson = ""
+            self._screen.is_explaining, self._screen.explanation = False, None
+            self._has_result = False
             self._attempt, self._save_times = attempt, times
             self._slow_at = self._slow_at or now + _SLOW_SECONDS
             self._regrader.submit(attempt)
@@ -128,6 +134,9 @@ class _Loop:
         self._store.record([(attempt.sources, result)])
         screen.progress = self._store.refreshed(screen.progress, *attempt)
         screen.result, screen.graded_at, self._slow_at = result, time.strftime("%H:%M:%S"), None
+        if screen.is_explaining and not self._has_result:  # the key came before the result
+            self._regrader.explain(attempt)
+        self._has_result = True
         if result.status == Status.PASSED:
             screen.hints = None
         draw(screen)
@@ -145,6 +154,14 @@ class _Loop:
         screen = self._screen
         if key == "h":
             screen.hints = self._hints.reveal(screen.exercise)
+        elif key == "e":
+            is_new = not (screen.is_explaining or screen.explanation)
+            if is_new and self._attempt and self._has_result:
+                self._regrader.explain(self._attempt)
+            screen.is_explaining, screen.lesson = (
+                bool(screen.lesson) or not screen.is_explaining,
+                "",
+            )
         elif key == "s":
             from grader.workspace.reading import render_lesson
 
@@ -172,6 +189,6 @@ class _Loop:
         elif key in ("l", "escape"):
             self._screen.cursor = None
             draw(self._screen)
-        elif key in ("h", "s", "n"):
+        elif key in ("e", "h", "s", "n"):
             self._screen.cursor = None
             self._press(key)

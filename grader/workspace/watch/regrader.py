@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from queue import SimpleQueue
-from typing import Generic, Self, TypeVar
+from typing import TYPE_CHECKING, Generic, Self, TypeVar
 
 from grader.grading.engine import Engine
 from grader.grading.job import Grading
@@ -19,7 +19,10 @@ from grader.model.course import Course
 from grader.model.sources import Sources
 from grader.model.statuses import Status
 from grader.util.system import CAN_FORK
-from grader.workspace.watch.events import Attempt, Crashed, Post, ResultReady
+from grader.workspace.watch.events import Attempt, Crashed, Explained, Post, ResultReady
+
+if TYPE_CHECKING:
+    from grader.debugging.debugger import Debugger
 
 T = TypeVar("T")
 
@@ -38,6 +41,10 @@ class Regrader:
         self._advice_engine: Engine | None = None
         self._attempts = _Newest(self._grade, post)
         self._advice = _Newest(self._advise, post)
+        self._open_debugger = partial(_open_debugger, course, isolation)
+        self._debugger: Debugger | None = None
+        self._explanations = _Newest(self._explain, post)
+        self._newest: Grading | None = None
         self._lock = threading.Lock()
         self._checking_since: float | None = None
         self._is_closed = False
@@ -48,11 +55,18 @@ class Regrader:
     def __exit__(self, *error: object) -> None:
         with self._lock:
             self._is_closed = True
-        for engine in filter(None, (self._engine, self._advice_engine)):
+        for engine in filter(None, (self._engine, self._advice_engine, self._debugger)):
             engine.close()
 
     def submit(self, attempt: Attempt) -> None:
         self._attempts.put(attempt)
+        if self._debugger:
+            self._debugger.cancel()
+
+    def explain(self, attempt: Attempt) -> None:
+        """Post an `Explained` event for the attempt whose result came last."""
+        if self._newest:
+            self._explanations.put((attempt, self._newest))
 
     def stop_if_overtaken(self) -> None:
         """Stop the run if a newer attempt is waiting.
@@ -73,6 +87,7 @@ class Regrader:
         finally:
             with self._lock:
                 self._checking_since = None
+        self._newest = grading
         graded = ResultReady(attempt, score(grading))
         self._post(graded)
         has_known_mistakes = (attempt.exercise.solution / "wrong").is_dir()
@@ -90,6 +105,20 @@ class Regrader:
         advised = advise(engine, grading, graded.result)
         if advised != graded.result:
             self._post(ResultReady(graded.attempt, advised))
+
+    def _explain(self, job: tuple[Attempt, Grading]) -> None:
+        attempt, grading = job
+        with self._lock:
+            if self._is_closed:
+                return
+            debugger = self._debugger = self._debugger or self._open_debugger()
+        self._post(Explained(attempt, debugger.explain(grading)))
+
+
+def _open_debugger(course: Course, isolation: str) -> Debugger:
+    from grader.debugging.debugger import Debugger  # most sessions never need it
+
+    return Debugger(course, isolation=isolation)
 
 
 class _Newest(Generic[T]):

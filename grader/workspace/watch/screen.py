@@ -12,6 +12,7 @@ import click
 from msgspec.structs import replace
 
 from grader.model.course import Exercise
+from grader.model.explanations import Explanation
 from grader.model.results import ExerciseResult
 from grader.model.statuses import Status
 from grader.reports.remarks import after_a_fault, who_is_at_fault
@@ -25,6 +26,7 @@ from grader.workspace.progress import ExerciseProgress, next_up
 from grader.workspace.wrapping import wrap
 
 _ROWS_AROUND_THE_LIST = 5
+_ROWS_AROUND_THE_STEPS, _FEWEST_STEPS = 20, 6
 
 
 @dataclass
@@ -38,6 +40,8 @@ class ScreenState:
     result: ExerciseResult | None = None  # None while the newest save is being graded
     graded_at: str = ""
     lesson: str = ""  # shown instead of the result, until the next save
+    is_explaining: bool = False  # is the explanation shown instead of the result?
+    explanation: Explanation | None = None  # None until it is ready
     hints: int | None = None  # how many to show
     cursor: int | None = None  # the chosen row, while the list is open
     notes: list[str] = field(default_factory=list)
@@ -59,6 +63,8 @@ def _exercise_page(screen: ScreenState) -> Iterator[str]:
     elif result is None:
         yield f"{style(screen.exercise.name, bold=True)}: {screen.exercise.title}"
         yield "Grading..."
+    elif screen.is_explaining and result.status == Status.FAILED:
+        yield _explanation_block(screen.explanation, result)
     else:
         yield from _result_blocks(screen, result)
     if screen.hints is not None:
@@ -67,7 +73,7 @@ def _exercise_page(screen: ScreenState) -> Iterator[str]:
     graded = f", graded at {screen.graded_at}" if result else ""
     yield (
         style(f"Watching {screen.files}{graded}. {listing.tally(screen.progress)}.", dim=True)
-        + f"\n{_keys(h='hint', s='show the lesson', n='next', l='list', q='quit')}"
+        + f"\n{_keys(e='back' if screen.is_explaining else 'explain', h='hint', s='show the lesson', n='next', l='list', q='quit')}"
     )
 
 
@@ -91,6 +97,15 @@ def _result_blocks(screen: ScreenState, result: ExerciseResult) -> Iterator[str]
         yield render_exercise(result, failures=1).rstrip()
         if result.status == Status.FAULT:
             yield f"{who_is_at_fault([result]).capitalize()} here. {after_a_fault([result])}"
+
+
+def _explanation_block(explanation: Explanation | None, result: ExerciseResult) -> str:
+    if explanation is None:
+        return "Stepping through your code..."
+    from grader.reports.explanation import render_explanation
+
+    rows = shutil.get_terminal_size().lines - _ROWS_AROUND_THE_STEPS
+    return render_explanation(explanation, result, most_steps=max(rows, _FEWEST_STEPS))
 
 
 def _list_page(screen: ScreenState) -> Iterator[str]:

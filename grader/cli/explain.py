@@ -1,0 +1,100 @@
+"""`grade explain`: step through the first failing check, and look for the faulty line."""
+
+from __future__ import annotations
+
+import time
+from pathlib import Path
+
+import click
+
+from grader.cli import options
+from grader.util import terminal
+
+_PATH = click.Path(path_type=Path, readable=False)
+
+
+@click.command("explain")
+@options.exercise
+@click.option(
+    "--submission",
+    type=_PATH,
+    help="The folder, zip, notebook or file to explain. Default: this workspace.",
+)
+@click.option("--show-fix", is_flag=True, help="Also show the change that makes the checks pass.")
+@options.yes
+@click.option("--json", "as_json", is_flag=True, help="Write the explanation as JSON.")
+@click.option(
+    "--html",
+    type=_PATH,
+    metavar="FILE",
+    help="Also write a report in which you can go through the steps one at a time.",
+)
+@options.course
+@options.isolation
+def command(
+    name: str | None,
+    submission: Path | None,
+    show_fix: bool,
+    yes: bool,
+    as_json: bool,
+    html: Path | None,
+    course: Path | None,
+    isolation: str,
+) -> int:
+    """Step through the first failing check, and look for the faulty line.
+
+    Without EXERCISE, this uses the exercise whose folder you are in, or the first unsolved one.
+    Your files are never changed.
+    """
+    since = time.monotonic()
+    import msgspec
+
+    from grader.debugging.debugger import Debugger
+    from grader.debugging.explaining import without_fix
+    from grader.grading.scoring import score
+    from grader.grading.submission import result_of
+    from grader.model.locate import locate
+    from grader.model.results import Report
+    from grader.model.statuses import Status
+    from grader.reports import explanation as text
+    from grader.reports.destinations import deliver, parse_destinations
+    from grader.submissions.finding import find_sources
+    from grader.submissions.submission import open_submission
+    from grader.workspace.choosing import agrees, choose, choose_exactly
+    from grader.workspace.wrapping import wrap
+
+    pages = parse_destinations([f"html:{html}"])[:1] if html else []
+    location = locate(course)
+    exercises = location.course.exercises
+    is_ambiguous = submission and len(exercises) > 1
+    exercise = choose_exactly(location, name, "explain") if is_ambiguous else choose(location, name)
+    path = submission or location.submission
+    with Debugger(location.course, isolation=isolation) as debugger:
+        engine = debugger.engine
+        sources = find_sources(open_submission(path), exercise, alone=True, others=exercises)
+        grading = engine.grade(exercise, sources, stop_at_first_failure=not html)
+        result = result_of(engine, grading) if html else score(grading)
+        if result.status == Status.FAULT:
+            terminal.say(wrap(text.render_fault(result)), err=True)
+            return 3
+        with terminal.ProgressBar() as bar:
+            bar.show(0, "Stepping through your code")
+            found = debugger.explain(grading, since=None if html else since)
+        conditions = engine.isolation, engine.secret, location.course.scope
+    if not as_json:
+        terminal.say(wrap(text.render_page(found, result, location.course.scope)))
+    is_refused = bool(show_fix and found.fix) and not (
+        yes or agrees(f"You have not solved {exercise.name} yet. Show the fix anyway?")
+    )
+    shown = found if show_fix and not is_refused else without_fix(found)
+    if as_json:
+        terminal.write_verbatim(text.render_json(shown))
+    elif shown.diff:
+        terminal.say("", text.render_fix(shown.diff))
+    if is_refused:
+        terminal.say("The fix was not shown.", err=as_json)
+    if pages:
+        explained = msgspec.structs.replace(result, explanation=shown)
+        deliver(Report.of([explained], *conditions), pages, path, True)
+        terminal.say(f"To go through the steps, open {html} in a browser.", err=as_json)
+    return 1 if is_refused else 0
