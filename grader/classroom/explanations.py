@@ -17,6 +17,7 @@ from grader.model.course import Exercise
 from grader.model.machine import MachineError
 from grader.model.sources import Sources
 from grader.model.statuses import Status
+from grader.util.system import all_cores
 
 
 def lacks_explanation(graded: Graded) -> bool:
@@ -27,13 +28,15 @@ def lacks_explanation(graded: Graded) -> bool:
 class ExplainingGrader:
     """Adds an explanation to each failing result of another grader. It never changes a score."""
 
-    def __init__(self, grader: Grader, open_debugger: Callable[[], Debugger], jobs: int) -> None:
+    def __init__(
+        self, grader: Grader, open_debugger: Callable[[], Debugger], jobs: int | None
+    ) -> None:
         self.threads, self.software = grader.threads, grader.software
         self._grader, self._open_debugger = grader, open_debugger
         self._opened = ExitStack()
         self._opened.callback(grader.close)
         self._idle: LifoQueue[Debugger | None] = LifoQueue()  # None is one that is not open yet
-        for _ in range(jobs):
+        for _ in range(jobs or all_cores()):
             self._idle.put(None)
 
     def grade(self, exercise: Exercise, sources: Sources) -> Graded:

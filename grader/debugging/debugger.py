@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import os
-import threading
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import Self
 
 from msgspec.structs import replace
@@ -15,6 +14,7 @@ from grader.debugging import explaining
 from grader.debugging.edits import parsed
 from grader.debugging.prober import Prober
 from grader.debugging.search import Failures, find_fix
+from grader.debugging.time_limit import time_limit
 from grader.grading.engine import Engine
 from grader.grading.job import Grading
 from grader.grading.pool import Cancelled
@@ -35,7 +35,7 @@ from grader.tracing.calls import can_be_replayed
 
 SECONDS = 8.5  # for one explanation, so that the whole command takes less than ten
 
-_LEAST_SEARCH_SECONDS = 2
+_LEAST = 2  # the seconds that recording and searching each get, however long grading took
 _SHORT_LIMIT_SECONDS = 0.3
 
 _ONLY_VISIBLE = "Only the visible checks were available. Hidden checks will count too."
@@ -70,23 +70,20 @@ class Debugger:
         self.engine.close()
 
     def cancel(self) -> None:
-        """Stop the running call of `explain`. It raises Cancelled, or returns with less to say."""
+        """Stop the running call of `explain`. It then returns with less to say."""
         self._was_cancelled = True
-        self._interrupt()
+        self.prober.cancel()
+        self.engine.cancel()
 
-    def explain(
-        self, grading: Grading, *, search: bool = True, since: float | None = None
-    ) -> Explanation:
+    def explain(self, grading: Grading, since: float | None = None) -> Explanation:
         """Return what the exercise's settings allow, and the fix. See `explaining.without_fix`.
 
         `since` is the `time.monotonic` at which the user began to wait.
         """
-        self._was_cancelled = False
-        deadline = (since or time.monotonic()) + SECONDS
+        since, self._was_cancelled = since or time.monotonic(), False
         exercise, sources = grading.exercise, grading.sources
-        failures = _real_failures(grading)
         explanation = Explanation(exercise=exercise.name)
-        if not failures:
+        if not (failures := _real_failures(grading)):
             return replace(explanation, check=next(iter(grading.failures()), None))
         id, outcome = next(iter(failures.items()))
         if _is_withheld(exercise, id):
@@ -96,7 +93,7 @@ class Debugger:
         if outcome.status in (Status.MISSING, Status.FAULT):
             return explanation
         recording, self.prober.isolation = None, self.engine.isolation  # never less confined
-        with suppress(Cancelled), self._stopping_at(deadline - _LEAST_SEARCH_SECONDS, at_least=1):
+        with suppress(Cancelled), time_limit(since, SECONDS - _LEAST, _LEAST, self.prober.cancel):
             recording = self.prober.record(exercise, sources, id, outcome)
         if recording:
             explanation = explaining.with_steps(explanation, recording, sources)
@@ -104,22 +101,25 @@ class Debugger:
             explanation = replace(explanation, notes=[_why_no_steps(id, outcome)])
         if not exercise.explain:
             return replace(explanation, search=Search.TURNED_OFF)
-        if not search or self._was_cancelled or not _is_searchable(exercise, sources):
+        if not _is_searchable(exercise, sources):
             return explanation
         if RULES_CHECK in grading.failures():
             return replace(explanation, search=Search.RULE_BROKEN)
-        return self._search(explanation, grading, recording.lines if recording else [], deadline)
+        return self._search(explanation, grading, recording.lines if recording else [], since)
+
+    def require_not_cancelled(self) -> None:
+        if self._was_cancelled:
+            raise Cancelled
 
     def _search(
-        self, explanation: Explanation, grading: Grading, lines: list[Line], deadline: float
+        self, explanation: Explanation, grading: Grading, lines: list[Line], since: float
     ) -> Explanation:
-        exercise, sources = grading.exercise, grading.sources
-        is_every_check = exercise.scope == "all"
+        sources, is_every_check = grading.sources, grading.exercise.scope == "all"
         if not is_every_check:
             explanation = replace(explanation, notes=[*explanation.notes, _ONLY_VISIBLE])
+        judge = _Judge(self, grading)
         try:
-            with self._stopping_at(deadline, _LEAST_SEARCH_SECONDS) as is_over:
-                judge = _Judge(self, grading, is_over)
+            with time_limit(since, SECONDS, _LEAST, self.cancel):
                 found = find_fix(sources, judge.allowed(_real_failures(grading)), judge, lines)
         except Cancelled:
             return replace(explanation, search=Search.OUT_OF_TIME)
@@ -129,27 +129,6 @@ class Debugger:
             return replace(explanation, search=Search.NOT_FOUND)
         return explaining.with_fix(explanation, found, sources, is_every_check=is_every_check)
 
-    def _interrupt(self) -> None:
-        self.prober.cancel()
-        self.engine.cancel()
-
-    @contextmanager
-    def _stopping_at(self, deadline: float, at_least: float) -> Iterator[threading.Event]:
-        is_over = threading.Event()
-
-        def stop() -> None:
-            is_over.set()
-            self._interrupt()
-
-        timer = threading.Timer(max(deadline - time.monotonic(), at_least), stop)
-        timer.daemon = True
-        timer.start()
-        try:
-            yield is_over
-        finally:
-            timer.cancel()
-            timer.join()
-
 
 class _HiddenCheckFailed(Exception):
     """Under `feedback = "verdict"` this ends the search, so that no such check can steer it."""
@@ -158,8 +137,8 @@ class _HiddenCheckFailed(Exception):
 class _Judge:
     """Runs the programs of one search. See `search.Judge`."""
 
-    def __init__(self, debugger: Debugger, grading: Grading, is_over: threading.Event) -> None:
-        self._debugger, self._is_over = debugger, is_over
+    def __init__(self, debugger: Debugger, grading: Grading) -> None:
+        self._debugger = debugger
         self._exercise, self._sources = grading.exercise, grading.sources
         # Many changed programs never end, so a check that was quick gets less time at first.
         self._impatient = replace(self._exercise, cpu_seconds=_SHORT_LIMIT_SECONDS)
@@ -175,7 +154,7 @@ class _Judge:
     def failures(
         self, program: Sources, only: Sequence[str] = (), *, all_of_them: bool = False
     ) -> Failures:
-        self._require_time()
+        self._debugger.require_not_cancelled()
         exercise = self._impatient if only and self._quick_checks >= {*only} else self._exercise
         grading = self._debugger.engine.grade(
             exercise, program, stop_at_first_failure=not all_of_them, only=only
@@ -192,13 +171,9 @@ class _Judge:
     def try_examples(
         self, programs: Sequence[Sources], examples: Sequence[Example], stop_early: bool
     ) -> list[list[Behaviour]]:
-        self._require_time()
+        self._debugger.require_not_cancelled()
         task = Try(list(map(_only_code, programs)), list(examples), stop_early)
         return self._debugger.prober.ask(self._exercise, self._sources, task).behaviours
-
-    def _require_time(self) -> None:
-        if self._is_over.is_set():
-            raise Cancelled
 
 
 def _only_code(sources: Sources) -> Sources:

@@ -55,8 +55,10 @@ class Regrader:
     def __exit__(self, *error: object) -> None:
         with self._lock:
             self._is_closed = True
-        for engine in filter(None, (self._engine, self._advice_engine, self._debugger)):
+        for engine in filter(None, (self._engine, self._advice_engine)):
             engine.close()
+        if self._debugger:
+            self._debugger.close()
 
     def submit(self, attempt: Attempt) -> None:
         self._attempts.put(attempt)

@@ -70,10 +70,11 @@ def _exercise_page(screen: ScreenState) -> Iterator[str]:
     if screen.hints is not None:
         yield render_hints(screen.exercise, screen.hints)
     yield from (f"{style('Note:', 'yellow')} {note}" for note in screen.notes)
+    e = "back" if screen.is_explaining else "explain"
     graded = f", graded at {screen.graded_at}" if result else ""
     yield (
         style(f"Watching {screen.files}{graded}. {listing.tally(screen.progress)}.", dim=True)
-        + f"\n{_keys(e='back' if screen.is_explaining else 'explain', h='hint', s='show the lesson', n='next', l='list', q='quit')}"
+        + f"\n{_keys(e=e, h='hint', s='show the lesson', n='next', l='list', q='quit')}"
     )
 
 
