@@ -49,6 +49,7 @@ _CLOCK = re.compile(
     r" ?(?:(?P<half>[ap])\.?m\b\.?)? ?"
     r"(?P<zone>(?:utc|gmt)? ?[+-]\d{1,2}(?::?\d\d)?|\(?[a-z]{1,5}\)?)?$"
 )
+_PLACE = re.compile(r"\s([A-Z][A-Za-z]+(?:/[A-Z][\w+-]*)+)\s*$", re.A)
 _OFFSET = re.compile(r"(?:UTC|GMT)?([+-])(\d{1,2}):?(\d\d)?")
 
 
@@ -61,7 +62,7 @@ class Written(NamedTuple):
 
     day: date
     clock: time | None = None
-    zone: str = ""  # an offset such as +02:00, or a name such as CEST
+    zone: str = ""  # an offset such as +02:00, or a name such as CEST or Europe/Berlin
 
     def moments(self, home: tzinfo) -> list[datetime]:
         """Return the one moment in UTC, or the first and the last that could be meant.
@@ -92,6 +93,11 @@ class Written(NamedTuple):
             if hours > 14 or minutes > 59:
                 raise UnclearTime(f"has the offset {self.zone}, which no time zone has.")
             return timezone(timedelta(hours=hours, minutes=minutes) * int(f"{found[1]}1"))
+        if "/" in self.zone:
+            from zoneinfo import ZoneInfo
+
+            with suppress(LookupError, OSError, ValueError):
+                return ZoneInfo(self.zone)
         for fold in (0, 1):
             if (own := local.replace(tzinfo=home, fold=fold)).tzname() == self.zone:
                 return timezone(own.utcoffset() or timedelta())
@@ -137,6 +143,9 @@ def show_time(moment: datetime, zone: tzinfo) -> str:
 
 
 def _read(text: str) -> tuple[dict[Order, date], time | None, str]:
+    if place := _PLACE.search(text):
+        days, clock, zone = _read(text[: place.start()])
+        return days, clock, zone or place[1]
     letters = unicodedata.normalize("NFKD", text.casefold().replace("\u2212", "-"))
     plain = "".join(letter for letter in letters if not unicodedata.combining(letter))
     plain = re.sub(r"\b([ap])\. ?m\b\.?", r"\1m", re.sub(r"(?<=\d)[t_](?=\d)", " ", plain))

@@ -18,7 +18,7 @@ from support.instructor import CONSTANT, bash, blocks, doubling_course, program,
 from grader.authoring.wheel import WHEEL_NAME
 
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
-INSTRUCTOR_WORKFLOW, GITLAB_STUDENT, GITLAB_INSTRUCTOR, AUTOGRADER = (
+INSTRUCTOR_WORKFLOW, GITLAB_STUDENT, GITLAB_INSTRUCTOR, AUTOGRADER, *PRAIRIELEARN = (
     text for file, _, text in blocks("ci.md") if file
 )
 # Python would run these in place of its own, if a recipe let it.
@@ -91,6 +91,23 @@ def test_the_classroom50_autograder(top, tmp_path):
     result = json.loads((top / "submission/result.json").read_text())
     jsonschema.validate(result, schemas.CLASSROOM50)
     assert (result["score"], result["max-score"], result["tests"][0]["passed"]) == (0, 10, False)
+
+
+@pytest.mark.slow
+def test_the_prairielearn_question(top):
+    _, script, info, _ = PRAIRIELEARN
+    course = shutil.copytree(top / "course", top / "serverFilesCourse/kata")
+    write_files(course, {"grade.sh": script.replace("/grade/", f"{top}/"), "secret": "s\n"})
+    write_files(top, {"student/work.py": CONSTANT, **DECOYS})
+    shell, path, _ = json.loads(info)["externalGradingOptions"]["entrypoint"]
+
+    def results():
+        bash(f"{shell} {path.removeprefix('/grade/')} task", top)
+        return json.loads((top / "results/results.json").read_text())
+
+    assert results()["score"] == 0.25
+    (course / "secret").unlink()
+    assert results()["gradable"] is False
 
 
 @pytest.mark.slow
