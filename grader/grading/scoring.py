@@ -7,6 +7,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
+from grader.explain.pitfalls import misspelt_exceptions
 from grader.grading.job import Grading
 from grader.model.jobs import Check, Outcome
 from grader.model.results import CheckResult, ExerciseResult, exact, tidy
@@ -53,6 +54,7 @@ def score(grading: Grading) -> ExerciseResult:
     ]
     notes = [*sources.notes, *grading.notes, *([] if is_verdict else grading.hidden_notes)]
     notes += [sources.lacking] if sources.lacking and not grading.fault else []
+    notes += misspelt_exceptions(sources)
     notes += [*sources.absent.values(), *([grading.fault] if grading.fault else [])]
     if exercise.rubric:
         items = "; ".join(f"{item.name} (up to {item.points:g})" for item in exercise.rubric)

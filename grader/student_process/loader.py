@@ -19,6 +19,7 @@ from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import CodeType, ModuleType
 from typing import Any
 
+from grader.explain import scenes
 from grader.model import notebooks
 from grader.model.notebooks.shell import Shell, silence_check
 from grader.remote.references import text_of
@@ -91,7 +92,8 @@ class Loader:
                 error.offset or 0,
                 str(error.msg),
             )
-        self._notify("problem", file, type(error).__name__, text[:2000], trace, column)
+        scene = scenes.capture(error, self.relative)
+        self._notify("problem", file, type(error).__name__, text[:2000], trace, column, scene)
 
     def run(self, path: str, namespace: dict[str, Any]) -> None:
         """Run a file one statement at a time. A statement in `stops` ends its cell."""
