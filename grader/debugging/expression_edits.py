@@ -123,6 +123,8 @@ def _of_its_place(code: Code, node: ast.expr) -> Iterator[Edit]:
             if isinstance(node, ast.Name | ast.Attribute | ast.Subscript):
                 for form in ("list({})", "range(len({}))", "range({})", "enumerate({})"):
                     yield code.replace(node, form.format(code.text(node)), RANGE)
+            if code.text(node).startswith("len("):
+                yield code.replace(node, f"range({code.text(node)})", RANGE)
             yield code.replace(node, f"reversed({code.text(node)})", RANGE._replace(rank=5))
         case ast.If(test) | ast.While(test) | ast.IfExp(test) if node is test:
             if not isinstance(node, ast.Compare | ast.UnaryOp):

@@ -21,7 +21,7 @@ from grader.model.sources import Sources
 from grader.model.statuses import Status
 from grader.tracing.calls import NOT_A_LITERAL, can_be_replayed, literal
 
-_FIRST_EDITS_EXTENDED = 10
+_FIRST_EDITS_EXTENDED = 12
 _MOST_EXAMPLES = 16
 _BATCH = 100
 _MOST_LINES = 30_000  # a slower call is no use as an example
@@ -171,9 +171,9 @@ class _Search:
 def _example(outcome: Outcome, did: Behaviour, old: Example | None) -> Example:
     example = old or Example(outcome.call or "", _LEAST_LINES)
     # A check may compare something other than the result, such as its length.
-    is_about_the_result = outcome.got == did.shown or outcome.status != Status.FAILED
+    is_about_the_result = outcome.got == did.shown or bool(did.raised and not example.expected)
     if is_about_the_result and literal(outcome.expected or "") is not NOT_A_LITERAL:
-        example = replace(example, expected=example.expected or outcome.expected)
+        example = replace(example, expected=outcome.expected)
     if did.is_endless:
         return example
     lines = max(example.most_lines, _LINES_FACTOR * did.line_count)

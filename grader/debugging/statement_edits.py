@@ -176,19 +176,34 @@ def _of_a_function(code: Code, node: Function) -> Iterator[Edit]:
         for result in (*likely_results(code, final), *_PLAIN_RESULTS):
             lines = [*code.lines(end, end), f"{indent}return {result}"]
             yield code.replace_lines(end, end, lines, final, ENDING)._replace(line=end)
-    step = indent.removeprefix(code.indent(node) or "")
-    for name in parameters(node):
-        if code.is_a_collection(name, first):
-            kind = Kind(7, f"what happens from here on when `{name}` is empty.")
-            for result in ("0", "[]", name, "False", "True", "None"):
-                guard = [f"{indent}if len({name}) == 0:", f"{indent}{step}return {result}"]
-                lines = guard + code.lines(first.lineno, first.lineno)
-                yield code.replace_lines(first.lineno, first.lineno, lines, first, kind)
+    for lines, about, kind in _openings(code, node, first, indent):
+        lines = [indent + line for line in lines] + code.lines(first.lineno, first.lineno)
+        yield code.replace_lines(first.lineno, first.lineno, lines, about, kind)
     if isinstance(code.parent(node), ast.ClassDef) and "self" not in code.variables(first):
         (header,) = code.lines(node.lineno, node.lineno)
         header = header.replace("(", "(self, " if node.args.args else "(self", 1)
         kind = Kind(0, "the parameters of this method.")
         yield code.replace_lines(node.lineno, node.lineno, [header], node, kind)
+
+
+def _openings(
+    code: Code, function: Function, first: ast.stmt, indent: str
+) -> Iterator[tuple[list[str], ast.stmt, Kind]]:
+    """Yield lines that may be missing at the start, each with the statement that needs them."""
+    step = indent.removeprefix(code.indent(function) or "")
+    for name in parameters(function):
+        if code.is_a_collection(name, first):
+            kind = Kind(7, f"what happens from here on when `{name}` is empty.")
+            for result in ("0", "[]", name, "False", "True", "None"):
+                yield [f"if len({name}) == 0:", f"{step}return {result}"], first, kind
+    parts = list(ast.walk(function))
+    updates = {part.target: part for part in parts if isinstance(part, ast.AugAssign)}
+    names = (part for part in parts if isinstance(part, ast.Name) and part not in updates)
+    with_a_value = {each.id for each in names if isinstance(each.ctx, ast.Store)}
+    for target, update in updates.items():
+        if isinstance(target, ast.Name) and target.id not in (*with_a_value, *parameters(function)):
+            starts = (f"{target.id} = {value}" for value in ("0", "[]", "''", "1"))
+            yield from (([line], update, UNKNOWN_NAME) for line in (*starts, f"global {target.id}"))
 
 
 def _missing_imports(code: Code, node: ast.stmt, indent: str) -> Iterator[Edit]:
