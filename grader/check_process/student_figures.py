@@ -1,0 +1,46 @@
+"""Fetch the figures that the student's code drew during a guarded check that failed."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+
+from grader.check_process.connection.student_code import StudentCode
+from grader.checking import figures
+from grader.explain.abort import Abort
+from grader.model.outcomes import Outcome
+from grader.model.results import Picture
+from grader.model.statuses import Status
+from grader.remote.proxies import is_remote
+
+_PLOTTING = re.compile(rb"matplotlib|pylab|seaborn|\.(?:plot|hist|boxplot|bar|scatter)\b")
+_SECONDS = 10
+
+
+def begin_check(student: StudentCode) -> None:
+    if _may_plot(student):
+        student.tell("begin figures")
+
+
+def drawn_by(student: StudentCode, outcome: Outcome) -> list[Picture]:
+    """Call this last. It has a time limit and a log of its own, so the outcome cannot change."""
+    log = student.log
+    if (
+        outcome.status != Status.FAILED
+        or log.abort
+        or not (student.is_running and _may_plot(student))
+    ):
+        return []
+    values = [each for call in log.calls for each in (call.callee, call.result) if is_remote(each)]
+    student.begin(_SECONDS)
+    images = None
+    with suppress(Exception, Abort):
+        images = student.run("draw figures", values)
+    student.restart_log()
+    return figures.as_pictures(images, figures.CAPTION)
+
+
+def _may_plot(student: StudentCode) -> bool:
+    """Spare ordinary exercises the extra requests."""
+    files = student.sources.files
+    return any(_PLOTTING.search(files[file]) for file in student.sources.origins if file in files)
