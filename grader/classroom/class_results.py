@@ -1,41 +1,32 @@
-"""Bring each student's stored results and reports up to date, doing only what has changed."""
+"""Bring each student's stored results up to date, doing only what has changed."""
 
 from __future__ import annotations
 
 import os
-import threading
 import time
-import zlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 
-from grader.classroom import attention, dashboard
+from grader.classroom import attention
 from grader.classroom.edits import EditDetector
-from grader.classroom.final_score import FinalScore, settle
-from grader.classroom.gradebook import Row, make_row
+from grader.classroom.gradebook import Row
 from grader.classroom.graders import FailedGrader, Grader
-from grader.classroom.lateness.penalty import Lateness
-from grader.classroom.override_watch import OverrideWatch
-from grader.classroom.overrides import Override
-from grader.classroom.store import Graded, Store, StudentResults, report_files
-from grader.classroom.tally import Tally
+from grader.classroom.publishing import Finished
+from grader.classroom.store import Graded, Store, StudentResults
 from grader.grading.job import Grading
 from grader.grading.pool import Cancelled
 from grader.grading.scoring import score
 from grader.model.course import Course, Exercise
 from grader.model.fingerprint import result_digest, software_digest
 from grader.model.machine import cause_of
-from grader.model.results import ExerciseResult, Report
 from grader.model.sources import Sources
 from grader.model.statuses import Status
-from grader.reports import html, json
-from grader.reports.work import WorkFile, work_of
+from grader.reports.work import work_of
 from grader.submissions.finding import find_sources
 from grader.submissions.students import Student
 from grader.submissions.submission import Submission
 from grader.util.digests import digest
 from grader.util.errors import GraderError
-from grader.util.files import write_atomically
 from grader.util.parallel import threaded_map
 from grader.util.terminal import ShowProgress
 
@@ -54,21 +45,17 @@ class ClassResults:
         course: Course,
         exercises: Sequence[Exercise],
         store: Store,
-        overrides: Mapping[str, Sequence[Override]],
-        lateness: Mapping[str, Lateness],
+        publish: Callable[[Finished], Row],
         *,
         isolation: str,
         secret: str,
         edits: EditDetector,
         graded: set[str],
     ) -> None:
-        self.tally = Tally(exercises)
         self.faults: dict[str, str] = {}  # the cause of a course fault, by exercise
         self.software = software_digest()
-        self.override_watch = OverrideWatch(store.out)
         self._course, self._exercises = course, exercises
-        self._store, self._overrides, self._lateness = store, overrides, lateness
-        self._isolation, self._secret = isolation, secret
+        self._store, self._publish = store, publish
         self._edits, self._graded = edits, graded
         self._conditions = {
             each.name: digest(
@@ -76,7 +63,6 @@ class ClassResults:
             )
             for each in exercises
         }
-        self._guard = threading.Lock()
 
     def run(
         self,
@@ -133,7 +119,10 @@ class ClassResults:
                     remarks.append(f"course fault in {name}: no score yet")
             current.append(result)
         files = {name: work_of(each, submission) for name, each in sources.items()}
-        return self._publish(student, record, current, last_run, sources, files, remarks)
+        was_graded = student.key in self._graded
+        return self._publish(
+            Finished(student, record, current, last_run, sources, files, remarks, was_graded)
+        )
 
     def _still_holds(self, earlier: Graded, name: str, work: str, grader: Grader | None) -> bool:
         is_same_software = earlier.software == self.software or (
@@ -144,40 +133,6 @@ class ClassResults:
             and earlier.is_sealed_for(work, self._conditions[name])
             and not earlier.second_opinion.is_machine_fault
         )
-
-    def _publish(
-        self,
-        student: Student,
-        record: StudentResults,
-        current: list[Graded],
-        last_run: dict[str, Graded],
-        sources: dict[str, Sources],
-        work: dict[str, list[WorkFile]],
-        remarks: list[str],
-    ) -> Row:
-        """Make the student's row, and write their reports and their record if those differ."""
-        concerns = attention.concerns_of(student, current, sources)
-        remarks = [*remarks, *attention.notes(concerns)]
-        overrides, lateness = self._overrides.get(student.key, ()), self._lateness.get(student.key)
-        earned = self._report([result.shown for result in current])
-        shown = settle(earned, overrides, lateness)
-        row = make_row(student, shown, overrides, remarks)
-        graded = [result.digest or result for result in current]
-        content = digest(graded, overrides, row.notes, student.name, student.late, earned.scope)
-        content = digest(content, lateness, work)
-        if student.key in self._graded or record.published != self._stamp(student, content):
-            full = settle(self._report([result.full for result in current]), overrides, lateness)
-            try:
-                self._write_reports(row, shown, full, work)
-                record.published = self._stamp(student, content)
-            finally:
-                if record.by_exercise:
-                    self._store.save(student.key, record)
-        with self._guard:
-            self.tally.add(student, [result.full for result in current], concerns, sources)
-            if overrides:
-                self.override_watch.look(row, overrides, earned, current, last_run)
-        return row
 
     def _find(self, student: Student) -> tuple[Submission, dict[str, Sources]]:
         alone, others = len(self._exercises) == 1, self._course.exercises
@@ -206,39 +161,6 @@ class ClassResults:
                 raise
             cause = cause or f"The grader failed on this submission: {error!a}"
             return Graded(score(Grading(exercise, Sources(), fault=cause, is_machine_fault=True)))
-
-    def _report(self, results: list[ExerciseResult]) -> Report:
-        return Report.of(results, self._isolation, self._secret, self._course.scope)
-
-    def _write_reports(
-        self, row: Row, shown: FinalScore, full: FinalScore, work: dict[str, list[WorkFile]]
-    ) -> None:
-        student = row.student
-        late = "Handed in late." if student.late and not row.days_late else ""
-        notes = filter(None, [late, *full.steps, row.notes])
-        contents = (
-            json.render(shown.with_steps()),
-            html.render(shown.report, title=f"Results for {student.name}", notes=shown.steps),
-            html.render(
-                full.report,
-                title=student.name,
-                work=work,
-                notes=list(notes),
-                home=f"../{dashboard.FILE}",
-            ),
-        )
-        for name, content in zip(report_files(student.label), contents, strict=True):
-            write_atomically(self._store.out / name, content)
-
-    def _stamp(self, student: Student, content: str) -> str:
-        """Include the files, so that a report is rewritten after an edit or a power cut."""
-        try:
-            reports = [
-                (self._store.out / name).read_bytes() for name in report_files(student.label)
-            ]
-        except OSError:
-            return "absent"
-        return digest(content, list(map(zlib.crc32, reports)))
 
 
 def _started(start: Callable[[], Grader]) -> Grader:

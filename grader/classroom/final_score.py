@@ -13,7 +13,6 @@ from msgspec.structs import replace
 from grader.classroom.lateness.penalty import Lateness
 from grader.classroom.overrides import Override, replaced
 from grader.model.results import Report, exact, show_score, tidy, total
-from grader.model.statuses import Status
 
 
 class FinalScore(NamedTuple):
@@ -38,8 +37,10 @@ def settle(report: Report, overrides: Sequence[Override], lateness: Lateness | N
     for result in report.exercises:
         own = [override for override in overrides if override.exercise == result.name]
         score, notes = _corrected("this score", result.score, result.max_score, own)
+        if set_by_hand & {result.name, ""}:  # then no review is awaited
+            result = replace(result, rubric=[i for i in result.rubric if i.score is not None])
         results.append(replace(result, score=score, notes=[*result.notes, *notes]))
-    is_known = all(each.status != Status.FAULT or each.name in set_by_hand for each in results)
+    is_known = all(each.is_known or each.name in set_by_hand for each in results)
     score, most = total([result.score for result in results]), report.max_score
     steps = lateness.facts() if lateness else []
     penalty: float | None = None

@@ -23,12 +23,12 @@ class Row(NamedTuple):
     """A student's scores. This is all that stays in memory after their reports are written."""
 
     student: Student
-    score: float | None  # None where a fault of the course or the machine leaves it unknown
+    score: float | None  # None if a fault or an open review leaves it unknown
     max_score: float
     scores: list[tuple[float | None, float]]  # each exercise's, with its maximum
     notes: str
     is_overridden: bool
-    fault: Literal["course", "machine"] | None = None  # why `score` is None
+    fault: Literal["course", "machine"] | None = None  # if that is why `score` is None
     days_late: int | None = None  # None if that is not known, or there is no deadline
     penalty: float | None = None  # likewise; `score` has already lost these points
 
@@ -48,7 +48,7 @@ def make_row(
     report, overridden = final.report, replaced(overrides)
     scores = [
         (
-            None if each.status == Status.FAULT and each.name not in overridden else each.score,
+            each.score if each.is_known or each.name in overridden else None,
             each.max_score,
         )
         for each in report.exercises
@@ -68,7 +68,9 @@ def make_row(
     if is_known:
         return row._replace(penalty=final.penalty)
     faults = {each.fault for each in report.exercises if each.name not in overridden}
-    return row._replace(score=None, fault="machine" if "machine" in faults else "course")
+    return row._replace(
+        score=None, fault="machine" if "machine" in faults else next(filter(None, faults), None)
+    )
 
 
 def rounded(score: float | None, most: float) -> float | None:

@@ -19,12 +19,15 @@ from grader.classroom.lateness import extensions
 from grader.classroom.lateness.assessment import assess
 from grader.classroom.lateness.deadline import Deadline
 from grader.classroom.overrides import offer_template, read_overrides
+from grader.classroom.publishing import Decisions, Publisher
+from grader.classroom.review.class_reviews import ClassReviews
 from grader.classroom.roster import read_roster
 from grader.classroom.store import LastScore, Store
 from grader.grading.engine import Engine
 from grader.model.course import Course, Exercise, load_course
 from grader.model.fingerprint import software_digest
-from grader.reports.remarks import NO_SANDBOX, PRACTICE_SEEDS
+from grader.model.results import Report
+from grader.reports.remarks import PRACTICE_SEEDS, without_a_sandbox
 from grader.submissions.download import describe, read_download
 from grader.util.errors import CourseError, UsageError
 from grader.util.terminal import ProgressBar
@@ -113,6 +116,7 @@ def _attempt(
     target = uploads.choose_target(
         roster, options.column, drafts=options.drafts, pass_at=options.pass_at
     )
+    warnings += uploads.why_no_target(roster, target)
     download = read_download(
         options.submissions,
         exercises,
@@ -125,7 +129,8 @@ def _attempt(
         lateness = assess(
             options.deadline, course, exercises, enrolment, download.layout, roster, out
         )
-        warnings += [*more, *lateness.warnings]
+        reviews = ClassReviews(out, enrolment.students, exercises)
+        warnings += [*more, *lateness.warnings, *reviews.warnings]
         store = Store(out)
         with store.locked():
             for line in (describe(download), *lateness.lines):
@@ -133,12 +138,17 @@ def _attempt(
             store.expect_reports(student.label for student in enrolment.students)
             if options.regrade:
                 store.outdate(exercise.name for exercise in exercises)
+            reviews.stamp_new_entries()
+            add_up = partial(
+                Report.of, isolation=options.isolation, secret=options.secret, scope=course.scope
+            )
+            decisions = Decisions(reviews, overrides, lateness.by_key)
+            publisher = Publisher(exercises, store, decisions, add_up)
             results = ClassResults(
                 course,
                 exercises,
                 store,
-                overrides,
-                lateness.by_key,
+                publisher.publish,
                 isolation=options.isolation,
                 secret=options.secret,
                 edits=edits,
@@ -149,8 +159,8 @@ def _attempt(
                 rows = results.run(lateness.students, start, bar.show)
             if graded and software_digest() != results.software:
                 raise Edited("A library")
-            warnings += results.override_watch.warnings
-            warnings += [*enrolment.warnings, *_caveats(options, results)]
+            warnings += publisher.override_watch.warnings
+            warnings += [*enrolment.warnings, *_caveats(options, publisher)]
             summary = Summary(
                 rows,
                 graded=sum(row.student.key in graded for row in rows),
@@ -159,11 +169,11 @@ def _attempt(
                 strays=download.strays,
                 warnings=warnings,
                 faults=results.faults,
-                concerns=results.tally.concerns,
+                concerns=publisher.tally.concerns,
             )
             for line in uploads.reminders(target, rows):
                 say(line)
-            return _publish(options, store, results, enrolment, target, summary)
+            return _publish(options, store, publisher, enrolment, target, summary)
     except OSError as error:
         raise UsageError(
             f"{_place(error, out)} cannot be written ({error.strerror or error}). What was graded "
@@ -214,14 +224,14 @@ def _start_grader(
     )
 
 
-def _caveats(options: ClassOptions, results: ClassResults) -> list[str]:
+def _caveats(options: ClassOptions, publisher: Publisher) -> list[str]:
     caveats = []
-    if results.tally.held_out and not options.secret:
+    if publisher.tally.held_out and not options.secret:
         caveats.append(
             f"{PRACTICE_SEEDS} Students can run those seeds. Set it, and run this again."
         )
     if options.isolation == "process":
-        caveats.append(NO_SANDBOX)
+        caveats.append(without_a_sandbox())
     if options.course.scope == "visible":
         caveats.append("This course is a handout, with no hidden checks. Pass --course DIR.")
     return caveats
@@ -230,7 +240,7 @@ def _caveats(options: ClassOptions, results: ClassResults) -> list[str]:
 def _publish(
     options: ClassOptions,
     store: Store,
-    results: ClassResults,
+    publisher: Publisher,
     enrolment: Enrolment,
     target: uploads.Target | None,
     summary: Summary,
@@ -246,9 +256,9 @@ def _publish(
         if name not in files and (store.out / name).exists():
             warnings.append(f"{name} is from an earlier run. Pass --roster to bring it up to date.")
     shown = [*(f"Course fault in {name}: {why}" for name, why in summary.faults.items()), *warnings]
-    page = dashboard.render(options.course.title, rows, results.tally, shown, summary.strays)
+    page = dashboard.render(options.course.title, rows, publisher.tally, shown, summary.strays)
     files[dashboard.FILE] = page.encode()
-    files[mistakes.FILE] = mistakes.render(results.tally.mistakes.largest_first())
+    files[mistakes.FILE] = mistakes.render(publisher.tally.mistakes.largest_first())
 
     is_narrower = changed.gone or set(ledger.exercises) - set(names)
     if is_narrower and (store.out / gradebook.FILE).exists():
@@ -263,7 +273,7 @@ def _publish(
     offer_template(store.out)
     if options.deadline:
         extensions.offer_template(store.out)
-    results.override_watch.save()
+    publisher.override_watch.save()
     changes.retire_reports(store, rows, changed.gone)
     is_first = not ledger.last_scores
     ledger.exercises = names

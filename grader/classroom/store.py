@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from msgspec import Struct, field, json
 from msgspec.structs import replace
@@ -94,11 +94,12 @@ class Store:
                 ) from None
             except (OSError, NotImplementedError):
                 pass  # some network drives have no locks; each file is still written whole
-            self.ledger = _load(self._folder / "ledger.json", Ledger) or Ledger()
+            self.ledger = self.read_ledger()
             for folder in (
                 self.out,
                 self._records,
                 self._folder,
+                self._folder / "folios",
                 self.out / "reports",
                 self.out / "instructor",
             ):
@@ -107,6 +108,16 @@ class Store:
                         if name.startswith(".") and name.endswith(".partial"):
                             os.unlink(os.path.join(folder, name))
             yield
+
+    def read_ledger(self) -> Ledger:
+        return _load(self._folder / "ledger.json", Ledger) or Ledger()
+
+    def last_run(self) -> int | None:
+        """Return when `grade class` last wrote the ledger, in nanoseconds."""
+        try:
+            return (self._folder / "ledger.json").stat().st_mtime_ns
+        except OSError:
+            return None
 
     def expect_reports(self, labels: Iterable[str]) -> None:
         """Record the labels before their reports exist, so that a later run can remove them."""
@@ -135,9 +146,20 @@ class Store:
         return os.path.join(self._records, f"{digest(key)[:32]}.json")
 
 
-def report_files(label: str) -> tuple[str, str, str]:
-    """Return the paths of a student's JSON report, their page, and the instructor's page."""
-    return f"reports/{label}.json", f"reports/{label}.html", f"instructor/{label}.html"
+class ReportFiles(NamedTuple):
+    """What is written for one student, by its path in the results folder."""
+
+    json: str
+    page: str
+    instructor_page: str
+    folio: str  # for `grade review`
+
+
+def report_files(label: str) -> ReportFiles:
+    folio = f"{stored.STATE_FOLDER}/class/folios/{label}.json"
+    return ReportFiles(
+        f"reports/{label}.json", f"reports/{label}.html", f"instructor/{label}.html", folio
+    )
 
 
 def _load(path: str | Path, kind: type[S]) -> S | None:

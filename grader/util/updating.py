@@ -61,10 +61,10 @@ class Updater:
         return found is not None and self._digests.get(name) in (_digest(found), digest(found))
 
 
-def keep_copy(path: Path) -> Path:
-    """Copy a file to a free name beside it, such as grades.copy-1.csv, and return that."""
-    content = path.read_bytes()
-    copies = (path.with_stem(f"{path.stem}.copy-{number}") for number in itertools.count(1))
+def keep_copy(path: Path, folder: Path | None = None) -> Path:
+    """Copy a file to a free name such as grades.copy-1.csv, beside it or in `folder`."""
+    content, place = path.read_bytes(), (folder or path.parent) / path.name
+    copies = (place.with_stem(f"{path.stem}.copy-{number}") for number in itertools.count(1))
     copy = next(each for each in copies if not each.exists() or each.read_bytes() == content)
     write_atomically(copy, content, durable=True)
     return copy

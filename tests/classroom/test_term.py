@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support import grade, write_files
+from support.instructor import follow
 
 from grader.classroom.term.run import term_percent, write_term
 from grader.util.errors import UsageError
@@ -110,3 +111,8 @@ def test_dropping_never_lowers_the_percent_or_leaves_its_range(pairs):
     percents, weights = ({str(n): Fraction(p[at]) for n, p in enumerate(pairs)} for at in (0, 1))
     whole, dropped = (term_percent(percents, weights, drop)[0] for drop in (0, 1))
     assert min(percents.values()) <= whole <= dropped <= max(percents.values())
+
+
+@pytest.mark.slow
+def test_the_tutorial_goes_through_a_term(tmp_path):
+    assert follow("term.md", tmp_path) == 12

@@ -58,6 +58,25 @@ def blocks(page):
     return [(file or None, language, body) for file, language, body in found]
 
 
+def follow(page, root, signs_of_exit_1=()):
+    """Write a tutorial's files and run its commands, which must print what the page shows.
+
+    Return the number of commands.
+    """
+    commands = 0
+    for file, language, text in blocks(page):
+        if file:
+            write_files(root, {file: text})
+        elif language == "console":
+            for command, shown in re.findall(r"(?m)^\$ (.*)\n((?:[^$].*\n)*)", text):
+                done = bash(command, root)
+                assert done.returncode == any(s in shown for s in signs_of_exit_1), (command, done)
+                for line in shown.splitlines():
+                    assert line in done.stdout, (command, done.stdout)
+                commands += 1
+    return commands
+
+
 def bash(script, cwd, **env):
     """Run a script as CI does: it stops at the first command that fails."""
     return subprocess.run(

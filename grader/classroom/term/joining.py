@@ -9,11 +9,12 @@ from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.classroom import gradebook, uploads
+from grader.classroom import gradebook, overrides, uploads
 from grader.classroom.enrolment import spellings, squashed
-from grader.classroom.store import Ledger
+from grader.classroom.lateness import extensions
+from grader.classroom.review.sheets import FOLDER as REVIEWS
+from grader.classroom.store import Store
 from grader.submissions.layouts import Layout
-from grader.util import stored
 from grader.util.errors import UsageError
 from grader.util.spreadsheet import parse_number, plain_id, read_table, unguarded
 
@@ -74,13 +75,24 @@ def read_entries(folder: Path) -> list[Entry]:
     return entries
 
 
+def unused_corrections(folder: Path) -> list[str]:
+    """Warn of each file that changes scores, and is newer than the folder's gradebook."""
+    last_run = Store(folder).last_run()
+    files = [folder / overrides.FILE, folder / extensions.FILE]
+    files += sorted((folder / REVIEWS).glob("*.csv"))
+    return [
+        f"{file} has changed since `grade class` last ran. Run that again, and then this."
+        for file in files
+        if last_run and file.exists() and file.stat().st_mtime_ns > last_run
+    ]
+
+
 def _moodle_numbers(folder: Path) -> set[str]:
     """Moodle gives each student a new number in each assignment, so these identify nobody."""
     try:
-        ledger = stored.load(folder / stored.STATE_FOLDER / "class" / "ledger.json", Ledger)
-    except (OSError, stored.Damaged, stored.NewerFormat):
+        keys = Store(folder).read_ledger().last_scores
+    except OSError:
         return set()
-    keys = ledger.last_scores if ledger else ()
     numbers = {key.split(":")[-1].split("/")[-1] for key in keys if key.startswith("moodle:")}
     if numbers and (folder / uploads.FILES[Layout.MOODLE]).exists():  # the roster was a worksheet
         numbers |= {key.removeprefix("roster:") for key in keys}

@@ -7,7 +7,13 @@ from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.classroom.term.joining import Member, assignment_names, join, read_entries
+from grader.classroom.term.joining import (
+    Member,
+    assignment_names,
+    join,
+    read_entries,
+    unused_corrections,
+)
 from grader.model.results import round_score
 from grader.reports import pages
 from grader.util.errors import UsageError, nearest
@@ -61,6 +67,7 @@ def write_term(
     """Return the rows that were written, and warnings."""
     names = assignment_names(folders)
     members, warnings = join(dict(zip(names, map(read_entries, folders), strict=True)))
+    warnings += [warning for folder in folders for warning in unused_corrections(folder)]
     weights = dict.fromkeys(names, Fraction(1))
     if weights_file:
         weights = _read_weights(weights_file, names)

@@ -1,0 +1,156 @@
+"""From one student's results to their row in the gradebook and their reports."""
+
+from __future__ import annotations
+
+import threading
+import zlib
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+import msgspec
+
+from grader.classroom import attention, dashboard
+from grader.classroom.attention import Concern
+from grader.classroom.final_score import FinalScore, settle
+from grader.classroom.gradebook import Row, make_row
+from grader.classroom.lateness.penalty import Lateness
+from grader.classroom.override_watch import OverrideWatch
+from grader.classroom.overrides import Override, replaced
+from grader.classroom.review.assessment import Flag, with_reviews
+from grader.classroom.review.class_reviews import ClassReviews
+from grader.classroom.review.folios import Answer, Folio
+from grader.classroom.store import Graded, Store, StudentResults, report_files
+from grader.classroom.tally import Tally
+from grader.model.course import Exercise
+from grader.model.results import ExerciseResult, Report
+from grader.model.sources import Sources
+from grader.reports import html, json
+from grader.reports.work import WorkFile
+from grader.submissions.students import Student
+from grader.util.digests import digest
+from grader.util.files import write_atomically
+
+_CONCERNS = {
+    Flag.DISPUTED: Concern.DISPUTED,
+    Flag.CHANGED: Concern.CHANGED_SINCE_REVIEW,
+    Flag.UNREVIEWED: Concern.UNREVIEWED,
+}
+
+
+class Decisions(NamedTuple):
+    """What changes a score after the checks. The mappings are by student key."""
+
+    reviews: ClassReviews
+    overrides: Mapping[str, Sequence[Override]]
+    lateness: Mapping[str, Lateness]
+
+
+class Finished(NamedTuple):
+    """One student whose results are up to date. The mappings are by exercise, in order."""
+
+    student: Student
+    record: StudentResults
+    results: list[Graded]
+    last_run: dict[str, Graded]
+    sources: dict[str, Sources]
+    work: dict[str, list[WorkFile]]
+    remarks: list[str]
+    was_graded: bool  # in this run?
+
+
+class Publisher:
+    """Makes each student's row, and writes their reports and their record if those differ."""
+
+    def __init__(
+        self,
+        exercises: Sequence[Exercise],
+        store: Store,
+        decisions: Decisions,
+        add_up: Callable[[list[ExerciseResult]], Report],
+    ) -> None:
+        self.tally = Tally(exercises)
+        self.override_watch = OverrideWatch(store.out)
+        self._exercises, self._store = exercises, store
+        self._decisions, self._add_up = decisions, add_up
+        self._guard = threading.Lock()
+
+    def publish(self, finished: Finished) -> Row:
+        student, record, results = finished.student, finished.record, finished.results
+        overrides = self._decisions.overrides.get(student.key, ())
+        lateness = self._decisions.lateness.get(student.key)
+        answers = {
+            exercise.name: Answer(result.full, exercise.rubric, finished.work[exercise.name])
+            for exercise, result in zip(self._exercises, results, strict=True)
+        }
+        folio = Folio(name=student.name, id=student.id, answers=answers)
+        concerns = attention.concerns_of(student, results, finished.sources)
+        concerns |= self._review_concerns(student, folio, replaced(overrides))
+        earned = self._reviewed(student, [result.shown for result in results])
+        shown = settle(earned, overrides, lateness)
+        row = make_row(student, shown, overrides, [*finished.remarks, *attention.notes(concerns)])
+        content = digest(
+            [result.digest or result for result in results],
+            [result.rubric for result in earned.exercises],
+            (overrides, lateness, finished.work, earned.scope),
+            (row.notes, student.name, student.id, student.late),
+        )
+        if finished.was_graded or record.published != self._stamp(student, content):
+            full = settle(self._reviewed(student, [r.full for r in results]), overrides, lateness)
+            try:
+                self._write_reports(row, shown, full, folio)
+                record.published = self._stamp(student, content)
+            finally:
+                if record.by_exercise:
+                    self._store.save(student.key, record)
+        with self._guard:
+            self.tally.add(student, [result.full for result in results], concerns, finished.sources)
+            if overrides:
+                self.override_watch.look(row, overrides, earned, results, finished.last_run)
+        return row
+
+    def _reviewed(self, student: Student, results: list[ExerciseResult]) -> Report:
+        entries = self._decisions.reviews.entries(student)
+        return self._add_up(
+            [
+                with_reviews(result, exercise.rubric, entries.get(exercise.name, ()))
+                for exercise, result in zip(self._exercises, results, strict=True)
+            ]
+        )
+
+    def _review_concerns(
+        self, student: Student, folio: Folio, set_by_hand: set[str]
+    ) -> dict[Concern, str]:
+        found: dict[Concern, list[str]] = {}
+        for name, answer in folio.answers.items():
+            if not set_by_hand & {name, ""}:
+                for flag in self._decisions.reviews.flags(student, answer):
+                    found.setdefault(_CONCERNS[flag], []).append(name)
+        return {concern: ", ".join(names) for concern, names in found.items()}
+
+    def _write_reports(self, row: Row, shown: FinalScore, full: FinalScore, folio: Folio) -> None:
+        student = row.student
+        late = "Handed in late." if student.late and not row.days_late else ""
+        contents: tuple[str | bytes, ...] = (
+            json.render(shown.with_steps()),
+            html.render(shown.report, title=f"Results for {student.name}", notes=shown.steps),
+            html.render(
+                full.report,
+                title=student.name,
+                work={name: answer.files for name, answer in folio.answers.items()},
+                notes=list(filter(None, [late, *full.steps, row.notes])),
+                home=f"../{dashboard.FILE}",
+            ),
+            msgspec.json.encode(folio),
+        )
+        for name, content in zip(report_files(student.label), contents, strict=True):
+            write_atomically(self._store.out / name, content)
+
+    def _stamp(self, student: Student, content: str) -> str:
+        """Include the files, so that a report is rewritten after an edit or a power cut."""
+        try:
+            reports = [
+                (self._store.out / name).read_bytes() for name in report_files(student.label)
+            ]
+        except OSError:
+            return "absent"
+        return digest(content, list(map(zlib.crc32, reports)))
