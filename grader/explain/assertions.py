@@ -46,6 +46,7 @@ _UNITTEST_CONSTANTS = {
 }
 _TABLE_SIDES = (("left", "right"), ("actual", "desired"), ("x", "y"))
 _NUMPY_LIMITS = {"array_equal": {"atol": 0.0}, "allclose": {"rtol": 1e-5, "atol": 1e-8}}
+_STEP = "@py_assert"
 _NAMES_AN_EXPECTATION = re.compile(r"expect|want|correct|oracle", re.IGNORECASE)
 
 IsCourseFile = Callable[[str], bool]
@@ -127,8 +128,11 @@ def _condition(test: ast.expr, reported: Comparison | None, value: _Operands) ->
             truth = ("is", result, not is_negated)
             return Assertion(comparison=None if result is UNKNOWN else truth, expected_side=1)
     first, second = value.of(left), value.of(right)
-    if operator == "==":
-        first, second = value.tables(first, second)
+    if isinstance(test, ast.Call) and operator == "==" and test.args[-1:] == [right]:
+        is_owner = test.args == [right]
+        if first is UNKNOWN:
+            first = value.owner_of("equals") if is_owner else value.argument(test, left)
+        second = value.argument(test, right) if second is UNKNOWN else second
     if any(each is UNKNOWN for each in (first, second, *options.values())):
         return Assertion()
     side = _expected_side(left, right) if operator == "==" else 1
@@ -151,16 +155,24 @@ class _Operands:
         is_it = last and last.result is not NO_RESULT and last.name == _name_used_by(node)
         return last.result if last and is_it else UNKNOWN
 
-    def tables(self, first: Any, second: Any) -> tuple[Any, Any]:
-        """Fill in unknown sides from the variables in which pytest keeps an assert's steps."""
-        steps = [v for name, v in self._frame.f_locals.items() if name.startswith("@py_assert")]
-        methods = [step for step in steps if type(step) is MethodType and step.__name__ == "equals"]
-        if first is UNKNOWN and methods:
-            first = methods[-1].__self__
-        others = [s for s in steps if tables.kind_of(s) and s is not first and s is not second]
-        if (first is UNKNOWN) != (second is UNKNOWN) and len(others) == 1:
-            return (others[0], second) if first is UNKNOWN else (first, others[0])
-        return first, second
+    def owner_of(self, method: str) -> Any:
+        found = [s for s in self._steps() if type(s) is MethodType and s.__name__ == method]
+        return found[0].__self__ if len(found) == 1 else UNKNOWN
+
+    def argument(self, call: ast.Call, node: ast.expr) -> Any:
+        """Return an argument of the assert's outermost call, if only plain ones follow it."""
+        arguments = [*call.args, *(keyword.value for keyword in call.keywords)]
+        later = arguments[arguments.index(node) + 1 :]
+        if not all(isinstance(each, ast.Name | ast.Constant) for each in later):
+            return UNKNOWN
+        steps = self._steps()[: -1 - sum(isinstance(each, ast.Constant) for each in later)]
+        return steps[-1] if steps and tables.kind_of(steps[-1]) else UNKNOWN
+
+    def _steps(self) -> list[Any]:
+        """Return what pytest has kept of each step of the assert. A name is not a step."""
+        names = self._frame.f_locals
+        numbers = [int(name.removeprefix(_STEP)) for name in names if name.startswith(_STEP)]
+        return [v for n in sorted(numbers) if (v := names[f"{_STEP}{n}"]) is not None]
 
 
 def _from_unittest(method: str, names: dict[str, Any], text: str) -> Assertion:

@@ -120,7 +120,13 @@ class Crash:
 
     def why_it_is(self, node: ast.AST | None, kind: str) -> str:
         """Say where an unwanted None or function may have come from."""
+        if kind == "type":
+            return "Did you write the name of a class in place of your variable?"
         if kind in FUNCTIONS and node:
+            for each in self.assignments(node):
+                if isinstance(each.value, ast.Attribute):
+                    where = f"{self.line_name(each)}, {code(each)}"
+                    return f"Look at {where}: without `()`, the method is not called."
             return f"To call it and use its result, write `{ast.unparse(node)}(...)`."
         if kind != "NoneType":
             return ""

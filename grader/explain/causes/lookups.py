@@ -43,7 +43,8 @@ def _out_of_range(crash: Crash, owner: ast.expr, key: ast.expr, is_a_store: bool
     is_literal = ast.unparse(key) == str(index)
     asked = f"this line asks for index {index}" if is_literal else f"{code(key)} is {index}"
     fact = f"{code(owner)} has {items}, so {valid}. But {asked}."
-    return sentences(fact, _loop_advice(crash, owner, key, index == size) or grow)
+    last = "The last index is the length minus 1." if index == size else ""
+    return sentences(fact, _loop_advice(crash, owner, key, index == size) or grow or last)
 
 
 def _loop_advice(crash: Crash, owner: ast.expr, key: ast.expr, is_one_past: bool) -> str:

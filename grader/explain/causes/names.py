@@ -7,7 +7,7 @@ import builtins
 import sys
 
 from grader.explain import syntax
-from grader.explain.causes.crash import Crash
+from grader.explain.causes.crash import Crash, sentences
 from grader.explain.syntax import code
 from grader.util.errors import nearest
 
@@ -50,7 +50,7 @@ def unknown_name(crash: Crash) -> str:
         or _import_for(crash, name, has_a_dot)
         or _method(name, is_called)
         or _elsewhere(crash, name)
-        or _misspelt(crash, name, is_called)
+        or _misspelt(crash, name, is_called, parents)
     )
 
 
@@ -110,21 +110,25 @@ def _elsewhere(crash: Crash, name: str) -> str:
     return ""
 
 
-def _misspelt(crash: Crash, name: str, is_called: bool) -> str:
-    own = _own_names(crash)
-    near = nearest(name, own, 0.8) or nearest(name, _BUILT_IN, 0.8) or nearest(name, own)
+def _misspelt(crash: Crash, name: str, is_called: bool, parents: list[ast.AST]) -> str:
+    own, fact = _own_names(crash), f"Nothing is called `{name}`."
+    built_in = _BUILT_IN if is_called or name[0].isupper() else []
+    near = nearest(name, own, 0.8) or nearest(name, built_in, 0.8) or nearest(name, own)
     if near and near != name:
-        return f"Nothing is called `{name}`. Did you mean `{near}`?"
+        return f"{fact} Did you mean `{near}`?"
     if is_called:
         return f"No function is called `{name}`. Check its spelling, or define or import it."
-    variables = [each for each in _names_in(crash.function) if each != name][:8]
-    if variables and crash.function:
-        listed = ", ".join(f"`{each}`" for each in variables)
-        return (
-            f"Nothing is called `{name}`. The names in `{crash.function.name}` are {listed}. "
-            "If you meant text, put it in quotes."
-        )
-    return f"Nothing is called `{name}`. Check its spelling. If you meant text, put it in quotes."
+    if any(getattr(parent, "attr", "") in ("append", "extend", "insert") for parent in parents):
+        return f"{fact} Make the list before you add to it: `{name} = []`."
+    variables = ", ".join(f"`{each}`" for each in _names_in(crash.function)[:8])
+    known = (
+        f"The names in `{crash.function.name}` are: {variables}."
+        if crash.function and variables
+        else ""
+    )
+    could_be_text = not any(isinstance(p, ast.Attribute | ast.For | ast.Call) for p in parents)
+    advice = "If you meant text, put it in quotes." if could_be_text else ""
+    return sentences(fact, known or "Check its spelling.", advice)
 
 
 def _names_in(scope: ast.AST | None) -> list[str]:
@@ -143,6 +147,11 @@ def unbound_variable(crash: Crash) -> str:
         return "The variable is read before any line has given it a value."
     name = found[1]
     start = f"`{name}` has no value yet."
+    if tree.functions(name) and isinstance(tree.parent.get(crash.node or function), ast.Call):
+        return (
+            f"Your variable `{name}` on {crash.line_name(places[0])} hides your function "
+            f"`{name}`. Give the variable another name."
+        )
     if syntax.bindings(tree.root, name):
         return (
             f"Because {crash.line_name(places[0])} assigns to `{name}`, `{function.name}` has a "

@@ -100,6 +100,8 @@ def _not_iterable(crash: Crash, kind: str) -> str:
         and not isinstance(crash.node, ast.Call | ast.Compare | ast.AugAssign)
     ):
         advice = f"To count up to it, write `range({ast.unparse(culprit)})`."
+    if isinstance(crash.node, ast.AugAssign) and not advice:
+        advice = "On a list, `+=` adds each item of another list. To add one value, use `append`."
     return sentences(f"{crash.is_(culprit, kind)}, so it has no items to go through.", advice)
 
 
