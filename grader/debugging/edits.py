@@ -72,7 +72,7 @@ def parsed(sources: Sources) -> Iterator[Code]:
     for file, data in sources.files.items():
         if file.endswith(".py") and len(data) <= _LARGEST_FILE:
             trees = []
-            for line, cell in cells_of(sources, file):
+            for cell in cells_of(sources, file):
                 with suppress(*_NOT_PYTHON), warnings.catch_warnings(action="ignore"):
-                    trees.append(ast.parse("\n" * (line - 1) + cell))
+                    trees.append(ast.parse(cell))
             yield from (Code(file, data, tree, trees) for tree in trees)

@@ -7,13 +7,15 @@ it fails, its failing call becomes one more example. Only a grading can end the 
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import reduce
 from itertools import islice
 from typing import Protocol
 
 from msgspec.structs import replace
 
-from grader.debugging.code import Edit
+from grader.debugging.code import Edit, Kind
 from grader.debugging.edits import Candidate, edits_of, parsed
 from grader.model.outcomes import Outcome
 from grader.model.probes import Behaviour, Example, Line
@@ -204,8 +206,10 @@ def _key(sources: Sources) -> int:
 
 def _without_answers(sources: Sources) -> Sources:
     """Return a program whose functions all answer wrongly, so that every check shows a call."""
-    files = dict(sources.files)
-    for code in parsed(sources):
-        for function in code.functions if code.file in sources.origins else ():
-            files[code.file] += f"\ndef {function.name}(*args, **kwargs): return '?'\n".encode()
-    return replace(sources, files=files)
+    edits = [
+        code.replace(function.body[0], "return '?'", Kind(0, ""))
+        for code in parsed(sources)
+        for function in code.tree.body
+        if isinstance(function, ast.FunctionDef)
+    ]
+    return reduce(Candidate.edited, reversed(edits), Candidate(sources)).sources

@@ -16,7 +16,7 @@ from grader.checking.output import KeptOutput
 from grader.model.probes import Recording, Setting, Trace
 from grader.model.statuses import Status
 from grader.student_process.loader import Loader
-from grader.tracing.cells import cells_of
+from grader.tracing.cells import first_lines
 from grader.tracing.tracer import Endless, Tracer
 
 
@@ -33,9 +33,7 @@ def trace_check(
     loader = _Loader(str(folder), lambda *_: None)
     loader.graded = tuple(sources.origins)
     loader.cells = {
-        file: [line for line, _ in cells_of(sources, file)]
-        for file in sources.files
-        if file.endswith(".py")
+        file: first_lines(sources, file) for file in sources.files if file.endswith(".py")
     }
 
     def run() -> None:

@@ -1,18 +1,17 @@
-"""Split a file into the parts that run, or fail, on their own."""
+"""Split a file into the parts that run, or fail, on their own. An ordinary file is one cell."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
+from grader.model import notebooks
 from grader.model.sources import Sources
 
 
-def cells_of(sources: Sources, file: str) -> list[tuple[int, str]]:
-    """Return the first line and the text of each cell. An ordinary file is one cell."""
-    text = sources.files[file].decode(errors="replace")
-    if not sources.cells.get(file):
-        return [(1, text)]
-    lines = text.split("\n")
-    starts = [line for line, _ in sources.cells[file]]
-    return [
-        (start, "".join(f"{line}\n" for line in lines[start - 1 : end - 1]))
-        for start, end in zip(starts, [*starts[1:], len(lines) + 1], strict=True)
-    ]
+def first_lines(sources: Sources, file: str) -> list[int]:
+    return [line for line, _ in sources.cells.get(file, [(1, 0)])]
+
+
+def cells_of(sources: Sources, file: str) -> Iterator[str]:
+    """Yield the text of each cell, in which each line has its number in the whole file."""
+    return notebooks.split(sources.files[file].decode(errors="replace"), first_lines(sources, file))

@@ -15,7 +15,7 @@ import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from importlib import import_module
 from importlib.machinery import ModuleSpec
 from types import CodeType, FrameType, ModuleType
@@ -23,6 +23,8 @@ from typing import Any
 from zlib import crc32
 
 from grader.explain.values import comparable, show
+from grader.model import notebooks
+from grader.model.notebooks.shell import Shell, silence_check
 from grader.model.probes import Behaviour, Example, Recording
 from grader.model.sources import Sources, module_name
 from grader.tracing.calls import Script, literal, plain_call, script_of
@@ -159,9 +161,9 @@ class _Importer:
     def exec_module(self, module: ModuleType) -> None:
         if file := self.files.get(module.__name__):
             module.__file__ = os.path.abspath(file)
-            for line, cell in cells_of(self._program, file):
+            for run_cell in self._cells(file, vars(module)):
                 with suppress(Exception, SystemExit, Endless):
-                    exec(_compile(cell, file, line), vars(module))
+                    run_cell()
 
     def prepare(self, call: str) -> _Call:
         """Do what must come before the call, and return a function that makes it."""
@@ -177,6 +179,11 @@ class _Importer:
 
         return make_the_call
 
+    def _cells(self, file: str, names: dict[str, Any]) -> Iterator[Callable[[], None]]:
+        is_a_notebook = notebooks.MARK.encode() in self._program.files[file]
+        run = Shell(names).run_cell if is_a_notebook else partial(_execute, names)
+        return (partial(run, cell, file) for cell in cells_of(self._program, file))
+
     def _run_as_main(self, script: Script) -> None:
         main = ModuleType("__main__")
         main.__file__ = os.path.abspath(script.file)
@@ -184,7 +191,8 @@ class _Importer:
         sys.modules["__main__"], sys.argv = main, [script.file, *script.args]
         try:
             with suppress(SystemExit):
-                exec(_compile(self._program.files[script.file].decode(), script.file), vars(main))
+                for run_cell in self._cells(script.file, vars(main)):
+                    run_cell()
         finally:
             sys.modules["__main__"], sys.argv = before
 
@@ -211,6 +219,7 @@ def _installed(program: Sources) -> Iterator[_Importer]:
     names = [*importer.files, *tops]
     hidden = {name: sys.modules.pop(name) for name in names if name in sys.modules}
     sys.meta_path.insert(0, importer)
+    silence_check()
     chance.seed(0)
     try:
         yield importer
@@ -236,10 +245,14 @@ def _streams(typed: str) -> Iterator[io.StringIO]:
         sys.stdin, sys.stdout, sys.stderr = before
 
 
+def _execute(names: dict[str, Any], code: str, file: str) -> None:
+    exec(_compile(code, file), names)
+
+
 @lru_cache(maxsize=64)
-def _compile(code: str, file: str, first_line: int = 1) -> CodeType:
+def _compile(code: str, file: str) -> CodeType:
     with warnings.catch_warnings(action="ignore"):
-        return compile("\n" * (first_line - 1) + code, file, "exec", dont_inherit=True)
+        return compile(code, file, "exec", dont_inherit=True)
 
 
 @lru_cache(maxsize=64)
