@@ -124,7 +124,8 @@ def watch(name: str | None, course: Path | None, isolation: str) -> int:
 
     Without EXERCISE, this uses the exercise whose folder you are in, or the first unsolved one.
 
-    Keys: h for a hint, s for the lesson, n for the next exercise, l for the list, q to quit.
+    Keys: e to explain the failure, h for a hint, s for the lesson, n for the next exercise, l for
+    the list, q to quit.
     """
     from grader.model.locate import locate
     from grader.workspace.choosing import choose
