@@ -17,7 +17,7 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
-from grader.checking import forgiving, items, pytest_internals, session
+from grader.checking import figures, forgiving, items, pytest_internals, session
 from grader.checking.blame import Answer, Blame
 from grader.checking.calls import CallLog
 from grader.checking.item_runner import ItemRunner
@@ -29,6 +29,7 @@ from grader.explain.failures import explain
 from grader.model.outcomes import Collected, ImportProblem, Outcome
 from grader.model.sources import module_name
 from grader.model.statuses import Status
+from grader.remote import drawing
 from grader.util import chance
 from grader.util.errors import CourseError
 from grader.util.files import write_files
@@ -110,6 +111,7 @@ class LocalRunner(ItemRunner):
         os.chdir(tempfile.mkdtemp(dir=self._temporary))
         write_files(".", self._own)
         chance.seed(chance.seed_for(id))
+        drawing.begin_check()
         outcome = self.run_item(item, self._items.get(following or ""))
         self.forget_calls()
         narrowed = outcome.call_output
@@ -140,7 +142,10 @@ class LocalRunner(ItemRunner):
             self.script_error,
             self._raised,
         )
-        return explain(cause, evidence)
+        outcome = explain(cause, evidence)
+        if outcome.status == Status.FAILED:
+            outcome.pictures = figures.of_direct_check(error, (c.result for c in self.log.calls))
+        return outcome
 
     def _raised(self, error: BaseException) -> Raised | None:
         if raised := self.blame.raised(error):

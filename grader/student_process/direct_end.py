@@ -139,7 +139,7 @@ class DirectEnd:
             self._output = _RelayedOutput(self.send)
             outcome = runner.run(run.id, run.following, self._output)
             self._output.send_the_rest()
-            outcome.output, outcome.pictures = "", backend.pictures
+            outcome.output, outcome.pictures = "", [*backend.pictures, *outcome.pictures]
             self.send(Done(outcome, is_spent=runner.ran_out_of_memory))
 
     def _run_script(self, loader: _Loader, script: RunScript) -> NoReturn:
