@@ -28,6 +28,7 @@ def install(names: StudentNames) -> Guards:
     for part in (files, text, Commands(names, files), TextReaders(names, files, text)):
         part.install()
     unshared_state.refuse_readers(names)
+    unshared_state.notice_threads(names)
     return Guards(names)
 
 

@@ -15,6 +15,7 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
+from importlib import import_module
 from typing import TYPE_CHECKING, NoReturn
 
 from grader.check_process.parent import Parent
@@ -48,21 +49,29 @@ def _host(parent: Parent) -> None:
     engine = parent.channel
     with suppress(EOFError, BrokenPipeError, SystemExit):
         setup: HostSetup = engine.receive()
-        launcher = parent.new_launcher(setup.confine, setup.private, setup.readable)
+
+        @cache
+        def guarded_launcher() -> Launcher:
+            return parent.new_launcher(setup.confine, setup.private, setup.readable)
 
         @cache
         def direct_launcher() -> Launcher:
             return parent.new_launcher(setup.confine, setup.private, [], _DIRECT_END)
 
-        def launcher_for(job: Job) -> Launcher | None:
-            """Return the launcher for a job's direct checks. A worker must not start its own."""
-            if not (job.exercise.direct or job.options.as_plain_pytest):
-                return None
-            direct_launcher().confinement.require(
-                "sandbox" if launcher.confinement.measures else "auto"
-            )
-            return direct_launcher()
+        def launchers_for(job: Job) -> tuple[Launcher, Launcher | None]:
+            """Return a job's launchers: the usual one, and the one for its direct checks.
 
+            A worker must not start its own.
+            """
+            exercise, direct = job.exercise, None
+            if exercise.direct or job.options.as_plain_pytest:
+                direct = direct_launcher()
+            usual = guarded_launcher() if not direct or exercise.has_guarded_checks else direct
+            for each in filter(None, (usual, direct)):
+                each.confinement.require("sandbox" if first.confinement.measures else "auto")
+            return usual, direct
+
+        first = guarded_launcher() if setup.has_guarded_checks else direct_launcher()
         if setup.has_direct_checks:
             direct_launcher()  # it loads pytest while this process does
         if CAN_FORK:
@@ -70,12 +79,14 @@ def _host(parent: Parent) -> None:
         gc.disable()  # imports leave no garbage, so collecting would waste time
         from grader.check_process.collection import Checks
 
+        if setup.has_direct_checks:
+            import_module("grader.check_process.direct.runner")
         gc.freeze()
         gc.enable()
         parent.say_ready()
 
         def work(job: Job, serve: Callable[[Grade], None]) -> None:
-            direct = launcher_for(job)
+            launcher, direct = launchers_for(job)
             witness, secret = Witness(launcher.folders, engine.send), os.fsdecode(setup.secret)
             try:
                 checks = Checks(job, launcher, direct, secret, witness.emit)
@@ -84,7 +95,7 @@ def _host(parent: Parent) -> None:
                 engine.send(Broken(cause_of(error) or "", is_machine_fault=True))
 
         if CAN_FORK:
-            _dispatch(engine, work, launcher_for)
+            _dispatch(engine, work, launchers_for)
         else:
             _do_one(parent, work)
 

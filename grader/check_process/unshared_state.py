@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import sys
+import threading
 from contextlib import suppress
 from types import CodeType, ModuleType
 from typing import Any
@@ -54,6 +55,21 @@ def refuse_readers(names: StudentNames) -> None:
 
     for module_name in _READERS:
         after_import(module_name, guard_all)
+
+
+def notice_threads(names: StudentNames) -> None:
+    """Tell the log when a check starts a thread, since threads take turns on the connection."""
+    start = threading.Thread.start
+
+    @functools.wraps(start)
+    def noticed(thread: threading.Thread) -> None:
+        if names.student and names.course.current_place():
+            names.student.log.meet_the_boundary(
+                "Only one thread of a guarded check can be in your code."
+            )
+        start(thread)
+
+    threading.Thread.start = noticed  # type: ignore[method-assign, assignment]
 
 
 def _has_own_plot(pyplot: Any) -> bool:

@@ -20,18 +20,22 @@ _UNUSED_PLUGINS = (
 )
 
 
-def run_pytest(folder: Path, files: Sequence[Path], temporary: str, plugins: list[object]) -> None:
+def run_pytest(
+    folder: Path, files: Sequence[Path], temporary: str, plugins: list[object], *options: str
+) -> None:
     """Collect `files` of the exercise in `folder`. One of the `plugins` decides what runs."""
     shared = folder.parent / "_shared"
     arguments = [
         *("-c", os.devnull, "--rootdir", str(folder), "--confcutdir", str(folder.parent)),
-        *("--import-mode=importlib", "--capture=no", "-pgrader.markers"),
+        *("--import-mode=importlib", "--capture=no"),
         *("--basetemp", os.path.join(temporary, "pytest")),
         *(f"-pno:{name}" for name in _UNUSED_PLUGINS.split()),
         *([] if _mentions_logs(folder, shared) else ["-pno:logging"]),
         *map(str, files),
     ]
-    pytest.main(arguments, plugins=[pytest_timeout, _Settings(), *plugins])
+    # With `-p`, pytest would first search every installed package for that name.
+    markers = import_module("grader.markers")
+    pytest.main([*options, *arguments], plugins=[markers, pytest_timeout, _Settings(), *plugins])
 
 
 def load_plugins() -> None:

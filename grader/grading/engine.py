@@ -60,6 +60,7 @@ class Engine:
             readable=visibility.readable_data(course),
             secret=os.fsencode(self.secret),
             has_direct_checks=any(exercise.direct for exercise in course.exercises),
+            has_guarded_checks=any(exercise.has_guarded_checks for exercise in course.exercises),
         )
         self._model_answer = cache(_model_answer)
         self._hosts: Pool[JobEvent] = Pool(HOST, setup, JobEvent, self.jobs)

@@ -131,6 +131,10 @@ class Exercise(Struct, frozen=True):
     def is_graded_only_by_hand(self) -> bool:
         return bool(self.rubric) and not self.points and not self.check_files()
 
+    @property
+    def has_guarded_checks(self) -> bool:
+        return not self.direct or not all(map(self.is_direct, self.check_files()))
+
     def is_direct(self, check_file: Path) -> bool:
         """Tell whether the checks of this file run inside the student's process."""
         if isinstance(self.direct, bool):

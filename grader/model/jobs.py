@@ -30,7 +30,9 @@ class HostSetup(Struct, tag=True):
     private: list[str]  # paths that the sandbox hides
     readable: list[str]  # paths that the sandbox shows
     secret: bytes
-    has_direct_checks: bool = False  # if so, their fork server starts at once
+    # The fork server for each kind that the course has is started at once.
+    has_direct_checks: bool = False
+    has_guarded_checks: bool = True
 
 
 class JobOptions(Struct, frozen=True):

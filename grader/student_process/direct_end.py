@@ -87,7 +87,13 @@ class DirectEnd:
         sys.stdin = io.StringIO()
         OwnTimeMeter(runner.blame.is_own_file, self._tell_own_time).start()
         loader.problems = runner.problems
-        runner.collect(start.files, lambda: self._run_checks(start, runner, backend), loader, self)
+        runner.collect(
+            start.files,
+            lambda: self._run_checks(start, runner, backend),
+            loader,
+            self,
+            as_written=start.is_the_stub is False,
+        )
         os._exit(70)
 
     def send(self, reply: Reply) -> None:

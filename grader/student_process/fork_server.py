@@ -42,12 +42,14 @@ def main(settings_json: str, end: str) -> NoReturn:
         sandbox = OtherUser(settings["user"])
         temporary = os.path.dirname(os.path.dirname(settings["work"]))
         report["user_fault"] = sandbox.self_test(settings["private"], temporary)
+    gc.disable()  # imports leave no garbage, so collecting would waste time
     choose_end(end)
+    gc.freeze()
+    gc.enable()
     children: dict[socket.socket, int] = {}
     highest = 32  # above what this process has opened for itself
     try:
         server.send(json.encode(report))
-        gc.freeze()
         while True:
             ready = select.select([server, *children], [], [])[0]
             # End old children first, so that none of them can see the next student's files.

@@ -10,9 +10,12 @@ IMPORTS = (
     "import importlib, inspect, subprocess, sys, time, work, grader\nfrom work import ROCK, f\n"
 )
 ANSWER = """
-    import decimal
-    ROCK = "rock"
-    def f(*args): decimal.getcontext().prec = 5
+    import decimal, threading
+    ROCK, threads = "rock", []
+    def f(*args):
+        decimal.getcontext().prec = 5
+        threads.append(threading.current_thread().name)
+    last_thread = lambda: threads[-1]
     def draw():
         import matplotlib.pyplot as plt
         plt.xlabel("day")
@@ -42,6 +45,8 @@ WHILE_RUNNING = {
 }
 # Only a failure of the reference answer shows that these are the check's fault.
 BY_THE_REFERENCE = {
+    "threads": "import threading; t = threading.Thread(target=f); t.start(); t.join(); "
+    "assert work.last_thread() == t.name",
     "decimal": "import decimal; f(); assert decimal.getcontext().prec == 5",
     "private-name": "n = 1; f(); assert eval(' + '.join('nn')) == 2",
 }
