@@ -16,6 +16,7 @@ import pytest
 import pytest_timeout
 from msgspec.structs import replace
 
+from grader.check_process import student_figures
 from grader.check_process.backend import GuardedBackend
 from grader.check_process.binding import Binder
 from grader.check_process.check_timer import when_time_is_up
@@ -175,6 +176,7 @@ class Runner(ItemRunner):
         self._tell_problems()
         chance.seed(next(self._seeds))
         student.tell("invoke", *self._seeding())
+        student_figures.begin_check(student)
         log = student.restart_log()
         fixtures = getattr(item, "fixturenames", ())
         log.used = has_constants or not self._fixtures_with_results.isdisjoint(fixtures)
@@ -193,6 +195,7 @@ class Runner(ItemRunner):
         log.annotate(outcome)
         outcome.pictures, outcome.used_seeds = self.backend.pictures, self.backend.used_seeds
         outcome.cpu_seconds = cpu_seconds
+        outcome.pictures += student_figures.drawn_by(student, outcome)
         return outcome
 
     def _bind_parameters(self, item: pytest.Item) -> bool:

@@ -33,7 +33,7 @@ def of_direct_check(error: BaseException, results: Iterable[Any]) -> list[Pictur
 def as_pictures(images: object, caption: str) -> list[Picture]:
     """Make pictures of what `draw` returned, which may have been forged."""
     return [
-        Picture(caption, "(An HTML report shows it. Add --report html:report.html.)", _svg(image))
+        Picture(caption, "(Only `grade run --report html` can show this image.)", _svg(image))
         for image in (images[:MOST_FIGURES] if type(images) is list else ())
         if type(image) is bytes and image.startswith(_PNG) and len(image) <= MOST_BYTES
     ]

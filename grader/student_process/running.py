@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
 
-from grader.remote import hints, library_state
+from grader.remote import drawing, hints, library_state
 from grader.student_process.loader import Loader
 from grader.student_process.streams import Streams
 
@@ -32,6 +32,8 @@ def operations(loader: Loader, streams: Streams) -> dict[str, Callable[..., Any]
         "find doctests": _find_doctests,
         "hints": _hints,
         "library state": lambda _, given: library_state.describe(given),
+        "begin figures": lambda _: drawing.begin_check(),
+        "draw figures": lambda _, values: drawing.draw(values),
     }
 
 
