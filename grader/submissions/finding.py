@@ -15,11 +15,12 @@ from grader.model.course import Exercise
 from grader.model.limits import NOTEBOOK_BYTES, SOURCE_BYTES, SUBMISSION_BYTES, SUBMISSION_FILES
 from grader.model.notebooks import is_notebook, python_name
 from grader.model.sources import Sources
-from grader.submissions import notebook, rivals
+from grader.submissions import notebook
 from grader.submissions.blame import Refused, TooLarge, Unreadable, require_size
 from grader.submissions.helpers import Helpers
 from grader.submissions.ownership import NEVER_THE_STUDENTS, OTHER_ANSWERS, Ownership, is_nearly
 from grader.submissions.python_text import require_python
+from grader.submissions.rivals import Rivals
 from grader.submissions.submission import Submission, read_file
 
 if TYPE_CHECKING:
@@ -106,7 +107,6 @@ class _Finder:
             for each in (exercise, *others)
             for file in (*each.files, *each.given)
         }
-        self._stubs: dict[str, str] = {}  # the untouched stubs that a notebook was preferred to
         self._off_limits = _course_folders(exercise.directory)
         self._ownership = Ownership(exercise, others)
         self._usable = [
@@ -116,19 +116,22 @@ class _Finder:
             and (file.is_link or not file.reaches_into(self._off_limits))
         ]
         self._paths = [path for path in self._usable if not self._ownership.is_elsewhere(path)]
+        beside = [] if submission.single else self._paths
+        self._rivals = Rivals(exercise, beside, self._taken_names, self._read, any_name)
 
     def take(self, file: str) -> None:
         if self._submission.refusal:
             raise Refused(self._submission.refusal)
         path, as_python = self._choose(file), python_name(file)
         if as_python.endswith(".py"):
-            path = self._solved_instead(file, path)
+            if solved := self._rivals.solved_instead(file, path):
+                path = self._only(file, solved)
             self._take_code(file, path, self._read(path))
         else:
             self.files[file] = self._read(path)
         self.origins[as_python] = self.origins[file] = path
         is_renamed = posixpath.basename(path) != posixpath.basename(file)
-        if (is_renamed or self._ownership.is_elsewhere(path)) and file not in self._stubs:
+        if (is_renamed or self._ownership.is_elsewhere(path)) and file not in self._rivals.stubs:
             self.notes.append(f"{path} was graded as {file}")
 
     def _take_code(self, file: str, path: str, data: bytes) -> None:
@@ -175,59 +178,8 @@ class _Finder:
 
     def passed_over(self) -> list[str]:
         """Return a note for each file that has a rival which was not graded."""
-        notes = []
-        for file in filter(self.origins.__contains__, self._exercise.files):
-            graded, used = self.origins[file], set(self.origins.values())
-            helpers = self.files.keys() - self.origins.keys()
-            used |= {posixpath.join(posixpath.dirname(graded), name) for name in helpers}
-            others = [p for p in self._rivals(file, graded) if rivals.is_namesake(p, file)]
-            if (others := [p for p in others if p not in used]) or file in self._stubs:
-                notes.append(rivals.note(graded, others, self._stubs.get(file)))
-        return notes
-
-    def _rivals(self, file: str, chosen: str) -> list[str]:
-        """List the other files that could be the answer. The course's own files are not."""
-        if self._submission.single:
-            return []
-        name = posixpath.basename(file)
-        is_the_only = self._is_unique(name)
-        return [
-            path
-            for path in self._paths
-            if path != chosen
-            and OTHER_ANSWERS.isdisjoint(path.split("/")[:-1])
-            and (rivals.is_namesake(path, file) or path.lower().endswith(".ipynb"))
-            and (
-                is_the_only
-                if (found := posixpath.basename(path)) == name
-                else found not in self._taken_names and not self._is_from_the_course(path)
-            )
-        ]
-
-    def _is_from_the_course(self, path: str) -> bool:
-        theirs = self._exercise.folder / posixpath.basename(path)
-        return os.path.isfile(theirs) and rivals.is_untouched(theirs, partial(self._read, path))
-
-    def _solved_instead(self, file: str, path: str) -> str:
-        """Return the notebook that the student worked in, if `path` is an untouched stub."""
-        stub = self._exercise.folder / file
-        candidates = [
-            other
-            for other in self._rivals(file, path)
-            if is_notebook(file) or other.lower().endswith(".ipynb")
-            if rivals.is_namesake(other, file) or self._of_any_name([other])
-        ]
-        if not (candidates and rivals.is_untouched(stub, partial(self._read, path))):
-            return path
-        solved = [
-            other
-            for other in candidates[:_MOST_COPIES]
-            if rivals.has_work(other, partial(self._read, other), stub)
-        ]
-        if not solved:
-            return path
-        self._stubs[file] = path
-        return self._only(file, [p for p in solved if rivals.is_namesake(p, file)] or solved)
+        helpers = self.files.keys() - self.origins.keys()
+        return list(self._rivals.notes(self.origins, helpers))
 
     def _written_files(self) -> dict[str, bytes]:
         """Return what `%%writefile` makes. It cannot replace a file of the exercise."""

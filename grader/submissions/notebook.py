@@ -122,11 +122,11 @@ def skipped_lines(sources: Sources, file: str, program: Program) -> Iterator[str
         for line, text in sorted(program.skipped.items())
     ]
     if len(lines) == 1:
-        yield f"Grading skipped a line that works only in Jupyter or Colab: {lines[0]}."
+        yield f"Grading skipped a line that is meant for Jupyter or Colab: {lines[0]}."
     elif lines:
         more = f"; and {len(lines) - _LINES_NAMED} more" if lines[_LINES_NAMED:] else ""
         listed = "; ".join(lines[:_LINES_NAMED]) + more
-        yield f"Grading skipped the lines that work only in Jupyter or Colab: {listed}."
+        yield f"Grading skipped the lines that are meant for Jupyter or Colab: {listed}."
 
 
 def want_of_ipython(sources: Sources, file: str, program: Program) -> str | None:

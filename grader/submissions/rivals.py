@@ -2,46 +2,103 @@
 
 from __future__ import annotations
 
+import os
 import posixpath
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
 
+from grader.model.course import Exercise
 from grader.model.notebooks import is_notebook, python_name
 from grader.model.sources import is_unchanged
 from grader.submissions.blame import Refused
 from grader.submissions.notebook import looks_like_notebook, notebook_program
-from grader.submissions.ownership import is_nearly
+from grader.submissions.ownership import OTHER_ANSWERS, is_nearly
 from grader.util.text import decode
 
 _DEFINITION = re.compile(r"(?m)^(?:(?:async )?def |class |(?=\w+ *=))([^\W_]\w*)")
 _MOST_NAMED = 5
+_MOST_READ = 20
 
 
-def is_namesake(path: str, file: str) -> bool:
-    return is_nearly(posixpath.basename(path), posixpath.basename(file))
+class Rivals:
+    """Looks among `paths`. `taken` has the names of the files that any exercise has a use for."""
 
+    def __init__(
+        self,
+        exercise: Exercise,
+        paths: list[str],
+        taken: Collection[str],
+        read: Callable[[str], bytes],
+        any_name: bool,
+    ) -> None:
+        self.stubs: dict[str, str] = {}  # by file: the untouched stub that lost to a rival
+        self._exercise, self._paths, self._taken = exercise, paths, taken
+        self._read, self._any_name = read, any_name
 
-def is_untouched(original: Path, read: Callable[[], bytes]) -> bool:
-    """Tell whether a file is still the same as the course's `original`."""
-    try:
-        return is_unchanged(original.name, read(), original.read_bytes())
-    except Refused:
-        return False
+    def solved_instead(self, file: str, path: str) -> list[str]:
+        """List the notebooks that the student worked in, if `path` is an untouched stub."""
+        stub = self._exercise.folder / file
+        candidates = [
+            other
+            for other in self._of(file, path)
+            if is_notebook(file) or is_notebook(other.lower())
+            if self._any_name or self._exercise.name in other.split("/") or _is_like(other, file)
+        ]
+        if not (candidates and self._is_untouched(path, stub)):
+            return []
+        solved = [other for other in candidates[:_MOST_READ] if self._has_work(other, stub)]
+        if solved:
+            self.stubs[file] = path
+        return [other for other in solved if _is_like(other, file)] or solved
 
+    def notes(self, origins: Mapping[str, str], helpers: Collection[str]) -> Iterator[str]:
+        """Name what was passed over. `origins` has the paths that were graded."""
+        for file in filter(origins.__contains__, self._exercise.files):
+            graded, stub = origins[file], self.stubs.get(file)
+            used = {posixpath.join(posixpath.dirname(graded), name) for name in helpers}
+            used.update(origins.values(), [stub] if stub else [])
+            others = [p for p in self._of(file, graded) if _is_like(p, file) and p not in used]
+            if others or stub:
+                yield _note(graded, others, stub)
 
-def has_work(path: str, read: Callable[[], bytes], stub: Path) -> bool:
-    """Tell an attempt at the exercise from a spare copy of the stub, and from a page of notes."""
-    try:
-        data, original = read(), stub.read_bytes()
-        if is_notebook(stub.name) and is_unchanged(stub.name, data, original):
+    def _of(self, file: str, chosen: str) -> Iterator[str]:
+        """Yield the other files that could be the answer. The course's own files are not."""
+        name = posixpath.basename(file)
+        is_unique = [posixpath.basename(each) for each in self._exercise.files].count(name) == 1
+        for path in self._paths:
+            *folders, found = path.split("/")
+            if path == chosen or not OTHER_ANSWERS.isdisjoint(folders):
+                continue
+            if found == name:
+                if is_unique and not name.startswith("__"):
+                    yield path
+            elif found not in self._taken and (is_notebook(found.lower()) or _is_like(path, file)):
+                theirs = self._exercise.folder / found
+                if not (os.path.isfile(theirs) and self._is_untouched(path, theirs)):
+                    yield path
+
+    def _is_untouched(self, path: str, original: Path) -> bool:
+        try:
+            return is_unchanged(original.name, self._read(path), original.read_bytes())
+        except Refused:
             return False
-        wanted = defined_names(_code(stub.name, original, stub))
-        defined = defined_names(_code(path, data, stub))
-    except Refused:
-        return False
-    is_certain = is_namesake(path, stub.name) and (is_notebook(stub.name) or not wanted)
-    return is_certain or bool(wanted & defined)
+
+    def _has_work(self, path: str, stub: Path) -> bool:
+        """Tell an attempt at the exercise from a spare copy of the stub, or a page of notes."""
+        if is_notebook(stub.name) and self._is_untouched(path, stub):
+            return False
+        try:
+            wanted = defined_names(_code(stub.name, stub.read_bytes(), stub))
+            defined = defined_names(_code(path, self._read(path), stub))
+        except Refused:
+            return False
+        is_a_copy = is_notebook(stub.name) and is_notebook(path.lower())
+        return bool(wanted & defined) or (_is_like(path, stub.name) and (is_a_copy or not wanted))
+
+
+def _is_like(path: str, file: str) -> bool:
+    return is_nearly(posixpath.basename(path), posixpath.basename(file))
 
 
 def defined_names(code: str) -> set[str]:
@@ -55,8 +112,7 @@ def _code(path: str, data: bytes, stub: Path) -> str:
     return decode(data)
 
 
-def note(graded: str, others: list[str], untouched_stub: str | None) -> str:
-    others = [path for path in others if path != untouched_stub]
+def _note(graded: str, others: list[str], untouched_stub: str | None) -> str:
     reason = f", because {untouched_stub} is still as it was handed out" if untouched_stub else ""
     if not others:
         return f"{graded} was graded{reason}."

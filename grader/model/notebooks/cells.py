@@ -25,16 +25,18 @@ def read_cells(data: bytes) -> list[Cell]:
             found = [cell for sheet in notebook["worksheets"] for cell in sheet["cells"]]
         else:
             found = notebook["cells"]
+        line_end = "\n" if notebook.get("nbformat") == 2 else ""  # later, each line has its own
         return [
-            Cell(str(cell.get("cell_type")), _source(cell), number)
+            Cell(str(cell.get("cell_type")), _source(cell, line_end), number)
             for number, cell in enumerate(found, 1)
         ]
     except (KeyError, TypeError, AttributeError, RecursionError) as error:
         raise ValueError("it is not a notebook") from error
 
 
-def _source(cell: dict[str, Any]) -> str:
-    text = "".join(cell.get("source") or cell.get("input") or "")
+def _source(cell: dict[str, Any], line_end: str) -> str:
+    source = cell.get("source") or cell.get("input") or ""
+    text = source if isinstance(source, str) else line_end.join(source)
     return decode(text.encode(errors="replace"))
 
 
