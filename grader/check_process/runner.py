@@ -268,7 +268,9 @@ class Runner(ItemRunner):
         def time_is_up() -> None:
             log: CheckLog = self._student.log
             message = f"The check was still running after its limit of {settings.timeout:g} s."
-            raise log.aborted(Abort(Status.TIMEOUT if log.used else Status.FAULT, message))
+            abort = Abort(Status.TIMEOUT if log.used else Status.FAULT, message)
+            abort.is_about_a_call = True
+            raise log.aborted(abort)
 
         is_set = yield
         if settings.method == "signal":

@@ -16,6 +16,7 @@ import os
 import sys
 from collections.abc import Mapping
 from inspect import CO_OPTIMIZED
+from itertools import groupby, islice
 from types import CodeType, FrameType, ModuleType
 from typing import Any
 
@@ -134,6 +135,8 @@ class StudentText:
         if package == "doctest":
             return self.doctest_is_foreign
         if package in _ANNOTATION_READERS:
+            if _is_for_our_own_records(caller):
+                return False
             is_for_the_course = self._names.course.current_place() is not None
             return is_for_the_course and not _is_made_of(source, _TYPE_SYNTAX, None)
         if not self._names.course.is_course_file(caller.f_code.co_filename):
@@ -248,6 +251,13 @@ class StudentText:
         log, name = self._names.student.log, os.path.basename(path)
         log.meet_the_boundary("A student's file may run only in the student's process.")
         return log.aborted(Abort(Status.ERROR, f"The check tried to load {name} by its path."))
+
+
+def _is_for_our_own_records(caller: FrameType) -> bool:
+    """Tell whether msgspec is reading the types with which the grader decodes a message."""
+    packages = (package_of(frame) for frame in outwards(caller))
+    askers = (package for package, _ in groupby(packages) if package not in _ANNOTATION_READERS)
+    return list(islice(askers, 2)) == ["msgspec", "grader"]
 
 
 def _locals_of(frame: FrameType) -> Any:

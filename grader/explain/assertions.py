@@ -121,14 +121,20 @@ def _condition(test: ast.expr, reported: Comparison | None, value: _Operands) ->
         case ast.Call(ast.Attribute(ast.Compare(left, [ast.Eq()], [right]), "all"), []) | ast.Call(
             ast.Attribute(_, "all") | ast.Name("all"), [ast.Compare(left, [ast.Eq()], [right])]
         ):
-            operator, options = "==", {"atol": 0.0}
+            side = _expected_side(left, right)
+            is_one_table = reported and any(tables.kind_of(each) for each in reported[1:])
+            return Assertion(
+                comparison=reported if is_one_table else None,
+                expected_side=side,
+                options={"atol": 0.0},
+            )
         case _:
             is_negated = isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not)
             result = value.returned_by(getattr(test, "operand", test) if is_negated else test)
             truth = ("is", result, not is_negated)
             return Assertion(comparison=None if result is UNKNOWN else truth, expected_side=1)
     first, second = value.of(left), value.of(right)
-    if isinstance(test, ast.Call) and operator == "==" and test.args[-1:] == [right]:
+    if operator == "==":
         is_owner = test.args == [right]
         if first is UNKNOWN:
             first = value.owner_of("equals") if is_owner else value.argument(test, left)

@@ -28,7 +28,8 @@ def tidy_trace(trace: Trace) -> Trace:
 def show_lines(sources: Sources, trace: Trace) -> str:
     """Quote the innermost of the student's lines, without the repeats of a recursion."""
     quoted = []
-    for file, line, function in list(dict.fromkeys(reversed(trace)))[:_LINES_SHOWN][::-1]:
+    places = {(file, line): function for file, line, function in reversed(trace)}
+    for (file, line), function in list(places.items())[:_LINES_SHOWN][::-1]:
         inside = f", in {function}" if function.isidentifier() else ""
         quoted.append(f"{sources.where(file, line)}{inside}:")
         if text := sources.line(file, line).strip():

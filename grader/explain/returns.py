@@ -56,7 +56,10 @@ def why_none(sources: Sources, name: str, has_printed_it: bool, has_printed: boo
     places = [f"{code(each)} ({sources.where(file, each.lineno)})" for each in suspects[:3]]
     if len(suspects) == 1 and not runs_off:
         method = syntax.in_place_call(tree, suspects[0].value)
-        return f"The None comes from {places[0]}. {changes_in_place(method) if method else ''}"
+        advice = changes_in_place(method) if method else ""
+        if "inplace=True" in ast.unparse(suspects[0]):
+            advice = "With `inplace=True`, a method changes the table itself, and returns None."
+        return f"The None comes from {places[0]}. {advice}".strip()
     places += ["another `return`"] if suspects[3:] else []
     places += [f"the end of `{name}`, where there is no `return`"] if runs_off else []
     return f"The None can come from {' or from '.join(places)}."

@@ -111,7 +111,8 @@ def show_single(value: Any) -> str:
         return re.sub(
             r"(?:^approx\((.*)\)$|^(.*)$)", r"about \1\2", re.sub(r" \u00b1 [\w.+-]+", "", text)
         )
-    return re.sub(r"<(?:[\w<>]+\.)*(\w+ object) at 0x\w+>", r"<\1>", text)
+    text = re.sub(r"<(?:[\w<>]+\.)*(\w+ object) at 0x\w+>", r"<\1>", text)
+    return re.sub(r" at 0x\w+>", ">", text)
 
 
 def variable_for(cls: type) -> str:

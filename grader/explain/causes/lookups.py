@@ -90,5 +90,5 @@ def key_error(crash: Crash) -> str:
 
 def _advice(crash: Crash) -> str:
     if isinstance(crash.statement, ast.AugAssign) and crash.statement.target is crash.node:
-        return "This line needs an old value for the key, so give a new key its first value before."
+        return "This line needs an old value. Give each new key a first value before this line."
     return "If a key may be absent, test for it with `in` first."
