@@ -69,7 +69,7 @@ def _blackboard_column(index: int, header: str) -> GradeColumn | None:
 def _brightspace_column(index: int, header: str) -> GradeColumn | None:
     if not (found := _BRIGHTSPACE.fullmatch(header)):
         return None
-    most = re.search(r"\bMaxPoints:\s*(\d+(?:[.,]\d+)?)", found["facts"] or "", re.I)
+    most = re.search(r"\bMax ?Points:\s*(\d+(?:[.,]\d+)?)", found["facts"] or "", re.I)
     points = most[1] if most else ""
     obstacle = "" if parse_number(points) else "gives no MaxPoints. Make it a numeric grade item"
     names = (found["title"], found["header"], header)

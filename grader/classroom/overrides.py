@@ -8,22 +8,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader.classroom.naming import StudentIndex
+from grader.classroom.own_sheets import offer_sheet, read_sheet
 from grader.model.course import Course, Exercise
 from grader.model.results import tidy, total
 from grader.submissions.students import Student
 from grader.util.errors import UsageError
-from grader.util.files import write_atomically
 from grader.util.spreadsheet import (
     Table,
-    Verbatim,
     parse_number,
     parse_signed,
-    read_table,
-    to_csv,
-    too_many_cells,
     unguarded,
 )
-from grader.util.text import decode, printable
+from grader.util.text import printable
 
 FILE = "overrides.csv"
 _HEADER = ("student", "id", "exercise", "score", "reason")
@@ -45,8 +41,7 @@ class Override(NamedTuple):
 
 
 def offer_template(folder: Path) -> None:
-    if not (folder / FILE).exists():
-        write_atomically(folder / FILE, to_csv([list(map(Verbatim, _HEADER))]))
+    offer_sheet(folder / FILE, _HEADER)
 
 
 def read_overrides(
@@ -54,15 +49,9 @@ def read_overrides(
 ) -> tuple[dict[str, list[Override]], list[str]]:
     """Return the overrides by student key, and warnings."""
     path = folder / FILE
-    if not path.exists():
-        return {}, []
-    table = read_table(path, _is_header)
+    table = read_sheet(path, _HEADER, _is_header)
     if table is None:
-        if decode(path.read_bytes()).strip(' \t\n,;"'):
-            raise UsageError(f"{path} needs this header above its rows: {','.join(_HEADER)}")
         return {}, []
-    if lines := table.overlong():
-        raise too_many_cells(path, lines[0], table.delimiter)
     points = {
         exercise.name: total([exercise.points, *(item.points for item in exercise.rubric)])
         for exercise in exercises
@@ -109,6 +98,8 @@ def replaced(overrides: Sequence[Override]) -> set[str]:
 def _points(score: str, adjust: str, where: str) -> float:
     if score and adjust:
         raise UsageError(f"{where} has both a score and `adjust`. Keep one of them.")
+    if not (score or adjust):
+        raise UsageError(f"{where} has no score. Give a number of points in `score` or `adjust`.")
     number = parse_signed(adjust) if adjust else parse_number(score)
     if number is not None:
         return tidy(number)

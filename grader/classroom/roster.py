@@ -152,7 +152,7 @@ def _people(kind: Layout, table: Table, sheet: Worksheet | None) -> Iterator[tup
             login = "" if login_at is None else unguarded(cells[login_at])
             id = id.removeprefix("#") or login.removeprefix("#")
             aliases = [alias.removeprefix("#") for alias in aliases]
-            if not id:
+            if not (login or (id and name) or re.search(r"\d", id)):  # such as a row of totals
                 continue
         if sheet:
             if not is_participant(id):

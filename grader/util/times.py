@@ -156,6 +156,8 @@ def _read(text: str) -> tuple[dict[Order, date], time | None, str]:
     if found and not re.search(r"[\s,]$", plain[: found.start()]):
         found = None
     days = _days(plain[: found.start()] if found else plain)
+    if re.fullmatch(r"\d{5}(?:[.,]\d+)?", plain):
+        raise UnclearTime("is a spreadsheet's number for a date. Format that cell as a date.")
     if not days:
         raise UnclearTime(
             f"is not a date that the grader can read. Write it with its year, as in {EXAMPLE}."

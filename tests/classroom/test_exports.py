@@ -29,6 +29,7 @@ Quiz Points Grade <Numeric MaxPoints:5>;End-of-Line Indicator
 #0041;#s01;One;Student;;3;#
 #0042;#s02;One;Student;;4;#
 #0043;#s03;Three;Student;;;#
+Total;;;;;7;
 """
 
 

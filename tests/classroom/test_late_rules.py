@@ -272,6 +272,7 @@ def test_a_later_day_never_pays_and_the_parts_add_up(cents, permille, days):
         (",'-2", -2),
         ("5,1", "both a score and"),
         ("-2,", "column called `adjust`"),
+        (",", "has no score"),
         (",10%", "Write points"),
     ],
 )

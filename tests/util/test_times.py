@@ -69,7 +69,7 @@ def test_noon_midnight_and_dates_that_have_one_meaning(text, day, clock):
         ("1 October", "with its year"),
         ("1 October 23:59", "with its year"),
         ("2026-02-30", "not a date"),
-        ("46296.5", "not a date"),
+        ("46296.5", "Format that cell"),
         ("1 jui 2026", "not a date"),
         ("", "not a date"),
         ("2026-10-01 13:00 pm", "no clock shows"),

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from grader.classroom.lateness.deadline import Deadline
 from grader.classroom.naming import StudentIndex
+from grader.classroom.own_sheets import offer_sheet, read_sheet
 from grader.submissions.students import Student
 from grader.util.errors import UsageError
-from grader.util.files import write_atomically
-from grader.util.spreadsheet import Table, Verbatim, read_table, to_csv, too_many_cells, unguarded
-from grader.util.text import decode, printable
+from grader.util.spreadsheet import Table, read_table, unguarded
+from grader.util.text import printable
 from grader.util.times import UnclearTime, order_of, read_time, show_time
 
 FILE = "extensions.csv"
@@ -29,8 +29,7 @@ class Extension(NamedTuple):
 
 
 def offer_template(folder: Path) -> None:
-    if not (folder / FILE).exists():
-        write_atomically(folder / FILE, to_csv([list(map(Verbatim, _HEADER))]))
+    offer_sheet(folder / FILE, _HEADER)
 
 
 def has_rows(folder: Path) -> bool:
@@ -47,15 +46,9 @@ def read_extensions(
 ) -> tuple[dict[str, Extension], list[str]]:
     """Return the extensions by student key, and warnings."""
     path = folder / FILE
-    if not path.exists():
-        return {}, []
-    table = read_table(path, _is_header)
+    table = read_sheet(path, _HEADER, _is_header)
     if table is None:
-        if decode(path.read_bytes()).strip(' \t\n,;"'):
-            raise UsageError(f"{path} needs this header above its rows: {','.join(_HEADER)}")
         return {}, []
-    if lines := table.overlong():
-        raise too_many_cells(path, lines[0], table.delimiter)
     columns = [table.column(*each) for each in (("student", "name"), ["id"], _DUE, ["reason"])]
     rows = {
         line: ["" if at is None else unguarded(cells[at]) for at in columns]
