@@ -51,12 +51,13 @@ class ClassResults:
         secret: str,
         edits: EditDetector,
         graded: set[str],
+        explain: bool = False,
     ) -> None:
         self.faults: dict[str, str] = {}  # the cause of a course fault, by exercise
         self.software = software_digest()
         self._course, self._exercises = course, exercises
         self._store, self._publish = store, publish
-        self._edits, self._graded = edits, graded
+        self._edits, self._graded, self._explain = edits, graded, explain
         self._conditions = {
             each.name: digest(
                 result_digest(each, secret), isolation, store.ledger.regrades.get(each.name)
@@ -132,6 +133,7 @@ class ClassResults:
             is_same_software
             and earlier.is_sealed_for(work, self._conditions[name])
             and not earlier.second_opinion.is_machine_fault
+            and not (self._explain and earlier.shown.lacks_explanation)
         )
 
     def _find(self, student: Student) -> tuple[Submission, dict[str, Sources]]:

@@ -16,13 +16,7 @@ from grader.debugging.explaining import without_fix
 from grader.model.course import Exercise
 from grader.model.machine import MachineError
 from grader.model.sources import Sources
-from grader.model.statuses import Status
 from grader.util.system import all_cores
-
-
-def lacks_explanation(graded: Graded) -> bool:
-    result = graded.shown
-    return result.status == Status.FAILED and result.started and not result.explanation
 
 
 class ExplainingGrader:
@@ -41,7 +35,7 @@ class ExplainingGrader:
 
     def grade(self, exercise: Exercise, sources: Sources) -> Graded:
         graded = self._grader.grade(exercise, sources)
-        if not lacks_explanation(graded):
+        if not graded.shown.lacks_explanation:
             return graded
         debugger = self._idle.get()
         try:

@@ -53,6 +53,7 @@ class ClassOptions(NamedTuple):
     pass_at: float | None = None
     regrade: bool = False
     deadline: Deadline | None = None
+    explain: bool = False
 
 
 class Summary(NamedTuple):
@@ -153,8 +154,11 @@ def _attempt(
                 secret=options.secret,
                 edits=edits,
                 graded=graded,
+                explain=options.explain,
             )
             start = partial(_start_grader, options, results.software, say, warnings.append)
+            if options.explain:
+                start = partial(_start_explaining, options, start)
             with ProgressBar() as bar:
                 rows = results.run(lateness.students, start, bar.show)
             if graded and software_digest() != results.software:
@@ -192,6 +196,19 @@ def _require_apart(options: ClassOptions) -> None:
             f"--out {options.out} would mix the results with the submissions or the course. Name "
             "a folder of its own."
         )
+
+
+def _start_explaining(options: ClassOptions, start: Callable[[], Grader]) -> Grader:
+    from grader.classroom.explanations import ExplainingGrader  # most runs never need these
+    from grader.debugging.debugger import Debugger
+
+    def open_debugger() -> Debugger:
+        private = [options.submissions, options.out]
+        return Debugger(
+            options.course, isolation=options.isolation, secret=options.secret, private=private
+        )
+
+    return ExplainingGrader(start(), open_debugger, options.jobs)
 
 
 def _start_grader(

@@ -59,6 +59,12 @@ _PATH = click.Path(path_type=Path, readable=False)
     "machine's.",
 )
 @click.option("--regrade", is_flag=True, help="Grade everybody again, and use no stored result.")
+@click.option(
+    "--explain",
+    is_flag=True,
+    help="Look for the faulty line in each failing answer. Students see the line, and you also "
+    "see the edit. This takes longer.",
+)
 @options.isolation
 @options.jobs
 @click.option(
@@ -78,6 +84,7 @@ def command(
     due: str | None,
     timezone: str | None,
     regrade: bool,
+    explain: bool,
     isolation: str,
     jobs: int | None,
     scheduler: str | None,
@@ -111,6 +118,7 @@ def command(
         drafts=drafts,
         pass_at=pass_at,
         regrade=regrade,
+        explain=explain,
         deadline=read_deadline(due, timezone),
     )
     summary = grade_class(request, terminal.say)

@@ -91,6 +91,10 @@ def command(
         ):
             report = grade_submission(engine, exercises, open_submission(path), bar.show)
     record_progress(report)
+    if any(destination.format == "html" for destination in destinations):
+        from grader.debugging.report_steps import add_steps
+
+        report = add_steps(report, location.course, open_submission(path))
     has_passed = report.reaches(fail_under)
     deliver(report, destinations, path, has_passed, prints)
     return 3 if report.has_fault else 0 if has_passed else 1

@@ -40,5 +40,5 @@ def add_steps(report: Report, course: Course, submission: Submission) -> Report:
 
 
 def _first_failing_call(result: ExerciseResult) -> CheckResult | None:
-    checks = result.checks if result.status == Status.FAILED and result.started else []
+    checks = result.checks if result.lacks_explanation else []
     return next((each for each in checks if each.call and each.status != Status.PASSED), None)

@@ -72,6 +72,10 @@ class ExerciseResult(Struct, frozen=True, kw_only=True):
     explanation: Explanation | UnsetType = UNSET  # left out of the JSON unless one was asked for
 
     @property
+    def lacks_explanation(self) -> bool:
+        return self.status == Status.FAILED and self.started and not self.explanation
+
+    @property
     def is_known(self) -> bool:
         """Tell whether the score is complete: there is no fault, and no review is awaited."""
         return self.status != Status.FAULT and all(item.score is not None for item in self.rubric)

@@ -35,7 +35,12 @@ def render_in_colour(report: Report, prints: bool = False) -> str:
     """Return the report for `terminal.write`. `prints` adds what passing checks printed."""
     checks = (check for exercise in report.exercises for check in exercise.checks)
     is_unseen = not prints and any(c.output and c.status == Status.PASSED for c in checks)
-    return _render(report, prints, style(_HOW_TO_SEE_PRINTS, dim=True) if is_unseen else "")
+    remarks = [_HOW_TO_SEE_PRINTS] if is_unseen else []
+    for exercise in report.exercises:
+        if exercise.started and any(c.call and c.status != Status.PASSED for c in exercise.checks):
+            remarks.append(f"To step through a failing call, use `grade explain {exercise.name}`.")
+            break
+    return _render(report, prints, "\n".join(style(remark, dim=True) for remark in remarks))
 
 
 def _render(report: Report, prints: bool, remark: str = "") -> str:
