@@ -1,0 +1,62 @@
+"""Find the libraries that an imported exercise needs, for the course's `requirements`."""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from importlib import metadata
+from pathlib import PurePosixPath
+
+from grader.importing import python_code
+from grader.importing.draft import Draft
+from grader.importing.notebooks import notebook
+from grader.util.text import decode
+
+# These come with the grader, or belong to the tool that runs a notebook.
+_NOT_NEEDED = {"grader", "pytest", "hypothesis", "IPython", "google", "otter"}
+
+
+def requirements(drafts: Sequence[Draft]) -> list[str]:
+    """Return the installed libraries that are imported. A missing one gets a note on its draft."""
+    found: set[str] = set()
+    for draft in drafts:
+        for module in sorted(_outside_modules(draft)):
+            if names := _distributions().get(module):
+                found.add(names[0])
+            else:
+                draft.note(
+                    f"The module {module} is imported, but it is not installed here. Install its "
+                    "library and import again, or take that import out."
+                )
+    return sorted(found)
+
+
+def is_listed(library: str, listed: Sequence[str]) -> bool:
+    def name(requirement: str) -> str:
+        return re.sub(r"[-_.]+", "-", re.split(r"[^\w.-]", requirement.strip())[0]).lower()
+
+    return name(library) in map(name, listed)
+
+
+def _outside_modules(draft: Draft) -> set[str]:
+    files = draft.given | draft.files | draft.solution
+    own = {part.removesuffix(".py") for name in files for part in PurePosixPath(name).parts}
+    trees = filter(None, map(python_code.try_parse, _code(files)))
+    modules = {name.partition(".")[0] for t in trees for name in python_code.imported_modules(t)}
+    return modules - own - sys.stdlib_module_names - _NOT_NEEDED
+
+
+def _code(files: Mapping[str, bytes]) -> Iterator[str]:
+    for name, content in files.items():
+        if name.endswith(".py"):
+            yield decode(content)
+        elif name.endswith(".ipynb"):
+            cells = notebook.from_text(decode(content), name).cells
+            yield from (notebook.without_magics(cell.source) for cell in cells if cell.is_code)
+
+
+@cache
+def _distributions() -> Mapping[str, list[str]]:
+    return metadata.packages_distributions()

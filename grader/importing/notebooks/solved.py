@@ -1,0 +1,78 @@
+"""Make the stub and the reference from a solved notebook that is no master notebook."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+from grader.importing import python_code, regions, stubs
+from grader.importing.draft import Draft
+from grader.importing.notebooks import notebook
+from grader.importing.notebooks.notebook import Cell
+
+_SOLUTION_TAG = "otter_assign_solution_cell"
+_OTTER_CALL = re.compile(
+    r"(?m)^(import otter|grader = otter\.Notebook\(.*\)|# Initialize Otter)$\n?"
+)
+_CHECK_CALL = re.compile(r"""(?m)^grader\.check\(["'](?:[\w./]*/)?([^"']+?)(?:\.py)?["']\)""")
+
+
+def add_answer(
+    draft: Draft, name: str, path: Path, used: Collection[str], files: Mapping[str, Path]
+) -> list[tuple[Cell, Cell]]:
+    """Return each solved cell with its stub. A starter notebook among `files` is preferred."""
+    master = notebook.read(path)
+    notebook.require_python(master, path)
+    cells = _without_otter(master.cells)
+    is_marked = any(_is_tagged(c) or regions.has_solution_marks(c.lines) for c in cells)
+    pairs = [(cell, _marked(cell) if is_marked else _emptied(cell, used)) for cell in cells]
+    stub = [cell for _, cell in pairs if cell.source.strip()]
+    starters = [_without_otter(notebook.read(p).cells) for p in stubs.starter_files(name, files)]
+    if unfinished := [each for each in starters if stubs.is_unfinished(_code(each), _code(cells))]:
+        stub = unfinished[0]
+    elif not is_marked:
+        draft.note(
+            f"No unfinished starter notebook was found, so the stub {name} is a new one. It has "
+            "none of your text, since that could hold answers. Add the questions to it."
+        )
+    draft.stubs[name] = notebook.write(master, stub)
+    draft.solution[name] = notebook.write(master, cells)
+    return pairs
+
+
+def _without_otter(cells: list[Cell]) -> list[Cell]:
+    def converted(source: str) -> str:
+        source = _CHECK_CALL.sub(
+            r'from grader import check\n\ncheck("\1")', _OTTER_CALL.sub("", source)
+        )
+        return "" if re.search(r"(?m)^grader\.(export|check_all)\(", source) else source
+
+    found = (c.with_lines([converted(c.source)]) if c.is_code else c for c in cells)
+    return [cell for cell in found if cell.source.strip()]
+
+
+def _is_tagged(cell: Cell) -> bool:
+    return _SOLUTION_TAG in cell.metadata.get("tags", ())
+
+
+def _marked(cell: Cell) -> Cell:
+    if cell.is_code:
+        return cell.with_lines(regions.without_solutions(cell.lines, cell.place))
+    is_answer = _is_tagged(cell) or re.search(r"SOLUTION", cell.source)
+    return Cell("markdown", "_Type your answer here._") if is_answer else cell
+
+
+def _emptied(cell: Cell, used: Collection[str]) -> Cell:
+    code = notebook.without_magics(cell.source)
+    if cell.source.startswith("from grader import check\n") and len(cell.lines) == 3:
+        return cell
+    if not (cell.is_code and python_code.try_parse(code)):
+        return Cell(cell.cell_type)
+    stub = stubs.stub_of(code, used, cell.place, imports=True)
+    return Cell("code", "" if stub.startswith("#") else stub)
+
+
+def _code(cells: list[Cell]) -> str:
+    codes = (notebook.without_magics(cell.source) for cell in cells if cell.is_code)
+    return "\n".join(filter(python_code.try_parse, codes))

@@ -1,0 +1,85 @@
+"""Recognise which tool some material was written for, and have it read."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from grader.importing import exercism
+from grader.importing.draft import BadSource, Draft, files_in
+from grader.importing.notebooks import nbgrader, notebook, otter_assign, otter_files
+from grader.importing.notebooks.notebook import Notebook
+from grader.importing.suites import folder as suites
+
+_KNOWN = (
+    "this is nothing that can be imported. Name an nbgrader notebook or assignment, an Otter "
+    "notebook or its tests, an Exercism exercise or track, or a folder of test_*.py files."
+)
+
+
+def read_source(source: Path, solution: Path | None, course: Path) -> list[Draft]:
+    """Return the exercises in `source`. Raises BadSource."""
+    drafts = _with_own_solutions(source)
+    if drafts and solution:
+        raise BadSource(source, "this has its own solutions. Leave --solution out.")
+    return drafts or [_from_tests(source, solution, course)]
+
+
+def _with_own_solutions(source: Path) -> list[Draft]:
+    if source.is_file():
+        return _from_masters(source, _notebooks(source))
+    if folders := exercism.exercise_folders(source):
+        return exercism.read_exercises(folders)
+    if drafts := _from_masters(source, _notebooks(source)):
+        return drafts
+    # A whole nbgrader course has a folder for each assignment in source/.
+    top = source if source.name == "source" else source / "source"
+    assignments = sorted(path for path in top.glob("[!.]*") if path.is_dir())
+    return [draft for each in assignments for draft in _from_masters(each, _notebooks(each))]
+
+
+def _notebooks(source: Path) -> dict[Path, Notebook]:
+    paths = sorted(source.glob("[!.]*.ipynb")) if source.is_dir() else [source]
+    return {path: notebook.read(path) for path in paths if path.suffix.lower() == ".ipynb"}
+
+
+def _from_masters(source: Path, notebooks: Mapping[Path, Notebook]) -> list[Draft]:
+    if masters := {p: each for p, each in notebooks.items() if otter_assign.is_master(each)}:
+        return [otter_assign.read_master(path, master) for path, master in masters.items()]
+    if masters := {p: each for p, each in notebooks.items() if nbgrader.is_master(each)}:
+        return [nbgrader.read_assignment(source, masters)]
+    for cell in (cell for each in notebooks.values() for cell in each.cells):
+        if cell.cell_type == "markdown" and re.search(r"```\s*BEGIN QUESTION", cell.source):
+            problem = "this is the format of Otter 3 and before."
+            raise BadSource(
+                cell.place, f"{problem} Convert it with Otter's `otter.assign.v0.convert`."
+            )
+    return []
+
+
+def _from_tests(source: Path, solution: Path | None, course: Path) -> Draft:
+    folder = source if source.is_dir() else source.parent
+    written = (
+        (course / "exercises", course / "solutions")
+        if (course / "exercises/course.toml").exists()
+        else ()
+    )
+    files = files_in(folder, *written)
+    chosen = files if source.is_dir() else {source.name: source}
+    notebooks = _notebooks(source)
+    questions = otter_files.questions_in_files(chosen) or [
+        question
+        for path, each in notebooks.items()
+        for question in otter_files.questions_in_metadata(path, each)
+    ]
+    if not (questions or suites.find_tests(chosen)):
+        raise BadSource(source, _KNOWN)
+    if questions and not solution and len(notebooks) == 1:
+        (solution,) = notebooks  # as in the autograder folder that Otter Assign writes
+    if not solution:
+        raise BadSource(source, "these are tests with no answer. Name yours with --solution PATH.")
+    if not questions:
+        return suites.read_folder(source, files, solution)
+    beside = files_in(solution.parent, *written)
+    return otter_files.read_tests(source, questions, beside | files, solution)
