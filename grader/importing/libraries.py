@@ -12,6 +12,7 @@ from pathlib import PurePosixPath
 from grader.importing import python_code
 from grader.importing.draft import Draft
 from grader.importing.notebooks import notebook
+from grader.model.sources import module_name
 from grader.util.text import decode
 
 # These come with the grader, or belong to the tool that runs a notebook.
@@ -42,7 +43,7 @@ def is_listed(library: str, listed: Sequence[str]) -> bool:
 
 def _outside_modules(draft: Draft) -> set[str]:
     files = draft.given | draft.files | draft.solution
-    own = {part.removesuffix(".py") for name in files for part in PurePosixPath(name).parts}
+    own = {module_name(part) for name in files for part in PurePosixPath(name).parts}
     trees = filter(None, map(python_code.try_parse, _code(files)))
     modules = {name.partition(".")[0] for t in trees for name in python_code.imported_modules(t)}
     return modules - own - sys.stdlib_module_names - _NOT_NEEDED

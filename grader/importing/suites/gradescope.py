@@ -162,8 +162,8 @@ class _Converter:
             if not isinstance(call, ast.Call) or call.func in self._done:
                 continue
             if (kind := self._meaning(call.func)) == "check_submitted_files":
-                self._helpers.add("missing_files")
-                self._editor.replace(call.func, "missing_files")
+                self._helpers.add("check_submitted_files")
+                self._editor.replace(call.func, "check_submitted_files")
             elif kind:
                 raise self._bad(
                     call,
