@@ -12,6 +12,7 @@ from pathlib import Path
 from grader.importing import python_code
 from grader.importing.draft import BadSource, Draft, is_points, tidy
 from grader.importing.python_code import Editor, Function
+from grader.importing.suites.scripts import with_confined_scripts
 
 LIBRARY = "gradescope_utils"
 _HELPER = "scoring_helpers"
@@ -52,6 +53,7 @@ def convert(draft: Draft, code: str, path: Path, *, is_hidden: bool) -> Converte
     if _FOLDER.search(code):
         draft.note(f"{path.name} named a folder in /autograder. It now names the current folder.")
         code = _FOLDER.sub(lambda found: "" if found[1] else ".", code)
+    code = with_confined_scripts(draft, code, path)
     return _Converter(draft, Editor(code, path), path).convert(is_hidden)
 
 
