@@ -155,6 +155,8 @@ def _causes(result: ExerciseResult) -> Iterator[tuple[Concern, str]]:
             detail = check.message.partition("\n")[0].rstrip(":.")
             if cause in (Cause.TIMEOUT, Cause.CRASH):
                 detail = shorten(check.call or check.title, _LONGEST_CALL)
+            elif check.line and cause is not Cause.MISSING_NAME:
+                detail = f"{check.file}".rpartition("/")[2] + f" line {check.line}"
             yield _CAUSES[cause], detail
 
 

@@ -71,7 +71,8 @@ class Group:
 
     mistake: Mistake
     students: list[Student] = field(default_factory=list)
-    example: Example | None = None  # the shortest
+    example: Example | None = None  # from the shortest answer
+    shortest: tuple[int, str] | None = None  # that answer's size, and its student's label
     advice: Counter[str] = field(default_factory=Counter)  # how many of them were given each
 
 
@@ -88,10 +89,9 @@ class Groups:
         group = self._groups.setdefault(mistake.key, Group(mistake))
         group.students.append(student)
         group.advice.update(each.advice for each in result.checks if each.advice)
-        examples = filter(None, [group.example, _example(student, check, sources)])
-        group.example = min(
-            examples, key=lambda e: (e.is_cut, len(e.code), e.student.label), default=None
-        )
+        size = sum(map(len, sources.files.values())), student.label
+        if group.shortest is None or size < group.shortest:
+            group.shortest, group.example = size, _example(student, check, sources)
 
     def largest_first(self) -> list[Group]:
         for group in self._groups.values():
