@@ -46,6 +46,8 @@ def settle(report: Report, overrides: Sequence[Override], lateness: Lateness | N
     penalty: float | None = None
     if lateness and "" in set_by_hand:
         penalty = 0
+        if lateness.penalty(most, most):
+            steps.append("No late penalty is taken, because the instructor set the total.")
     elif lateness and lateness.days is not None and is_known:
         penalty = lateness.penalty(score, most)
         steps += lateness.arithmetic(score, most)

@@ -27,10 +27,11 @@ class Row(NamedTuple):
     max_score: float
     scores: list[tuple[float | None, float]]  # each exercise's, with its maximum
     notes: str
-    is_overridden: bool
+    is_overridden: bool  # is a score set by hand?
     fault: Literal["course", "machine"] | None = None  # if that is why `score` is None
     days_late: int | None = None  # None if that is not known, or there is no deadline
     penalty: float | None = None  # likewise; `score` has already lost these points
+    is_adjusted: bool = False  # were points added or taken by hand?
 
     @property
     def percent(self) -> float | None:
@@ -63,7 +64,8 @@ def make_row(
         notes += [shorten(note, _LONGEST_NOTE) for note in missing[0].notes[:1]]
     elif missing:
         notes.append(f"missing: {', '.join(each.name for each in missing)}")
-    row = Row(student, report.score, report.max_score, scores, "; ".join(notes), bool(overrides))
+    row = Row(student, report.score, report.max_score, scores, "; ".join(notes), bool(overridden))
+    row = row._replace(is_adjusted=any(each.is_adjustment for each in overrides))
     row = row._replace(days_late=final.days_late)
     if is_known:
         return row._replace(penalty=final.penalty)

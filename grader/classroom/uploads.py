@@ -312,5 +312,5 @@ def _comment(row: Row, exercise_names: Sequence[str]) -> str:
     lines = lines if row.student.source else ["nothing was handed in"]
     if row.penalty:
         lines += [f"late penalty: {rounded(row.penalty, row.max_score):.10g}"]
-    lines += ["changed by the instructor"] if row.is_overridden else []
+    lines += ["changed by the instructor"] if row.is_overridden or row.is_adjusted else []
     return "<br>".join(map(html.escape, [_OUR_COMMENT, *lines]))

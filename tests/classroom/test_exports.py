@@ -49,7 +49,9 @@ def test_from_blackboard_and_back(tmp_path):
     write_files(tmp_path, {f"download/HW 1_{name}": text for name, text in files.items()})
     sheet = "".join("\t".join(f'"{cell}"' for cell in row) + "\n" for row in BLACKBOARD)
     (tmp_path / "gc.xls").write_text(sheet, encoding="utf-16")
-    grade_class(tmp_path, "--roster", tmp_path / "gc.xls")
+    write_files(tmp_path, {"out/overrides.csv": "id,adjust,reason\n44,1,A bonus for everybody\n"})
+    done = grade_class(tmp_path, "--roster", tmp_path / "gc.xls")
+    assert "a grade already: Student Four" in done.stderr
     assert imported(tmp_path / "out/blackboard-import.csv") == [
         f'Last Name,First Name,Username,Student ID,"{HW}"',
         "One,Student,s.01,0041,1000.00",

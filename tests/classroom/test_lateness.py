@@ -69,6 +69,7 @@ def test_a_report_shows_the_score_the_penalty_and_the_result(graded):
         assert "2 days late, at 2026-10-03 09:00 CEST" in text
         assert "Score: 5/10. Late penalty: 2 (" in text and "Result: 3/10." in text
     assert json.loads((reports / "two-days.json").read_bytes())["score"] == 3
+    assert "No late penalty is taken" in (reports / "set-total.html").read_text(encoding="utf-8")
     extended = (reports / "extended.html").read_text(encoding="utf-8")
     assert "2026-10-04 23:59:59 CEST" in extended and "hospital" not in extended
 
