@@ -110,7 +110,7 @@ def kinds(course, download):
         "signals-its-parent": (5, _if_allowed("os.kill(os.getppid(), 0)")),
         "link": (0, answer),
         "zip-slip": (0, (".zip", zipped({"../board.py": RIGHT}))),
-        "zip-bomb": (0, (".zip", zipped({"board.py": RIGHT, "big": bytes(51 * 2**20)}))),
+        "zip-bomb": (0, (".zip", zipped({"board.py": RIGHT + "#" * 51 * 2**20}))),
         "o-starts": (5, (answer.parent / "wrong/o_starts.py").read_text()),
         "misses-last-cell": (6, (answer.parent / "wrong/misses_last_cell.py").read_text()),
     }  # fmt: skip
