@@ -27,7 +27,7 @@ from xml.etree import ElementTree
 LIBRARIES = ["boltons==26.2.0", "toolz==1.2.0", "cachetools==8.0.5"]
 TEST_FOLDERS = ("tests", "test")
 NOT_PACKAGES = (*TEST_FOLDERS, "docs", "examples", "benchmarks")
-PATIENCE_SECONDS = 60
+PATIENCE_SECONDS = 600
 NAMES_DIRECT = re.compile(r"`direct\b|\bdirect = ")
 
 

@@ -80,5 +80,10 @@ def _mentions_logs(folder: Path, shared: Path) -> bool:
 
 
 class _Settings:
+    @pytest.fixture(scope="session")
+    def doctest_namespace(self) -> dict[str, object]:
+        """Many a conftest.py asks for this. pytest's own plugin for it is slow to load."""
+        return {}
+
     def pytest_configure(self, config: pytest.Config) -> None:
         pytest_internals.do_without_a_terminal(config)

@@ -220,6 +220,8 @@ class References:
         for cls, names in _ERROR_FIELDS.items():
             if isinstance(error, cls):
                 fields |= {n: getattr(error, n) for n in names if getattr(error, n) is not None}
+        if error.__suppress_context__:
+            fields["__suppress_context__"] = True
         return (
             error.args,
             tuple(fields.items()),
@@ -255,6 +257,7 @@ class References:
         ref.scene = plain.exactly(bytes, scene)
         BaseException.__setattr__(error, REF, ref)
         error.__context__ = context
+        error.__suppress_context__ = any(name == "__suppress_context__" for name, _ in fields)
         if cause is not None:
             error.__cause__ = cause
         return error

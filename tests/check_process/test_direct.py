@@ -47,7 +47,7 @@ def test_left_out(): assert False
 def test_skips(): double(1); pytest.skip()
 def test_subclass(): assert Square().corners() == 4
 def test_given(): assert type(work.node()) is base.Node
-def test_environment(): assert os.environ["PATH"]
+def test_environment(doctest_namespace): assert os.environ["PATH"] and doctest_namespace == {{}}
 @given(strategies.integers())
 def test_examples(n): assert double(n) < 100
 def test_partial(record_property):

@@ -132,6 +132,12 @@ def test_library_exception():
         mean([])
 
 
+def test_no_context():
+    with pytest.raises(RuntimeError) as caught:
+        funcs.hide_error()
+    assert caught.value.__suppress_context__
+
+
 def test_cause():
     with pytest.raises(RuntimeError) as caught:
         wrap_error()

@@ -69,6 +69,12 @@ def mean(values):
     return statistics.mean(values or ([0] if WRONG else []))
 
 
+def hide_error():
+    if WRONG:
+        raise RuntimeError("outer")
+    raise RuntimeError("outer") from None
+
+
 def wrap_error():
     try:
         {}["k"]
