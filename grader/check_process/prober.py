@@ -8,6 +8,7 @@ from __future__ import annotations
 import queue
 from collections.abc import Generator
 from contextlib import closing, suppress
+from functools import cache
 from typing import NoReturn
 
 import msgspec
@@ -21,6 +22,7 @@ from grader.sandbox.watchdog import Allowance, Watchdog
 from grader.util.channel import Garbled, TooLarge
 
 _END = "grader.student_process.probe_end:warm_up"
+_END_WITH_PYTEST = "grader.student_process.traced_check:warm_up"
 _PYTEST_BYTES = 64 * MIB
 _FIRST_SECONDS = 4  # for a recording or the first program, which may import libraries
 _LATER_SECONDS = 0.2
@@ -34,12 +36,21 @@ def main() -> NoReturn:
 def _prober(parent: Parent) -> None:
     setup: ProberSetup = parent.channel.receive()
     launcher = parent.new_launcher(setup.confine, setup.private, setup.readable, _END)
+
+    @cache
+    def launcher_with_pytest() -> Launcher:
+        """Start this only if it is needed, since it is slow. It must confine no less."""
+        other = parent.new_launcher(setup.confine, setup.private, [], _END_WITH_PYTEST)
+        other.confinement.require("sandbox" if launcher.confinement.measures else "auto")
+        return other
+
     probes: queue.SimpleQueue[Probe | None] = queue.SimpleQueue()
     parent.say_ready()
     parent.listen(probes, _GRACE_SECONDS)
     while probe := probes.get():
         if isinstance(probe.task, Trace):
-            with closing(_replies(launcher, probe)) as replies:
+            chosen = launcher_with_pytest() if probe.task.check else launcher
+            with closing(_replies(chosen, probe)) as replies:
                 parent.channel.send(next(replies, Probed()))
         else:
             parent.channel.send(Probed(behaviours=_try(launcher, probe, probe.task)))

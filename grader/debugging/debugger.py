@@ -6,6 +6,7 @@ import os
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cached_property
 from typing import Self
 
 from msgspec.structs import replace
@@ -13,7 +14,7 @@ from msgspec.structs import replace
 from grader.debugging import explaining
 from grader.debugging.edits import parsed
 from grader.debugging.prober import Prober
-from grader.debugging.search import Failures, find_fix
+from grader.debugging.search import NOT_GRADED, Failures, find_fix
 from grader.debugging.time_limit import time_limit
 from grader.grading.engine import Engine
 from grader.grading.job import Grading
@@ -36,7 +37,7 @@ from grader.tracing.calls import can_be_replayed
 SECONDS = 8.5  # for one explanation, so that the whole command takes less than ten
 
 _LEAST = 2  # the seconds that recording and searching each get, however long grading took
-_SHORT_LIMIT_SECONDS = 0.3
+_QUICK_SECONDS, _SHORT_LIMIT = 0.06, 0.3
 
 _ONLY_VISIBLE = "Only the visible checks were available. Hidden checks will count too."
 _NO_CALL = "There are no steps to show, because this failure is not about one call."
@@ -140,13 +141,7 @@ class _Judge:
     def __init__(self, debugger: Debugger, grading: Grading) -> None:
         self._debugger = debugger
         self._exercise, self._sources = grading.exercise, grading.sources
-        # Many changed programs never end, so a check that was quick gets less time at first.
-        self._impatient = replace(self._exercise, cpu_seconds=_SHORT_LIMIT_SECONDS)
-        self._quick_checks = {
-            id
-            for id, outcome in grading.outcomes.items()
-            if outcome.cpu_seconds < _SHORT_LIMIT_SECONDS / 5 < self._exercise.cpu_seconds / 5
-        }
+        self._original = grading
 
     def allowed(self, failures: Failures) -> Failures:
         return {id: each for id, each in failures.items() if not _is_withheld(self._exercise, id)}
@@ -155,18 +150,28 @@ class _Judge:
         self, program: Sources, only: Sequence[str] = (), *, all_of_them: bool = False
     ) -> Failures:
         self._debugger.require_not_cancelled()
-        exercise = self._impatient if only and self._quick_checks >= {*only} else self._exercise
+        outcomes = self._original.outcomes
+        were_quick = (id in outcomes and outcomes[id].cpu_seconds < _QUICK_SECONDS for id in only)
+        exercise = self._impatient if only and all(were_quick) else self._exercise
         grading = self._debugger.engine.grade(
             exercise, program, stop_at_first_failure=not all_of_them, only=only
         )
         if grading.is_machine_fault:
             raise MachineError(grading.fault)
         if grading.fault or not grading.outcomes:
-            return {"": Outcome(Status.FAULT)}
+            return {NOT_GRADED: Outcome(Status.FAULT)}
         failures = grading.failures()
         if failures and not (all_of_them or self.allowed(failures)):
             raise _HiddenCheckFailed
         return self.allowed(failures)
+
+    @cached_property
+    def _impatient(self) -> Exercise:
+        """Many changed programs never end. So use a short limit, if the student's code keeps it."""
+        id, outcome = next(iter(_real_failures(self._original).items()))
+        short = replace(self._exercise, cpu_seconds=min(_SHORT_LIMIT, self._exercise.cpu_seconds))
+        again = self._debugger.engine.grade(short, self._sources, only=[id]).outcomes.get(id)
+        return short if again and again.behaviour == outcome.behaviour else self._exercise
 
     def try_examples(
         self, programs: Sequence[Sources], examples: Sequence[Example], stop_early: bool

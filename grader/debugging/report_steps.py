@@ -27,7 +27,9 @@ def add_steps(report: Report, course: Course, submission: Submission) -> Report:
         if check := _first_failing_call(result):
             exercise, alone = course.exercise(result.name), len(report.exercises) == 1
             sources = find_sources(submission, exercise, alone=alone, others=course.exercises)
-            outcome = Outcome(check.status, call=check.call, got=check.got)
+            outcome = Outcome(
+                check.status, call=check.call, got=check.got, used_seeds=result.held_out
+            )
             if recording := prober.record(exercise, sources, check.id, outcome):
                 explanation = Explanation(exercise=result.name, check=check.id, call=check.call)
                 return replace(result, explanation=with_steps(explanation, recording, sources))

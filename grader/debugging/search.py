@@ -19,6 +19,7 @@ from grader.debugging.code import Edit, Kind
 from grader.debugging.edits import Candidate, edits_of, parsed
 from grader.model.outcomes import Outcome
 from grader.model.probes import Behaviour, Example, Line
+from grader.model.rules import RULES_CHECK
 from grader.model.sources import Sources
 from grader.model.statuses import Status
 from grader.tracing.calls import NOT_A_LITERAL, can_be_replayed, literal
@@ -28,6 +29,8 @@ _MOST_EXAMPLES = 16
 _BATCH = 100
 _MOST_LINES = 30_000  # a slower call is no use as an example
 _LEAST_LINES, _LINES_FACTOR = 2_000, 5  # a changed program may need more lines than the student's
+
+NOT_GRADED = ""  # the id under which a judge reports that the checks could not run
 
 Failures = dict[str, Outcome]  # by the id of the check
 
@@ -158,7 +161,7 @@ class _Search:
                     self._examples[new.call] = new
                     learned.append(id)
         if not (learned or is_blank):
-            self._hard_checks += list(failures)[:1]
+            self._hard_checks += [id for id in failures if id not in (RULES_CHECK, NOT_GRADED)][:1]
 
     def _most_promising(self, before: list[Behaviour]) -> list[Candidate]:
         """Choose first edits that bring the program closer, each in a different way."""

@@ -13,7 +13,7 @@ from typing import NoReturn
 from msgspec import msgpack
 
 from grader.model.limits import MIB
-from grader.model.probes import Probe, Probed, Setting, Trace
+from grader.model.probes import Probe, Probed, Recording, Setting, Trace
 from grader.sandbox import resources
 from grader.tracing.replay import trace_call, try_program
 from grader.util.channel import Channel
@@ -41,19 +41,18 @@ class ProbeEnd:
         setting, task = probe.setting, probe.task
         folder = Path(self._code, setting.exercise)
         self._settle(setting, folder, scratch)
-        if not isinstance(task, Trace):
+        if isinstance(task, Trace):
+            self._send(Probed(self.record(setting, task, folder, scratch)))
+        else:
             for program in task.programs:
                 behaviours = try_program(program, task.examples, task.stop_at_first_failure)
                 self._send(Probed(behaviours=[behaviours]))
-        elif task.check:
-            from grader.student_process.traced_check import trace_check  # it loads pytest
-
-            trace_check(setting, task, folder, scratch, lambda found: self._send(Probed(found)))
-        else:
-            self._send(Probed(trace_call(setting.sources, task.call, task.most_lines, task.count)))
         with suppress(EOFError):
             self._channel.receive()  # until the prober ends this process
         os._exit(70)
+
+    def record(self, setting: Setting, task: Trace, folder: Path, scratch: str) -> Recording:
+        return trace_call(setting.sources, task.call, task.most_lines, task.count)
 
     def _settle(self, setting: Setting, folder: Path, scratch: str) -> None:
         resources.restrict(setting.memory_mb * MIB + _PYTEST_BYTES)

@@ -17,6 +17,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from grader.util.syntax import OPPOSITE_FUNCTIONS, Node, changeable_nodes
+
 _EQUIVALENT = re.compile(r"(?i)#\s*equivalent\s*:\s*\S")
 _COMPARISONS: dict[type, tuple[type, ...]] = {
     ast.Lt: (ast.LtE, ast.GtE),
@@ -46,11 +48,7 @@ _OPERATORS: dict[type, type] = {
     ast.And: ast.Or,
     ast.Or: ast.And,
 }
-_OPPOSITES = {"min": "max", "max": "min", "any": "all", "all": "any"}
-_NOT_FOR_CHECKS = ("__name__ == '__main__'", "'__main__' == __name__", "TYPE_CHECKING")
 _SHOWING = ("check", "check_all", "export", "head", "tail", "sample", "describe", "show", "mount")
-
-Node = ast.expr | ast.stmt
 
 
 class Mutant(NamedTuple):
@@ -66,7 +64,7 @@ def mutants(code: str, *, is_a_cell: bool = False) -> list[Mutant]:
         tree = ast.parse(code)
         seen, found = {ast.dump(tree)}, []
         kept = [node for node in tree.body if not (is_a_cell and _only_shows(node))]
-        for node in _mutable_nodes(ast.Module(kept, [])):
+        for node in changeable_nodes(ast.Module(kept, [])):
             for changed in _changes(node):
                 mutated = _rewrite(code, node, changed)
                 if (dumped := _syntax_tree(mutated)) and dumped not in seen:
@@ -83,53 +81,12 @@ def equivalent_lines(code: str) -> set[int]:
     }
 
 
-def _mutable_nodes(node: ast.AST) -> Iterator[Node]:
-    if _is_left_alone(node):
-        return
-    if isinstance(node, Node):
-        yield node
-    if isinstance(node, ast.JoinedStr):  # before Python 3.12 its parts have no reliable position
-        return
-    is_console_call = isinstance(node, ast.Call) and ast.unparse(node.func) in ("print", "input")
-    for field, value in ast.iter_fields(node):
-        if field not in ("annotation", "returns", "type_params", "pattern"):
-            for child in value if isinstance(value, list) else [value]:
-                if isinstance(child, ast.AST) and not (is_console_call and _is_text(child)):
-                    yield from _mutable_nodes(child)
-
-
 def _only_shows(node: ast.stmt) -> bool:
     """Recognise a line such as `table.head(3)` or `check("q1")` at the top level of a cell."""
     if not isinstance(node, ast.Expr):
         return False
     called = node.value.func if isinstance(node.value, ast.Call) else None
     return not isinstance(called, ast.Attribute) or called.attr in _SHOWING
-
-
-def _is_left_alone(node: ast.AST) -> bool:
-    match node:
-        case ast.Raise() | ast.Assert() | ast.Expr(value=ast.Constant()):
-            return True
-        case ast.If(test=test):
-            return ast.unparse(test).removeprefix("typing.") in _NOT_FOR_CHECKS
-        case ast.Assign(value=value, targets=[ast.Name(id=name)]) if _names_a_type(name, value):
-            return True
-    return type(node).__name__ == "TypeAlias"
-
-
-def _names_a_type(name: str, value: ast.expr) -> bool:
-    """Recognise `Board = tuple[str, ...]` and `T = TypeVar("T")`, which only name types."""
-    if isinstance(value, ast.Call):
-        return ast.unparse(value.func).rpartition(".")[2] in ("TypeVar", "NewType", "ParamSpec")
-    is_camel_case = name[0].isupper() and not name.isupper()
-    return is_camel_case and isinstance(value, ast.Subscript | ast.BinOp)
-
-
-def _is_text(node: ast.AST) -> bool:
-    node = node.value if isinstance(node, ast.keyword) else node
-    return isinstance(node, ast.JoinedStr) or (
-        isinstance(node, ast.Constant) and isinstance(node.value, str)
-    )
 
 
 def _changes(node: Node) -> Iterator[Node]:
@@ -143,8 +100,8 @@ def _changes(node: Node) -> Iterator[Node]:
             yield _with(node, op=_OPERATORS[type(op)]())
         case ast.UnaryOp(op=ast.Not() | ast.USub() | ast.Invert(), operand=operand):
             yield operand
-        case ast.Name(id=name, ctx=ast.Load()) if name in _OPPOSITES:
-            yield ast.Name(_OPPOSITES[name])
+        case ast.Name(id=name, ctx=ast.Load()) if name in OPPOSITE_FUNCTIONS:
+            yield ast.Name(OPPOSITE_FUNCTIONS[name])
         case ast.Constant(value=bool(flag)):
             yield ast.Constant(not flag)
         case ast.Constant(value=int(number) | float(number)):
