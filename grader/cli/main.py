@@ -33,6 +33,7 @@ COMMANDS = {
     "import": ("import_.command", "Turn material written for another tool into exercises."),
     "verify": ("verify.command", "Test that a course's checks grade correctly."),
     "release": ("release.command", "Make a handout for students, or a Gradescope zip."),
+    "site": ("site.command", "Write the course as a web site that needs no installation."),
     "class": ("class_.command", "Grade a whole class, from the download to a gradebook."),
     "review": ("review.command", "Grade by hand and write comments, on a local page."),
     "similar": ("similar.command", "Rank the pairs of submissions that look copied."),
