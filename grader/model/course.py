@@ -18,6 +18,7 @@ from grader.util.errors import CourseError, UsageError, nearest
 from grader.util.files import walk
 
 Feedback = Literal["full", "verdict"]  # "verdict" shows only the status of a hidden check
+Difficulty = Literal["easy", "medium", "hard"]
 
 
 class LimitSettings(Settings, frozen=True):
@@ -48,6 +49,7 @@ class CourseSettings(Settings, frozen=True):
     format: settings.Format
     title: settings.Text
     order: settings.Texts = ()
+    hand_in: settings.Text | None = None
     requirements: settings.Texts = ()
     scope: Scope = "all"
     feedback: Feedback = "full"
@@ -63,6 +65,8 @@ class ExerciseSettings(Settings, frozen=True):
     title: settings.Text
     files: settings.Paths
     points: settings.Number | None = None  # None means 10, or 0 if only a person grades it
+    part: settings.Text | None = None
+    difficulty: Difficulty | None = None
     given: settings.Paths = ()
     hints: settings.Texts = ()
     lower_is_better: settings.Texts = ()
@@ -99,6 +103,8 @@ class Exercise(Struct, frozen=True):
     rubric: tuple[RubricItem, ...] = ()
     scope: Scope = "all"  # the same as in its course
     fault: str | None = None  # why its settings are unusable; the other exercises still work
+    part: str | None = None  # consecutive exercises with the same text form a part of the course
+    difficulty: Difficulty | None = None
 
     @property
     def folder(self) -> Path:
@@ -151,6 +157,7 @@ class Course(Struct, frozen=True):
     requirements: tuple[str, ...] = ()
     scope: Scope = "all"
     late: LateSettings | None = None
+    hand_in: str | None = None  # tells students where their work goes
 
     def exercise(self, name: str) -> Exercise:
         by_name = {exercise.name: exercise for exercise in self.exercises}
@@ -215,6 +222,7 @@ def load_course(root: Path) -> Course:
         found.requirements,
         found.scope,
         found.late,
+        found.hand_in,
     )
 
 
@@ -252,6 +260,8 @@ def _load_exercise(folder: Path, course: CourseSettings) -> Exercise:
         mutate=found.mutate,
         direct=direct,
         scope=course.scope,
+        part=found.part,
+        difficulty=found.difficulty,
         **(to_builtins(course.limits) | to_builtins(found.limits)),
     )
 
