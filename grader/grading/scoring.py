@@ -53,7 +53,8 @@ def score(grading: Grading) -> ExerciseResult:
         for row, earned, share in rows.values()
     ]
     notes = [*sources.notes, *grading.notes, *([] if is_verdict else grading.hidden_notes)]
-    notes += [sources.lacking] if sources.lacking and not grading.fault else []
+    fault = grading.fault or ""
+    notes += [sources.lacking] if sources.lacking and sources.lacking not in fault else []
     notes += misspelt_exceptions(sources)
     notes += [*sources.absent.values(), *([grading.fault] if grading.fault else [])]
     if exercise.rubric:

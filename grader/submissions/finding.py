@@ -268,6 +268,8 @@ class _Finder:
                 self._read(path)  # a link in place of the exercise's folder says what is wrong
         seen = ", ".join(path[-80:] for path in paths[:5]) + (", ..." if paths[5:] else "")
         holds = f"holds {seen}" if seen else "is empty"
+        if self._usable and not seen:
+            holds = "holds only the files of other exercises"
         raise Refused(
             f"There is no {file} in the submission, which {holds}. Save it as {expected}."
         )

@@ -13,6 +13,7 @@ from support import ROOT, grade, write_files
 
 from grader.model.course import Exercise
 from grader.model.limits import LISTED_FILES, MIB, NOTEBOOK_BYTES
+from grader.model.notebooks import MARK
 from grader.submissions.download import read_download
 from grader.submissions.finding import find_sources
 from grader.submissions.submission import File, collect, open_submission, single_file
@@ -169,5 +170,5 @@ def test_a_large_notebook_keeps_its_code_and_its_cell_numbers():
     ]
     data = json.dumps({"cells": cells}).encode("utf-8-sig")
     found = find_sources(single_file("work.ipynb", File(30 * MIB, lambda: data)), TASK)
-    assert found.files["work.py"].decode() == "x = 'é'\ny = 2\n"
+    assert found.files["work.py"].decode() == f"x = 'é'\ny = 2\n\n{MARK}\n"
     assert found.where("work.py", 2) == "work.ipynb cell 2, line 2"

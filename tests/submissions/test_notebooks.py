@@ -136,6 +136,12 @@ def test_a_file_that_is_passed_over_is_named(tmp_path, files, graded, named):
     assert len(sources.notes) == 1 and named in sources.notes[0].removeprefix(graded)
 
 
+def test_a_submission_with_only_other_exercises_is_not_called_empty(tmp_path):
+    submission = open_submission(write_files(tmp_path, {"rps-table/results_table.py": "x = 1"}))
+    sources = find_sources(submission, BOARD, others=load_course(ROOT).exercises)
+    assert "only the files of other exercises" in sources.absent["board.py"]
+
+
 def test_two_solved_notebooks_are_not_guessed_between(tmp_path):
     files = {"board.py": STUB, "board.ipynb": notebook(RIGHT), "board-2.ipynb": notebook(TURN)}
     assert "More than one file" in found(tmp_path, files).absent["board.py"]
