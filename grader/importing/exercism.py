@@ -70,7 +70,7 @@ def _read_exercise(folder: Path, title: str) -> Draft:
     if not files.solution or not all(name.endswith(".py") for name in files.solution):
         raise BadSource(folder / CONFIG, "`solution` must name Python files.")
     title = title or folder.name.replace("-", " ").title()
-    draft = Draft(exercise_name(folder.name), folder, "Exercism", title)
+    draft = Draft(exercise_name(folder.name), folder, "Exercism", title, is_known_by_name=True)
     draft.stubs = {name: _read(folder, name) for name in files.solution}
     draft.solution = _reference(folder, files.solution, answers)
     tests = {name: _read(folder, name) for name in files.test}

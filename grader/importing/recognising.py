@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -49,12 +48,6 @@ def _from_masters(source: Path, notebooks: Mapping[Path, Notebook]) -> list[Draf
         return [otter_assign.read_master(path, master) for path, master in masters.items()]
     if masters := {p: each for p, each in notebooks.items() if nbgrader.is_master(each)}:
         return [nbgrader.read_assignment(source, masters)]
-    for cell in (cell for each in notebooks.values() for cell in each.cells):
-        if cell.cell_type == "markdown" and re.search(r"```\s*BEGIN QUESTION", cell.source):
-            problem = "this is the format of Otter 3 and before."
-            raise BadSource(
-                cell.place, f"{problem} Convert it with Otter's `otter.assign.v0.convert`."
-            )
     return []
 
 
@@ -82,4 +75,6 @@ def _from_tests(source: Path, solution: Path | None, course: Path) -> Draft:
     if not questions:
         return suites.read_folder(source, files, solution)
     beside = files_in(solution.parent, *written)
+    released = folder.parent / "student" / solution.name  # where Otter Assign puts the stub
+    beside |= {f"student/{solution.name}": released} if released.is_file() else {}
     return otter_files.read_tests(source, questions, beside | files, solution)

@@ -100,7 +100,7 @@ def _last_record(root: Path, draft: Draft, any_source: bool) -> _Record | None:
                 raise BadSource(taken, "this was not made by an import. Use another --name.")
         return None
     earlier = (root / record.source).resolve()
-    if earlier != draft.source and earlier.exists() and not any_source:
+    if earlier != draft.source and earlier.exists() and not (any_source or draft.is_known_by_name):
         raise BadSource(
             draft.source,
             f"the exercise {draft.name} was imported from {earlier}. To update it from this "

@@ -5,12 +5,13 @@ from __future__ import annotations
 import ast
 import builtins
 import re
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 
 from grader.importing import python_code
-from grader.importing.draft import Draft, tidy
+from grader.importing.draft import BadSource, Draft, tidy
 from grader.importing.notebooks import history, names
 from grader.importing.notebooks.history import Owner, Statement
 from grader.importing.python_code import Editor
@@ -224,7 +225,14 @@ def _function(case: Case, code: str) -> str:
         lines.append(f"@pytest.mark.requires({required})")
     title = " ".join(case.title.split()).replace("\\", "\\\\").replace('"', '\\"')
     body = python_code.indent(f'"""{title}"""\n{code.strip(chr(10))}'.rstrip())
-    return "\n".join([*lines, f"def {case.name}():", body])
+    function = "\n".join([*lines, f"def {case.name}():", body])
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            compile(function, case.place, "exec", dont_inherit=True)
+    except SyntaxError as error:
+        problem = f"this test cannot be made a function ({error.msg}). Write it in another way."
+        raise BadSource(case.place, problem) from None
+    return function
 
 
 def _number(weight: float) -> str:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -16,12 +15,12 @@ from grader.importing.notebooks import doctests, history, notebook, otter_settin
 from grader.importing.notebooks.checks import Case, add_checks
 from grader.importing.notebooks.history import Statement
 from grader.importing.notebooks.notebook import Cell, Notebook
+from grader.importing.notebooks.otter_blocks import with_raw_cells
 from grader.importing.notebooks.otter_tests import OtterCase, Question
 from grader.importing.regions import Region
 
 _BOUNDARY = re.compile(r"(?i)\s*#+\s*(BEGIN|END)\s+(QUESTION|PROMPT|SOLUTION|TESTS)\b")
 _CONFIG = re.compile(r"(?i)\s*#+\s*ASSIGNMENT\s+CONFIG")
-_FENCE = re.compile(r"(?ms)^[ \t]*```otter[ \t]*\n(.*?)\n[ \t]*```[ \t]*$")
 _TEST_CONFIG = re.compile(
     r"(?is)\s*[^\n]*#\s*BEGIN\s*TEST\s*CONFIG[^\n]*\n(.*?)[\"';\s]*#\s*END\s*TEST\s*CONFIG[^\n]*\n?"
 )
@@ -30,13 +29,13 @@ _ANSWER_HERE = "_Type your answer here, replacing this text._"
 
 
 def is_master(master: Notebook) -> bool:
-    return any(_boundary(cell) or _is_config(cell) for cell in _unfenced(master.cells))
+    return any(_boundary(cell) or _is_config(cell) for cell in with_raw_cells(master.cells))
 
 
 def read_master(path: Path, master: Notebook) -> Draft:
     notebook.require_python(master, path)
     draft = Draft(exercise_name(path.stem), path, "Otter", path.stem, weights_are_points=True)
-    cells = list(_unfenced(master.cells))
+    cells = with_raw_cells(master.cells)
     config: dict[str, Any] = {}
     for cell in filter(_is_config, cells):
         config |= _yaml(cell.source, cell.place)
@@ -173,19 +172,6 @@ class _Reader:
             code = doctests.with_expected_output(code, _output(cell), cell.place)
             case = OtterCase(code, cell.place, settings)
         self._question.cases.append(case)
-
-
-def _unfenced(cells: list[Cell]) -> Iterator[Cell]:
-    """Colab has no raw cells, so a Markdown cell may hold them as ```otter blocks."""
-    for cell in cells:
-        parts = _FENCE.split(cell.source) if cell.cell_type == "markdown" else []
-        if len(parts) < 2:
-            yield cell
-            continue
-        for index, text in enumerate(parts):
-            if text.strip():
-                kind = "raw" if index % 2 else "markdown"
-                yield Cell(kind, text.strip("\n"), attachments=cell.attachments, place=cell.place)
 
 
 def _boundary(cell: Cell) -> tuple[str, str] | None:

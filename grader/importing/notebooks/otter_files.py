@@ -67,6 +67,7 @@ def read_tests(
     draft.add_hidden_files(
         {n: read_bytes(data[n]) for n in mentions.needed_by(codes, data) - public}
     )
+    draft.note("Otter's finished tests name no manual question. Add a [[rubric]] item for each.")
     otter_settings.apply_grading(draft, _grading_settings(files))
     return draft
 

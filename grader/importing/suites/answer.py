@@ -33,7 +33,10 @@ def add_answer(
     for name in sorted(named | of_answer):
         content = read_bytes(path := (helpers | own)[name])
         is_supplied = name in apart and read_bytes(apart[name]) == content and "/" not in name
-        if name not in own or (name in of_answer and (is_supplied or path.suffix != ".py")):
+        is_secret = path.suffix == ".py" and mentions.looks_secret(name)
+        if (name not in own and not is_secret) or (
+            name in of_answer and (is_supplied or path.suffix != ".py")
+        ):
             draft.given[name] = content
         else:
             draft.solution[name] = content
@@ -42,7 +45,7 @@ def add_answer(
     for name in list(draft.solution):
         if name.endswith(".ipynb"):
             solved.add_answer(draft, name, own[name], used, apart)
-        elif name in named or name.partition("/")[0] in packages:
+        elif name in own and (name in named or name.partition("/")[0] in packages):
             stubs.add_stub(draft, name, own[name], used, apart)
     if not draft.stubs:
         raise BadSource(

@@ -136,6 +136,8 @@ def _add_what_they_use(
         elif name in private and ("/" in name or not name.endswith(".py")):
             draft.files[in_hidden(name)] = content  # a check may look beside its own file
     draft.add_hidden_files(hidden)
+    if supplied := sorted({*draft.given, *(name for name in public if name in draft.files)}):
+        draft.note(f"Students also get these files: {_some(supplied)}.")
     unused = [
         name
         for name, path in others.items()
@@ -143,8 +145,12 @@ def _add_what_they_use(
         and not _OF_THE_OLD_TOOL.fullmatch(path.name)
     ]
     if unused and draft.source.is_dir():
-        more = f" and {len(unused) - _MOST_LISTED} more" if len(unused) > _MOST_LISTED else ""
-        draft.note(f"No test uses these files: {', '.join(unused[:_MOST_LISTED])}{more}.")
+        draft.note(f"These files were left out, as no test uses them: {_some(unused)}.")
+
+
+def _some(names: list[str]) -> str:
+    more = f" and {len(names) - _MOST_LISTED} more" if len(names) > _MOST_LISTED else ""
+    return ", ".join(names[:_MOST_LISTED]) + more
 
 
 def _add_lesson(draft: Draft, others: Mapping[str, Path]) -> None:
