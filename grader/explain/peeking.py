@@ -113,7 +113,8 @@ def _item(owner: Any, key: Any) -> Any:
 
 def _call(function: Any, arguments: list[Any]) -> Any:
     if function is len:
-        return len(_of(*arguments[:1] or [None], *_SEQUENCES, *_BRACKETS))
+        (measured,) = arguments
+        return _of(measured, *_SEQUENCES, *_BRACKETS).__len__()
     if type(function) is BuiltinMethodType:
         is_about_text = type(function.__self__) is str and function.__name__ in _TEXT_METHODS
         if function is abs or (is_about_text and len(function.__self__) < _LARGEST_COPY):

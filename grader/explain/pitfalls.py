@@ -8,7 +8,7 @@ from __future__ import annotations
 import ast
 import builtins
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 
 from grader.explain import syntax
 from grader.explain.returns import changes_in_place
@@ -27,7 +27,7 @@ _EXCEPTIONS = [
 ]
 
 
-def pitfalls(sources: Sources, used: Iterable[str] | None, said: str = "") -> list[str]:
+def pitfalls(sources: Sources, used: Collection[str] | None, said: str = "") -> list[str]:
     """Describe the pitfalls that a call of the names in `used` can reach. None is a whole program.
 
     Those that the text `said` has explained already are left out.
@@ -36,6 +36,9 @@ def pitfalls(sources: Sources, used: Iterable[str] | None, said: str = "") -> li
     for file in (file for file in sources.origins if file.endswith(".py")):
         tree = syntax.tree_of(sources.files.get(file, b""))
         reached = None if used is None else _reachable(tree, set(used))
+        defined = {n.name for n in tree.nodes if isinstance(n, syntax.Function | ast.ClassDef)}
+        if reached is not None and not reached & defined:
+            continue
         for node in sorted(tree.nodes[:_MOST_NODES], key=syntax.line_of):
             for kind, place, text in _findings(tree, node):
                 function = tree.function_of(node)
@@ -93,6 +96,21 @@ def _findings(tree: Tree, node: ast.AST) -> Iterator[tuple[str, ast.AST, str]]:
         case ast.BoolOp(ast.Or() | ast.And(), [ast.Compare(_, [ast.Eq() | ast.NotEq()]), *_]):
             if text := _half_a_comparison(tree, node):
                 yield "or", node, text
+        case ast.BoolOp(
+            _,
+            [
+                ast.Name() | ast.Constant() as lone,
+                ast.Compare(left, [ast.Eq() | ast.NotEq() | ast.In() | ast.NotIn()], [_]) as other,
+            ],
+        ):
+            if (
+                isinstance(lone, type(left))
+                and _is_like(lone, left)
+                and getattr(parent, "test", None) is node
+            ):
+                whole = ast.Compare(lone, other.ops, other.comparators)
+                text = f"{code(lone)} stands alone here, and is not part of {code(other)}."
+                yield "or", node, f"{text} To test both, write {code(whole)} in its place."
         case ast.Call() if method := syntax.in_place_call(tree, node):
             if isinstance(
                 parent, ast.Assign | ast.Return | ast.For | ast.Attribute | ast.Subscript
@@ -137,12 +155,14 @@ def _half_a_comparison(tree: Tree, node: ast.BoolOp) -> str:
     if is_true and isinstance(node.op, ast.Or):
         fact = f"this condition is always true, because {fact}"
     choices = ", ".join(map(ast.unparse, [first.comparators[0], *lone]))[:100]
-    return f"{fact} Write `{name} {word} ({choices})`."
+    return f"{fact} To compare with each of them, write `{name} {word} ({choices})`."
 
 
 def _is_like(node: ast.expr, other: ast.expr) -> bool:
     if isinstance(node, ast.Name) and isinstance(other, ast.Name):
-        return node.id.isupper() and other.id.isupper()
+        names = node.id, other.id  # such as `a` and `b`, or `move_1` and `move_2`
+        are_a_pair = names[0][:-1] == names[1][:-1] and names[0] != names[1]
+        return are_a_pair or all(name.isupper() for name in names)
     if isinstance(node, ast.List | ast.Tuple):
         return not node.elts and isinstance(other, ast.List | ast.Tuple)
     return isinstance(node, ast.Constant) and _is_a_literal(node)
@@ -152,7 +172,8 @@ def _is_not_called(tree: Tree, node: ast.Attribute) -> bool:
     parent = tree.parent[node]
     is_tested = getattr(parent, "test", None) is node or isinstance(parent, ast.Compare | ast.Expr)
     is_tested |= isinstance(parent, ast.UnaryOp | ast.BoolOp)
-    if not (is_tested or isinstance(parent, ast.Return)):
+    is_a_probe = isinstance(tree.parent.get(parent), ast.Try)  # for an AttributeError
+    if is_a_probe or not (is_tested or isinstance(parent, ast.Return)):
         return False
     if any(n.attr == node.attr and isinstance(n.ctx, ast.Store) for n in tree.all(ast.Attribute)):
         return False

@@ -24,6 +24,7 @@ class Streams:
 
     def __init__(self, notify: Callable[..., None], ask: Callable[..., Any]) -> None:
         self.importing = False
+        self.is_printing = False  # has the running batch printed anything?
         self._unanswered = 0
         self._notify, self._ask = notify, ask
         self._real_input = builtins.input
@@ -51,17 +52,29 @@ class Streams:
             self._send_held()
 
     @contextmanager
-    def in_a_batch(self, position: Callable[[], int]) -> Iterator[Callable[[], None]]:
+    def in_a_batch(self, position: Callable[[], int]) -> Iterator[None]:
         """Note which call prints what, and still send it in large chunks.
 
-        The function that this yields must be called after each call.
+        Once `is_printing` is true, `end_call` must follow each call.
         """
         outer, self._position = self._position, position
+        if outer is None:
+            self.is_printing = False
+            vars(self._out)["write"] = self._first_write
         try:
-            yield self._out.flush
+            yield
         finally:
             self._position = outer
             self._send_held()
+
+    def end_call(self) -> None:
+        if not self._out.closed:
+            self._out.flush()
+
+    def _first_write(self, text: str) -> int:
+        self.is_printing = True
+        vars(self._out).pop("write", None)
+        return io.TextIOWrapper.write(self._out, text)
 
     def _print(self, stream: int, data: bytes) -> None:
         if self._position is None:

@@ -282,15 +282,13 @@ class StudentEnd(Conversation):
             self.streams.importing = False
 
     def _map(self, function: Callable[..., Any], calls: Any) -> Packed:
-        with self.streams.in_a_batch(lambda: self.position) as end_call:
-            return self._call_each(function, calls, end_call)
+        with self.streams.in_a_batch(lambda: self.position):
+            return self._call_each(function, calls)
 
-    def _call_each(
-        self, function: Callable[..., Any], calls: Any, end_call: Callable[[], None]
-    ) -> Packed:
+    def _call_each(self, function: Callable[..., Any], calls: Any) -> Packed:
         """Make each call, and pack its result before the next can change it."""
         replies: list[Any] = []
-        are_simple = type(calls) is bytes
+        are_simple, streams = type(calls) is bytes, self.streams
         for self.position, packed in enumerate(loads(calls) if are_simple else calls):
             packer = container = None
             if are_simple:
@@ -305,10 +303,8 @@ class StudentEnd(Conversation):
                 outcome, value = RETURN, function(*args)
             except BaseException as error:
                 outcome, value = RAISE, _caught(error)
-            try:  # noqa: SIM105 (`suppress` is slow)
-                end_call()
-            except ValueError:  # the student's code closed its output
-                pass
+            if streams.is_printing:
+                streams.end_call()
             has_changed = container is not None and _differs(call, packed)
             if not (packer or has_changed):
                 if type(value) in SCALARS:

@@ -19,6 +19,8 @@ def sources(text):
         ("def f(x): return x is not 0", "use `!=`"),
         ("def f(x):\n if x == 'a' or 'b': pass", "always true"),
         ("def f(x):\n if x != 1 and 2: pass", "`x not in (1, 2)`"),
+        ("def f(x, a, b):\n if x == a or b: pass", "`x in (a, b)`"),
+        ("def f(a, b):\n if a or b not in 'xy': pass", "`a not in 'xy'`"),
         ("def f(x): x = x.sort()", "`x.sort()` is None"),
         ("def f(x): return x.append(1)", "`x.append(1)` is None"),
         ("def f(x): x.sort", "`x.sort()`"),
@@ -42,6 +44,8 @@ def test_a_pitfall_is_named(text, words):
     [
         "def f(x): return x is None or x is True",
         "def f(x, y): return x == 1 or y",
+        "def f(items, x):\n if items and x in items: pass",
+        "def f(a, b):\n if a and b > a: pass",
         "def f(x): return x == 1 and 'one' or 'other'",
         "def f(x): return sorted(x, key=str.lower)",
         "def f(x, seen=[]): return seen + [x]",
@@ -49,6 +53,8 @@ def test_a_pitfall_is_named(text, words):
         "class A:\n def add(self): return 1\n def f(self): return self.add()",
         "import numpy\ndef f(x): return numpy.sort(x)",
         "def f(x): return 1\ndef unused(x): return x is 'a'",
+        "def f(x):\n try: x.split\n except AttributeError: pass",
+        "unused = 1 is 1",
         "def f(:",
     ],
 )

@@ -93,12 +93,15 @@ def _repetition(crash: Crash, kind: str) -> str:
 
 def _not_iterable(crash: Crash, kind: str) -> str:
     culprit = crash.culprit(kind, *_operands(crash)[::-1])
+    # Since Python 3.13, the part that fails in a loop is the value that it goes through.
+    value, is_a_loop = (
+        crash.value(crash.node),
+        not isinstance(crash.node, ast.Call | ast.Compare | ast.AugAssign),
+    )
+    if value and value.kind == kind and isinstance(crash.node, ast.expr):
+        culprit, is_a_loop = crash.node, True
     advice = crash.why_it_is(culprit, kind)
-    if (
-        kind == "int"
-        and culprit
-        and not isinstance(crash.node, ast.Call | ast.Compare | ast.AugAssign)
-    ):
+    if kind == "int" and culprit and is_a_loop:
         advice = f"To count up to it, write `range({ast.unparse(culprit)})`."
     if isinstance(crash.node, ast.AugAssign) and not advice:
         advice = "On a list, `+=` adds each item of another list. To add one value, use `append`."
