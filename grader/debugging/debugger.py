@@ -98,7 +98,7 @@ class Debugger:
             recording = self.prober.record(exercise, sources, id, outcome)
         if recording:
             explanation = explaining.with_steps(explanation, recording, sources)
-        else:
+        elif outcome.call or outcome.status == Status.FAILED:
             explanation = replace(explanation, notes=[_why_no_steps(id, outcome)])
         if not exercise.explain:
             return replace(explanation, search=Search.TURNED_OFF)
