@@ -28,7 +28,17 @@ def with_steps(explanation: Explanation, recording: Recording, sources: Sources)
         notes.append(f"The call was stopped after {recording.count:,} steps. It had not ended.")
     elif steps and steps[-1].number < recording.count:
         notes.append(f"The call took {recording.count:,} steps. Only its start was recorded.")
-    listing = _listing(steps, sources)
+    functions = [
+        (code.file, node)
+        for code in parsed(sources)
+        for node in ast.walk(code.tree)
+        if isinstance(node, Function)
+    ]
+    # Python begins a call at the function's first decorator.
+    headers = {(f, n.decorator_list[0].lineno): n.lineno for f, n in functions if n.decorator_list}
+    for step in steps:
+        step.line = headers.get((step.file, step.line), step.line) if step.is_call else step.line
+    listing = _listing(steps, functions, sources)
     return replace(explanation, steps=list(map(_safe, steps)), notes=notes, listing=listing)
 
 
@@ -78,14 +88,15 @@ def _safe(step: Step) -> Step:
     )
 
 
-def _listing(steps: list[Step], sources: Sources) -> list[CodeLine]:
+def _listing(
+    steps: list[Step], functions: list[tuple[str, Function]], sources: Sources
+) -> list[CodeLine]:
     lines = {(step.file, step.line) for step in steps}
-    for code in parsed(sources):
-        for node in ast.walk(code.tree):
-            if isinstance(node, Function):
-                own = {(code.file, line) for line in range(node.lineno, last_line(node) + 1)}
-                is_entered = any(s.function == node.name and (s.file, s.line) in own for s in steps)
-                lines |= own if is_entered and len(lines | own) <= _LONGEST_LISTING else set()
+    for file, node in functions:
+        own = {(file, line) for line in range(node.lineno, last_line(node) + 1)}
+        is_entered = any(s.function == node.name and (s.file, s.line) in own for s in steps)
+        if is_entered and len(lines | own) <= _LONGEST_LISTING:
+            lines |= own
     return [
         CodeLine(file, line, _code(sources, file, line), printable(sources.where(file, line)))
         for file, line in sorted(lines)

@@ -17,6 +17,7 @@ from msgspec.structs import replace
 
 from grader.debugging.code import Edit, Kind
 from grader.debugging.edits import Candidate, edits_of, parsed
+from grader.debugging.expression_edits import UNKNOWN_NAME
 from grader.model.outcomes import Outcome
 from grader.model.probes import Behaviour, Example, Line
 from grader.model.rules import RULES_CHECK
@@ -99,6 +100,8 @@ class _Search:
             runs = [set(each.lines) for each in self._behaviours(first) if each.lines]
             seconds = edits_of(first.sources)
             seconds = [e for e in seconds if not e.reach or all(_is_within(e, r) for r in runs)]
+            if all(edit.kind != UNKNOWN_NAME for edit in edits):  # the first edit is to blame
+                seconds = [edit for edit in seconds if edit.kind != UNKNOWN_NAME]
             if found := self._first_that_passes(self._new(first, seconds), keep_scores=False):
                 return found
         return None

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import sys
 from collections.abc import Iterator
+from itertools import product
 
 from grader.debugging.code import Code, Edit, Function, Kind, last_line, parameters
 from grader.debugging.expression_edits import (
@@ -22,6 +23,8 @@ ASSIGNMENT = Kind(2, "which variable gets which value.")
 FLOW = Kind(3, "what should run after this line.")
 KEYWORD = Kind(3, "the keyword that begins this line.")
 ENDING = Kind(3, "what the function returns when it gets past this part.")
+PROGRESS = Kind(3, "what changes each time this loop goes round.")
+FIRST_VALUE = Kind(5, "the value with which this variable starts.")
 NEEDED = Kind(6, "what this line does, and whether that should happen.")
 ORDER = Kind(6, "the order of this line and the next one.")
 
@@ -41,6 +44,7 @@ def edits_of(code: Code, node: ast.stmt) -> Iterator[Edit]:
         if indent is not None and not _is_elif(code, node):
             yield from _of_its_place(code, node, indent)
             yield from _missing_imports(code, node, indent)
+            yield from _missing_counting(code, node)
             yield code.replace(node, "pass", NEEDED)
 
 
@@ -68,6 +72,8 @@ def _of_its_value(code: Code, node: ast.stmt, then: str) -> Iterator[Edit]:
                 yield code.replace(node, f"{right} = {left}", ASSIGNMENT)
             if any(isinstance(each, _LOOPS) for each in code.ancestors(node)):
                 yield code.replace(node, f"{left} += {right}", OPERATOR._replace(rank=4))
+            elif isinstance(target, ast.Name) and may_return:
+                yield from (code.replace(value, start, FIRST_VALUE) for start in ("0", "[]"))
             if isinstance(target, ast.Name) and "self" in code.variables(node):
                 yield code.replace(target, f"self.{left}", ASSIGNMENT)
         case ast.AugAssign(target, op, value):
@@ -159,7 +165,8 @@ def _moved_out(code: Code, node: ast.stmt, rest: list[ast.stmt], indent: str) ->
         moved = _shifted(code.lines(first, last), indent, outside)
         lines = [*([f"{indent}pass"] if is_whole_block else [])]
         lines += [*code.lines(last + 1, last_line(outer)), *moved]
-        yield code.replace_lines(first, last_line(outer), lines, node, INDENTATION)
+        kind = INDENTATION._replace(rank=4) if is_whole_block else INDENTATION
+        yield code.replace_lines(first, last_line(outer), lines, node, kind)
         if isinstance(outer, _LOOPS) and isinstance(node, ast.Assign) and node is outer.body[0]:
             own = _shifted(code.lines(first, last_line(node)), indent, outside)
             lines = own + code.lines(outer.lineno, first - 1)
@@ -214,6 +221,18 @@ def _missing_imports(code: Code, node: ast.stmt, indent: str) -> Iterator[Edit]:
                     yield code.replace(
                         node, f"import {name}\n{indent}{code.text(node)}", UNKNOWN_NAME
                     )
+
+
+def _missing_counting(code: Code, node: ast.stmt) -> Iterator[Edit]:
+    if isinstance(node, ast.While) and (indent := code.indent(node.body[-1])):
+        names = [each for each in ast.walk(node) if isinstance(each, ast.Name)]
+        changed = {each.id for each in names if isinstance(each.ctx, ast.Store)}
+        tested = (each.id for each in ast.walk(node.test) if isinstance(each, ast.Name))
+        end = last_line(node.body[-1])
+        for name, sign in product(tested, "+-"):
+            if name in code.variables(node) and name not in changed:
+                lines = [*code.lines(end, end), f"{indent}{name} {sign}= 1"]
+                yield code.replace_lines(end, end, lines, node, PROGRESS)
 
 
 def _shifted(lines: list[str], old: str, new: str) -> list[str]:

@@ -84,5 +84,5 @@ class Explanation(Struct, frozen=True, kw_only=True):
 
     @property
     def remarks(self) -> list[str]:
-        """Why no line is named, if that needs saying, and then the notes."""
-        return [*filter(None, [_WHY_NO_LINE.get(self.search)]), *self.notes]
+        """The notes, and then why no line is named, if that needs saying."""
+        return [*self.notes, *filter(None, [_WHY_NO_LINE.get(self.search)])]

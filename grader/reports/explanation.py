@@ -119,13 +119,17 @@ def _rows(step: Step, width: int) -> list[str]:
     if len(facts) > _ROWS_FOR_ONE_STEP:
         more = len(facts) - _ROWS_FOR_ONE_STEP + 1
         facts[_ROWS_FOR_ONE_STEP - 1 :] = [f"and {more} more"]
-    # A value may take two rows. If it is longer, its middle is left out.
-    texts = [_fit(fact.replace("\n", " "), 2 * width - 2, middle=True) for fact in facts + ending]
-    return [row for text in texts for row in (text[:width], f"  {text[width:]}") if row.strip()]
+    return [row for fact in facts + ending for row in _two_rows(fact.replace("\n", " "), width)]
 
 
-def _fit(text: str, width: int, *, middle: bool = False) -> str:
+def _two_rows(text: str, width: int) -> list[str]:
+    """Break a long value after a comma. If it is longer still, leave its middle out."""
     if len(text) <= width:
-        return text
-    end = (width - 5) // 2
-    return f"{text[: width - 5 - end]} ... {text[-end:]}" if middle else f"{text[: width - 3]}..."
+        return [text]
+    cut = text.rfind(", ", width // 2, width) + 1 or width
+    rest = text[cut:].lstrip()
+    return [text[:cut], f"  {rest}" if len(rest) <= width - 2 else f"  ... {rest[6 - width :]}"]
+
+
+def _fit(text: str, width: int) -> str:
+    return text if len(text) <= width else f"{text[: width - 3]}..."

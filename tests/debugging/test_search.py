@@ -59,6 +59,7 @@ MISTAKES = {
     "no first value": ("for x in v:\n    t += x\nreturn t", SUMS, [3]),
     "misspelt twice": ("total = 0\nfor x in v:\n    total += y + 0 * y\nreturn total", SUMS, [4]),
     "endless": ("t = i = 0\nwhile i < len(v):\n    t += v[i]\ni += 1\nreturn t", SUMS, [5]),
+    "no counting": ("t = i = 0\nwhile i < len(v):\n    t += v[i]\nreturn t", SUMS, [3]),
     "or": ("return v == 'a' or 'e'", VOWELS, [2]),
     "true": ("if v in 'ae':\n    return true\nreturn False", VOWELS, [3]),
     "import": ("return math.fsum(v)", SUMS, [2]),
