@@ -114,10 +114,11 @@ def _item(owner: Any, key: Any) -> Any:
 def _call(function: Any, arguments: list[Any]) -> Any:
     if function is len:
         (measured,) = arguments
-        return _of(measured, *_SEQUENCES, *_BRACKETS).__len__()
+        return len(_of(measured, *_SEQUENCES, *_BRACKETS))
     if type(function) is BuiltinMethodType:
-        is_about_text = type(function.__self__) is str and function.__name__ in _TEXT_METHODS
-        if function is abs or (is_about_text and len(function.__self__) < _LARGEST_COPY):
+        owner = function.__self__
+        is_about_text = type(owner) is str and len(owner) < _LARGEST_COPY
+        if function is abs or (is_about_text and function.__name__ in _TEXT_METHODS):
             return function(*(_of(each, *_SCALARS) for each in arguments))
     if function is int or function is range:
         return function(*(_of(each, *_SCALARS) for each in arguments))

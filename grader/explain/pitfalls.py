@@ -123,6 +123,8 @@ def _findings(tree: Tree, node: ast.AST) -> Iterator[tuple[str, ast.AST, str]]:
                 node,
                 f"{code(node)} names the method, but does not run it. {advice}",
             )
+        case ast.Assign([ast.Attribute() as attribute], ast.Name()):  # others can change it later
+            yield from _changes(tree, node, attribute)
         case ast.Expr(value):
             if text := _has_no_effect(tree, value):
                 yield "no effect", node, text

@@ -30,6 +30,7 @@ def sources(text):
         ("def f(x): ValueError('no')", "Put `raise` first"),
         ("def f(x, seen=[]): seen.append(x)", "all calls share it"),
         ("class A:\n all = []\n def f(self): self.all.append(1)", "line 2: `all` is made once"),
+        ("class A:\n def f(self, s=[]): self.s = s", "the default for `s`"),
         ("def f(s):\n for x in s: s.remove(x)", "skips some items"),
         ("def f(x): return g(x)\ndef g(x): return x is 'a'", "line 2"),
     ],
