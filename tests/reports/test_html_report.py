@@ -80,7 +80,7 @@ def test_scores_and_statuses_are_in_words(browser, page):
     assert browser.texts(".check .status") == ["✓ passed", "✗ failed", "✗ failed", "\u2013 blocked"]
     assert browser.texts(".check .number") == ["2.5/2.5", "0/2.5", "1.25/2.5", "0/2.5"]
     assert "Half way." in browser.texts("main")[0]  # with no click
-    assert browser.texts("#fix-first a") == browser.texts("#first .title") == ["Text"]
+    assert browser.texts("#fix-first a") == browser.texts("#first .title") == ["test_text"]
     assert "no sandbox" in browser.texts(".note")[0]
 
 
@@ -89,7 +89,8 @@ def test_text_that_looks_like_html_stays_text(browser, page):
     browser.open(page)
     browser.unfold()
     assert browser.driver.title == "Your results"
-    assert browser.all("script, svg, [onerror], i") == []
+    assert browser.all("main script, svg, [onerror], i") == []
+    assert len(browser.all("script")) == 1  # the stepper's own
     assert browser.texts("figcaption") == [MARKUP]
     assert browser.texts(".check .title")[0] == "<b>Right</b>"
     assert browser.texts("tbody tr") == ["<i>speed</i>\t1.5"]
