@@ -118,6 +118,16 @@ def _attempt(
         roster, options.column, drafts=options.drafts, pass_at=options.pass_at
     )
     warnings += uploads.why_no_target(roster, target)
+    if not any(each.points or each.rubric for each in exercises):
+        if target:
+            raise UsageError(
+                f"These exercises have no points, so there is no grade to import into "
+                f"{target.roster.kind}. Leave out --roster, or name an exercise that has points."
+            )
+        warnings.append(
+            "These exercises have no points, so every score is 0. The dashboard and the reports "
+            "show who passed the checks."
+        )
     download = read_download(
         options.submissions,
         exercises,

@@ -92,7 +92,8 @@ def command(
     """Grade everybody in SUBMISSIONS on the named exercises, or all of them.
 
     SUBMISSIONS is a folder or zip: a download from Canvas, Moodle, Gradescope, Blackboard or
-    Brightspace, or a folder, zip or file for each student.
+    Brightspace, or a folder, zip or file for each student. An optional exercise is graded only if
+    you name it.
 
     Exit status: 0 whatever the scores; 2 wrong usage; 3 the course, the machine or the grader is at
     fault, so some scores may be blank.
@@ -104,9 +105,12 @@ def command(
     from grader.model.locate import locate
 
     chosen = locate(course).course
+    exercises = chosen.select(names)
+    if not names:  # an optional exercise would only add a column of zeros to the gradebook
+        exercises = [each for each in exercises if not each.optional] or exercises
     request = ClassOptions(
         course=chosen,
-        exercises=chosen.select(names),
+        exercises=exercises,
         submissions=submissions,
         out=out,
         roster=roster,

@@ -32,11 +32,12 @@ def command(course: Path | None) -> int:
     location = locate(course)
     with Engine(location.course) as engine:
         found = engine.confinement
+    no_secret = "practice" if location.workspace else "practice (GRADER_SECRET is not set)"
     lines = [
         f"kata-grader {grader.__version__}, Python {platform.python_version()}, "
         f"{platform.system()} {platform.release()}",
         f"Course: {location.course.root} ({plural(len(location.course.exercises), 'exercise')})",
-        f"Secret: {'private' if engine.secret else 'practice (GRADER_SECRET is not set)'}",
+        f"Secret: {'private' if engine.secret else no_secret}",
         "",
         *_isolation(found),
     ]

@@ -11,7 +11,7 @@ import click
 from grader import reports
 from grader.cli import options
 from grader.util.errors import UsageError
-from grader.util.terminal import ProgressBar
+from grader.util.terminal import ProgressBar, say
 
 
 @click.command("run")
@@ -65,12 +65,15 @@ def command(
     """Grade the named exercises, or all of them.
 
     The exit status is 0 if the score reaches --fail-under, and 1 if it does not. It is 2 if the
-    command was used wrongly, and 3 if the course or the grader is at fault.
+    command was used wrongly, and 3 if the course or the grader is at fault. If the exercises
+    have no points, the share of their checks that pass takes the place of the score.
     """
     from grader.grading.engine import Engine
     from grader.grading.submission import grade_submission
     from grader.model.locate import locate
     from grader.reports.destinations import deliver, parse_destinations, reporting_a_stop
+    from grader.reports.remarks import PRACTICE_SEEDS, used_practice_seeds
+    from grader.submissions.optional import not_skipped
     from grader.submissions.submission import open_submission
     from grader.workspace.progress import progress_recorder
 
@@ -84,6 +87,8 @@ def command(
         current = None if names else location.current_exercise()
         exercises = [current] if current else location.course.select(names)
         path = submission or location.submission
+        if not (names or current) and any(each.optional for each in exercises):
+            exercises = not_skipped(location.course, open_submission(path))
         record_progress = progress_recorder(location, path, exercises)
         with (
             Engine(location.course, isolation=isolation, jobs=jobs) as engine,
@@ -97,6 +102,9 @@ def command(
         report = add_steps(report, location.course, open_submission(path))
     has_passed = report.reaches(fail_under)
     deliver(report, destinations, path, has_passed, prints)
+    # Students never need to know of the secret, so only somebody who names a whole course is told.
+    if course and not location.workspace and report.scope == "all" and used_practice_seeds(report):
+        say(f"Warning: {PRACTICE_SEEDS}", err=True)
     return 3 if report.has_fault else 0 if has_passed else 1
 
 

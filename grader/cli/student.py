@@ -62,7 +62,8 @@ def list_(course: Path | None) -> int:
     if location.workspace:
         progress = ProgressStore(location).load()
         upcoming = next_up(progress)
-        lines += [*listing.rows(progress, upcoming), "", *listing.summary(progress, upcoming)]
+        rows = listing.in_parts(location.course.exercises, listing.rows(progress, upcoming))
+        lines += [*rows, "", *listing.summary(progress, upcoming)]
     else:
         lines += [*listing.titles(location.course.exercises), "", MAKE_A_WORKSPACE]
     terminal.say(*lines)

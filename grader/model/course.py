@@ -64,7 +64,8 @@ class ExerciseSettings(Settings, frozen=True):
 
     title: settings.Text
     files: settings.Paths
-    points: settings.Number | None = None  # None means 10, or 0 if only a person grades it
+    points: settings.Number | None = None  # None means 10, or 0 if optional or graded by hand
+    optional: bool = False
     part: settings.Text | None = None
     difficulty: Difficulty | None = None
     given: settings.Paths = ()
@@ -105,6 +106,7 @@ class Exercise(Struct, frozen=True):
     fault: str | None = None  # why its settings are unusable; the other exercises still work
     part: str | None = None  # consecutive exercises with the same text form a part of the course
     difficulty: Difficulty | None = None
+    optional: bool = False  # practice with no points, which a student may skip
 
     @property
     def folder(self) -> Path:
@@ -260,6 +262,7 @@ def _load_exercise(folder: Path, course: CourseSettings) -> Exercise:
         mutate=found.mutate,
         direct=direct,
         scope=course.scope,
+        optional=found.optional,
         part=found.part,
         difficulty=found.difficulty,
         **(to_builtins(course.limits) | to_builtins(found.limits)),
@@ -267,6 +270,8 @@ def _load_exercise(folder: Path, course: CourseSettings) -> Exercise:
 
 
 def _problem_in_tables(found: ExerciseSettings) -> str | None:
+    if found.optional and (found.points or found.rubric):
+        return "an `optional` exercise has no points. Take out `points` and any [[rubric]]."
     names = [item.name.strip().casefold() for item in found.rubric]
     if twice := [
         item.name for item, n in zip(found.rubric, names, strict=True) if names.count(n) > 1
@@ -287,7 +292,7 @@ def _problem_with_notebooks(files: Sequence[str], given: Sequence[str]) -> str |
 def _points(found: ExerciseSettings, folder: Path, others: Sequence[str]) -> float:
     if found.points is not None:
         return found.points
-    return 0 if found.rubric and not _check_files(folder, others) else 10
+    return 0 if found.optional or (found.rubric and not _check_files(folder, others)) else 10
 
 
 def _check_files(folder: Path, others: Sequence[str]) -> dict[str, Path]:

@@ -111,6 +111,10 @@ class Report(Struct, frozen=True, kw_only=True):
         return any(exercise.status == Status.FAULT for exercise in self.exercises)
 
     def reaches(self, percent: float) -> bool:
+        """If there are no points to earn, the share of the checks that passed decides."""
+        if not self.max_score:
+            passed = [c.status == Status.PASSED for each in self.exercises for c in each.checks]
+            return sum(passed) * 100 >= exact(percent) * len(passed)
         return exact(self.score) * 100 >= exact(percent) * exact(self.max_score)
 
 

@@ -9,8 +9,12 @@ from grader.model.results import CheckResult, ExerciseResult, Report
 from grader.model.statuses import Status
 from grader.util.text import printable, shorten
 
+# The first sentence is for instructors. Reports go to students, so they have the second.
 PRACTICE_SEEDS = (
     "GRADER_SECRET is not set, so the random seeds came from the public practice secret."
+)
+PRACTICE_CASES = (
+    "The random cases here are for practice. Your instructor can test your code on other ones."
 )
 NO_SCORE = "There is no score. This does not mean that the submission is wrong."
 NO_SANDBOX = "The code ran in its own process but with no sandbox, so files were not protected."
@@ -20,10 +24,14 @@ def caveats(report: Report) -> Iterator[str]:
     """Yield what a reader must know before trusting the score."""
     if report.scope == "visible":
         yield "These are the visible checks only. Hidden checks will count too when you hand in."
-    if report.secret == "practice" and any(each.held_out for each in report.exercises):
-        yield PRACTICE_SEEDS
+    if used_practice_seeds(report):
+        yield PRACTICE_CASES
     if report.isolation == "process":
         yield without_a_sandbox()
+
+
+def used_practice_seeds(report: Report) -> bool:
+    return report.secret == "practice" and any(each.held_out for each in report.exercises)
 
 
 def without_a_sandbox() -> str:

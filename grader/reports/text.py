@@ -79,7 +79,14 @@ def render_exercise(
 
 def _table(exercises: list[ExerciseResult]) -> list[str]:
     width = max(len(each.name) for each in exercises)
-    return [f"{each.name:<{width}}  {show_score(0, each.max_score)}" for each in exercises]
+    return [f"{each.name:<{width}}  {_points(each)}" for each in exercises]
+
+
+def _points(exercise: ExerciseResult) -> str:
+    """A score of 0/0 would look like a failure."""
+    if exercise.max_score or exercise.score or not exercise.checks:
+        return show_score(exercise.score, exercise.max_score)
+    return "(no points)"
 
 
 def _missing_lines(exercises: list[ExerciseResult]) -> Iterator[str]:
@@ -90,8 +97,7 @@ def _missing_lines(exercises: list[ExerciseResult]) -> Iterator[str]:
 
 
 def _heading(exercise: ExerciseResult) -> str:
-    score = show_score(exercise.score, exercise.max_score)
-    score = "not graded" if exercise.status == Status.FAULT else score
+    score = "not graded" if exercise.status == Status.FAULT else _points(exercise)
     score = style(score, _colour(exercise.status), bold=True)
     return f"{style(exercise.name, bold=True)}: {exercise.title}  {score}"
 
@@ -194,10 +200,17 @@ def _summary(report: Report) -> Iterator[str]:
         yield after_a_fault(report.exercises)
     elif failing:
         passed = f"passed {len(checks) - len(failing):,} of {_count(checks)}"
-        yield f"{style(total, 'red', bold=True)}  Not there yet: {passed}."
+        if 0 < report.max_score <= report.score and _only_unscored_exercises_fail(report):
+            yield f"{style(total, 'green', bold=True)}  Only exercises with no points are unsolved."
+        else:
+            yield f"{style(total, 'red', bold=True)}  Not there yet: {passed}."
     else:
         yield f"{style(total, 'green', bold=True)}  All passed: {_count(checks)}."
     yield from caveats(report)
+
+
+def _only_unscored_exercises_fail(report: Report) -> bool:
+    return all(each.status == Status.PASSED for each in report.exercises if each.max_score)
 
 
 def _count(checks: list[CheckResult]) -> str:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import groupby
 
 from grader.model.course import Exercise
 from grader.model.results import show_score
 from grader.util.terminal import style
 from grader.util.text import printable
-from grader.workspace.progress import ExerciseProgress, Stage
+from grader.workspace.progress import ExerciseProgress, Stage, skipped_in
 from grader.workspace.wrapping import clip
 
 _LOOKS = {
@@ -22,21 +23,38 @@ _STAGE_WIDTH = 11
 
 def titles(exercises: Sequence[Exercise]) -> list[str]:
     width = max(len(exercise.name) for exercise in exercises)
-    return [f"  {each.name:<{width}}  {_title(each)}" for each in exercises]
+    labelled = zip(exercises, _difficulties(exercises), strict=True)
+    lines = [f"  {each.name:<{width}}  {level}{_title(each)}" for each, level in labelled]
+    return in_parts(exercises, lines)
+
+
+def in_parts(exercises: Sequence[Exercise], lines: Sequence[str]) -> list[str]:
+    """Put a heading above the lines of each part. There is one line for each exercise."""
+    listed: list[str] = []
+    for part, group in groupby(zip(exercises, lines, strict=True), lambda pair: pair[0].part):
+        members = list(group)
+        listed += [""] if listed else []
+        if part:
+            remark = " (optional, no points)" if all(each.optional for each, _ in members) else ""
+            listed.append(style(printable(" ".join(part.split())), bold=True) + remark)
+        listed += [line for _, line in members]
+    return listed
 
 
 def rows(progress: Sequence[ExerciseProgress], pointed_at: Exercise | None) -> list[str]:
     width = max(len(each.exercise.name) for each in progress)
     lines = []
-    for each in progress:
+    levels = _difficulties([each.exercise for each in progress])
+    for each, level in zip(progress, levels, strict=True):
         exercise, (stage, colour) = each.exercise, _look(each)
         # The text is escaped here because escaping changes its width.
         start = printable(f"{'>' if exercise == pointed_at else ' '} {exercise.name:<{width}}")
         title = printable(_title(exercise))
-        title = title if exercise.fault else clip(title, len(start) + _STAGE_WIDTH + 4)
+        taken = len(start) + _STAGE_WIDTH + len(level) + 4
+        title = title if exercise.fault else clip(title, taken)
         lines.append(
             f"{style(start, bold=exercise == pointed_at)}  "
-            f"{style(stage.ljust(_STAGE_WIDTH), colour)}  {title}"
+            f"{style(stage.ljust(_STAGE_WIDTH), colour)}  {level}{title}"
         )
     return lines
 
@@ -47,7 +65,9 @@ def tally(progress: Sequence[ExerciseProgress]) -> str:
 
 def summary(progress: Sequence[ExerciseProgress], upcoming: Exercise | None) -> list[str]:
     stages = {each.stage for each in progress if not each.exercise.fault}
-    praise = " Well done!" if stages == {Stage.SOLVED} else ""
+    skipped = skipped_in(progress)
+    due = {each.stage for each in progress if not (each.exercise.fault or each.exercise in skipped)}
+    praise = " Well done!" if due == {Stage.SOLVED} else ""
     lines = [f"{tally(progress)}.{praise}"]
     if Stage.NOT_GRADED in stages:
         lines.append("To grade your changes, run `grade run` in the workspace's top folder.")
@@ -62,9 +82,19 @@ def summary(progress: Sequence[ExerciseProgress], upcoming: Exercise | None) -> 
 def _look(progress: ExerciseProgress) -> tuple[str, str | None]:
     if progress.exercise.fault:
         return "broken", "magenta"
+    if progress.stage is Stage.MISSING and progress.exercise.optional:
+        return "missing", None
     if progress.stage is Stage.FAILED and progress.saved:
+        if not progress.saved.max_score:
+            return "not solved", "red"
         return show_score(progress.saved.score, progress.saved.max_score), "red"
     return _LOOKS[progress.stage]
+
+
+def _difficulties(exercises: Sequence[Exercise]) -> list[str]:
+    """Return a column with its gap. It has no width if the course names no difficulty."""
+    width = max(len(each.difficulty) + 2 if each.difficulty else 0 for each in exercises)
+    return [(each.difficulty or "").ljust(width) for each in exercises]
 
 
 def _title(exercise: Exercise) -> str:

@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from grader.model.course import Exercise
 from grader.model.locate import Location, workspace_course
+from grader.model.optional import skipped
 from grader.model.results import ExerciseResult, Report
 from grader.model.sources import Sources
 from grader.model.statuses import Status
@@ -134,10 +135,23 @@ def next_up(progress: Sequence[ExerciseProgress], after: Exercise | None = None)
     """Return the first unsolved exercise. With `after`, go round from the one that follows it."""
     exercises = [each.exercise for each in progress]
     start = exercises.index(after) + 1 if after else 0
+    passed_over = [after, *skipped_in(progress)]
     for exercise, stage, _ in (*progress[start:], *progress[:start]):
-        if stage is not Stage.SOLVED and not exercise.fault and exercise != after:
+        # Somebody who has gone back to an optional exercise wants the next such one too.
+        is_wanted = after and after.optional and exercise != after and stage is Stage.NOT_STARTED
+        is_open = stage is not Stage.SOLVED and not exercise.fault
+        if is_open and (is_wanted or exercise not in passed_over):
             return exercise
     return None
+
+
+def skipped_in(progress: Sequence[ExerciseProgress]) -> list[Exercise]:
+    stages = {each.exercise: each.stage for each in progress}
+    return skipped(
+        list(stages),
+        is_missing=lambda each: stages[each] is Stage.MISSING,
+        is_untouched=lambda each: stages[each] is Stage.NOT_STARTED,
+    )
 
 
 def _progress_of(

@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 import io
+import posixpath
 import shutil
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
+from urllib.parse import unquote
 
 import click
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.markdown import CodeBlock, Markdown
 from rich.syntax import Syntax
 from rich.theme import Theme
 
+from grader.model import visibility
 from grader.model.course import Exercise
 from grader.model.notebooks import is_notebook, python_name
 from grader.model.notebooks.cells import read_cells
@@ -45,11 +50,38 @@ def render_lesson(exercise: Exercise) -> str:
     lesson = _Lesson("", hyperlinks=False)
     # By default, rich drops anything that looks like HTML, such as <name>.
     parser = MarkdownIt("commonmark", {"html": False}).enable(["strikethrough", "table"])
-    lesson.parsed = parser.parse(printable(text))
+    lesson.parsed = list(_with_text_pictures(parser.parse(printable(text)), exercise))
     shown = keep_colours(_render(lesson))
     return (
         shown if sys.stdout.encoding.lower().startswith("utf") else shown.translate(_ASCII_SYMBOLS)
     )
+
+
+def _with_text_pictures(tokens: list[Token], exercise: Exercise) -> Iterator[Token]:
+    """Replace each image by its caption. Its text version, if any, follows the paragraph."""
+    drawings: list[str] = []
+    for token in tokens:
+        for index, child in enumerate(token.children or ()):
+            if token.children and child.type == "image":
+                token.children[index] = Token("text", "", 0, content=f"Picture: {_caption(child)}")
+                drawings.append(_text_version(str(child.attrs["src"]), exercise))
+        yield token
+        if token.type in ("paragraph_close", "heading_close", "table_close"):
+            for drawing in filter(None, drawings):
+                yield Token("fence", "code", 0, content=drawing, info="text", block=True)
+            drawings.clear()
+
+
+def _caption(image: Token) -> str:
+    words = (" " if part.type == "softbreak" else part.content for part in image.children or ())
+    return "".join(words) or unquote(str(image.attrs["src"]))
+
+
+def _text_version(image: str, exercise: Exercise) -> str:
+    """Return tree.txt for tree.svg, or "". A lesson can show only what students get anyway."""
+    name = posixpath.splitext(posixpath.normpath(unquote(image)))[0] + ".txt"
+    public = visibility.exercise_files(exercise, visibility.Audience.WORKSPACE)
+    return printable(decode(public.get(name, b"")))
 
 
 def render_code(file: str, code: str) -> str:
