@@ -41,6 +41,8 @@ class Placeholder:
         names, key = _own(self, "names"), _own(self, "key")
         if name in ("__name__", "__qualname__"):
             return key[1]
+        if name == "__file__" and ".".join(key) in names.stubs and _is_the_course_asking(self):
+            return str(names.stubs[".".join(key)])
         is_special = name.startswith("__") and name not in _FACTS
         if is_special or (name.startswith("_") and not _is_the_course_asking(self)):
             if name != "__class__":  # pytest and `typing` probe every value that they meet

@@ -63,6 +63,7 @@ class Engine:
             has_guarded_checks=any(exercise.has_guarded_checks for exercise in course.exercises),
         )
         self._model_answer = cache(_model_answer)
+        self._unfair_checks: dict[Exercise, dict[str, bool]] = {}
         self._hosts: Pool[JobEvent] = Pool(HOST, setup, JobEvent, self.jobs)
 
     def __enter__(self) -> Self:
@@ -98,14 +99,17 @@ class Engine:
         else:
             options = JobOptions(stop_at_first_failure, as_plain_pytest, tuple(only))
             grading = run_to_the_end(exercise, sources, self._events_of, options, show)
-        if any(outcome.met_the_boundary for outcome in grading.failures().values()):
-            from grader.grading.refusals import blame_unfair_checks  # rarely needed
+        if any(each.met_the_boundary or each.used_objects for each in grading.failures().values()):
+            from grader.grading import refusals  # not needed while only plain values cross
 
-            def grade_again(other: Sources, ids: list[str]) -> Grading:
-                only = JobOptions(only=tuple(ids))
+            def grade_again(other: Sources, ids: list[str], is_plain: bool) -> Grading:
+                only = JobOptions(as_plain_pytest=is_plain, only=tuple(ids))
                 return run_to_the_end(exercise, other, self._events_of, only, no_progress)
 
-            blame_unfair_checks(grading, grade_again)
+            refusals.blame_unfair_checks(grading, grade_again)
+            if not (only or stop_at_first_failure):  # those runs give nobody a score
+                known = self._unfair_checks.setdefault(exercise, {})
+                refusals.blame_unseen_limits(grading, known, grade_again)
         if exercise.rules and not (grading.fault or only):
             from grader.grading.source_checks import add_rules_check
 

@@ -19,13 +19,20 @@ CHECKS = """
 """
 PRIVATE = "peek = lambda box: box._secret\nsize = lambda: 1\n"
 PUBLIC = PRIVATE.replace("_secret", "public")
+WRONG = PUBLIC.replace("box.public", "0")
+# Nothing shows, while it runs, that the check's frame is not on this process's stack.
+SEARCHES = "import inspect\n" + PUBLIC.replace(
+    "box.public", "7 * (inspect.stack(0)[1].function == 'test_peek')"
+)
 # By exercise: the reference answer, and the student's.
 ANSWERS = {
     "unfair": (PRIVATE, PRIVATE + "# the student's own\n"),
     "reference-itself": (PRIVATE, PRIVATE),
     "on-purpose": (PUBLIC, PRIVATE),
     "no-reference": (None, PRIVATE),
-    "simply-wrong": (PRIVATE, "peek = lambda box: 0\nsize = lambda: 1\n"),
+    "simply-wrong": (PUBLIC, WRONG),
+    "wrong-reference": (WRONG, WRONG + "# the student's own\n"),
+    "unseen": (SEARCHES, SEARCHES + "# the student's own\n"),
 }
 
 
@@ -43,7 +50,7 @@ def results(tmp_path_factory):
     }
 
 
-@pytest.mark.parametrize("name", ["unfair", "reference-itself"])
+@pytest.mark.parametrize("name", ["unfair", "reference-itself", "unseen"])
 def test_a_check_that_the_reference_cannot_pass_is_a_fault(results, name):
     exercise, checks = results[name]
     assert (exercise["status"], checks["test_size"]["status"]) == ("fault", "passed")
@@ -57,6 +64,7 @@ def test_meeting_the_limit_earns_no_blank_score(results, name):
     assert (exercise["score"], "`direct`" in checks["test_peek"]["message"]) == (5, True)
 
 
-def test_an_ordinary_mistake_stays_the_students(results):
-    exercise, checks = results["simply-wrong"]
+@pytest.mark.parametrize("name", ["simply-wrong", "wrong-reference"])
+def test_an_ordinary_mistake_stays_the_students(results, name):
+    exercise, checks = results[name]
     assert (exercise["score"], checks["test_peek"]["status"]) == (5, "failed")
