@@ -11,8 +11,9 @@ faulty answers. Every score is checked: a wrong one fails its line, and the exit
 A missed target does not change the exit status.
 
 Workloads: small is six example checks; exhaustive adds 10,956 calls, one at a time; batched makes
-those calls through grader.map_calls, while the peers keep their plain loop; ridge and unbeatable
-are the bundled exercises.
+those calls through grader.map_calls, while the peers keep their plain loop; direct is exhaustive
+with `direct = true`; ridge and unbeatable are the bundled exercises; real is every attempt at one
+task of a public data set, of which pytest gets a sample.
 """
 
 import argparse
@@ -28,14 +29,16 @@ from pathlib import Path
 
 from peers import environments, tables
 from peers.environments import PROJECT, BenchmarkError, Environment
-from peers.rows import FULL, PEERS, QUICK, Row, make_rows
+from peers.rows import FULL, PEERS, QUICK, Row, make_rows, real_row
 from peers.trials import GRADERS, OURS, Bench, Cost, Trial
+from peers.workloads import Real
 
 ENOUGH_SECONDS = 20
+REAL_ROW = "class-real"
 
 
 def parse_arguments() -> tuple[dict[str, Row], Path, int]:
-    names = list(make_rows(FULL))
+    names = [*make_rows(FULL), REAL_ROW]
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
@@ -43,6 +46,7 @@ def parse_arguments() -> tuple[dict[str, Row], Path, int]:
     default = Path.home() / ".cache" / "kata-grader-benchmark"
     option("--scratch", type=Path, default=default, metavar="DIR", help="default: %(default)s")
     option("--only", default="*", metavar="ROW,...", help=f"{', '.join(names)}; or 'class-*'")
+    option("--real", type=Path, metavar="TASK", help=f"for {REAL_ROW}; see real_attempts.py")
     option("--quick", action="store_true", help="few repeats, a class of 40, and only pytest")
     option("--peers", metavar="PEER,...", help=f"{', '.join(PEERS)}; or '*'")
     option("--repeats", type=int, metavar="N", help="for every grader and size")
@@ -78,7 +82,13 @@ def parse_arguments() -> tuple[dict[str, Row], Path, int]:
     if count := given.peer_students:
         sizes = sizes._replace(peer_students=count, slow_students=count)
     rows = make_rows(sizes)
-    picked = {name: rows[name] for name in chosen(given.only, names)}
+    if given.real:
+        if not given.real.exists():
+            parser.error(f"--real {given.real} does not exist")
+        rows[REAL_ROW] = real_row(Real(given.real.resolve()), sizes)
+    elif REAL_ROW in given.only.split(","):
+        parser.error(f"{REAL_ROW} needs --real TASK")
+    picked = {name: rows[name] for name in chosen(given.only, names) if name in rows}
     return picked, given.scratch.resolve(), given.cores
 
 

@@ -58,7 +58,7 @@ def kata_grader(job: Job) -> Plan:
     files, out = job.hand_in(), job.folder / "out"
     options: list[str | Path] = [job.workload.exercise, "--isolation", "sandbox"]
     options += ["--jobs", str(job.cores)]
-    if isinstance(job.workload, Portable):
+    if not isinstance(job.workload, Bundled):
         options += ["--course", job.workload.write_course(job.folder / "course")]
     if len(files) == 1:
         ((student, file),) = files.items()

@@ -6,7 +6,18 @@ from typing import Literal, NamedTuple
 
 from peers import trials
 from peers.trials import GRADERS, OURS, Grading, Trial
-from peers.workloads import BATCHED, EXHAUSTIVE, RIDGE, SMALL, UNBEATABLE, Bundled, Workload
+from peers.workloads import (
+    BATCHED,
+    DIRECT,
+    EXHAUSTIVE,
+    RIDGE,
+    SMALL,
+    UNBEATABLE,
+    Bundled,
+    Portable,
+    Real,
+    Workload,
+)
 
 PEERS = tuple(name for name in GRADERS if name != OURS)
 
@@ -58,12 +69,12 @@ class Row:
 
 
 def _peers(workload: Workload, sizes: Sizes) -> Iterable[str]:
-    return (name for name in sizes.peers if name == "pytest" or not isinstance(workload, Bundled))
+    return (name for name in sizes.peers if name == "pytest" or isinstance(workload, Portable))
 
 
 def _plain(workload: Workload) -> Workload:
     """The peers call the student's code directly, so they have no round trips to save."""
-    return EXHAUSTIVE if workload is BATCHED else workload
+    return EXHAUSTIVE if workload in (BATCHED, DIRECT) else workload
 
 
 def _one(workload: Workload, sizes: Sizes, *bars: Bar) -> Row:
@@ -87,16 +98,21 @@ def _class(workload: Workload, sizes: Sizes, *bars: Bar) -> Row:
     return Row(f"a class of {students}, *{workload.name}*", ours, peers, list(bars))
 
 
+def real_row(workload: Real, sizes: Sizes) -> Row:
+    whole = sizes._replace(students=len(workload.attempts), peer_students=2 * sizes.peer_students)
+    return _class(workload, whole, Bar("rate", "pytest", 8, 20))
+
+
 def make_rows(sizes: Sizes) -> dict[str, Row]:
     ahead = [Bar("rate", name, 1) for name in PEERS if name != "pytest"]
     tenfold = [Bar("rate", name, 10) for name in ("otter-grader", "nbgrader")]
     starts = sizes.repeats * 2 + 1
     import_click = ("python", "-c", "import click; print('imported')")
     return {
-        "one-small": _one(SMALL, sizes, Bar("time", "pytest", 1.3, 1.0)),
+        "one-small": _one(SMALL, sizes, Bar("time", "pytest", 1.2, 1.0)),
         "one-exhaustive": _one(EXHAUSTIVE, sizes, Bar("time", "pytest", 2, 1.5)),
         "one-batched": _one(BATCHED, sizes, Bar("time", "pytest")),
-        "one-ridge": _one(RIDGE, sizes, Bar("time", "pytest")),
+        "one-ridge": _one(RIDGE, sizes, Bar("time", "pytest", 2, 1.5)),
         "one-unbeatable": _one(UNBEATABLE, sizes, Bar("time", "pytest")),
         "call": Row(
             "one call across the boundary",
@@ -105,7 +121,10 @@ def make_rows(sizes: Sizes) -> dict[str, Row]:
             [Bar("time", "a bare round trip", 1.7, 1.3)],
         ),
         "class-small": _class(SMALL, sizes, Bar("rate", "pytest", 10, 20), *ahead),
-        "class-exhaustive": _class(EXHAUSTIVE, sizes, Bar("rate", "pytest", 1, 1.5), *tenfold),
+        "class-exhaustive": _class(EXHAUSTIVE, sizes, Bar("rate", "pytest", 1.5, 3), *tenfold),
+        "class-direct": _class(
+            DIRECT, sizes, Bar("rate", "pytest", 4, 6), Bar("rate", "gradescope-utils", 1)
+        ),
         "class-batched": _class(BATCHED, sizes, Bar("rate", "pytest", 4, 6), *ahead),
         "class-ridge": _class(RIDGE, sizes, Bar("rate", "pytest")),
         "class-unbeatable": _class(UNBEATABLE, sizes, Bar("rate", "pytest")),
@@ -121,5 +140,5 @@ def make_rows(sizes: Sizes) -> dict[str, Row]:
             [trials.Start("importing click", starts, 1, import_click, "imported")],
             [Bar("time", "importing click", 1.5)],
         ),
-        "memory": _one(EXHAUSTIVE, sizes._replace(peers=()), Bar("MB", None, 200)),
+        "memory": _one(EXHAUSTIVE, sizes._replace(peers=()), Bar("MB", None, 100)),
     }

@@ -1,10 +1,17 @@
 """The exercises that are graded, and submissions whose scores are known beforehand."""
 
+import random
+import tempfile
 import textwrap
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from peers.environments import PROJECT
+
+if TYPE_CHECKING:
+    from real_attempts import Task
 
 
 def write(path: Path, text: str) -> Path:
@@ -78,6 +85,7 @@ class Portable:
 
     name: str
     checks: tuple[tuple[str, str], ...]
+    settings: str = ""  # the end of exercise.toml
     exercise = "board"
     file = "board.py"
 
@@ -91,7 +99,7 @@ class Portable:
         return "from board import full, turn\n\n\n" + "".join(tests)
 
     def write_course(self, folder: Path) -> Path:
-        return write_course(folder, self.as_pytest())
+        return write_course(folder, self.as_pytest(), self.settings)
 
 
 @dataclass(frozen=True)
@@ -111,20 +119,63 @@ class Bundled:
         return [((folder / self.file).read_text(), 1), *((p.read_text(), None) for p in wrong)]
 
 
-Workload = Portable | Bundled
+@dataclass(frozen=True)
+class Real:
+    """A task with real attempts by students, as `real_attempts` reads it from `path`."""
+
+    path: Path
+    name = "real attempts"
+    file = "answer.py"
+
+    @cached_property
+    def task(self) -> "Task":
+        from real_attempts import read_task  # no other row needs kata-grader in this Python
+
+        return read_task(self.path)
+
+    @property
+    def exercise(self) -> str:
+        return self.task.name
+
+    @cached_property
+    def attempts(self) -> list[Submission]:
+        """The attempts as they were handed in, shuffled so that the first few are a fair sample."""
+        task = self.task
+        found = [
+            Submission(name, task.sources(text).files[self.file].decode(), share)
+            for share, texts in ((1, task.correct), (None, task.wrong))
+            for name, text in texts.items()
+        ]
+        return random.Random(0).sample(found, len(found))
+
+    def write_course(self, folder: Path) -> Path:
+        from real_attempts import build_course
+
+        build_course(self.task, folder)
+        return folder
+
+    def as_pytest(self) -> str:
+        with tempfile.TemporaryDirectory() as folder:
+            (checks,) = self.write_course(Path(folder)).rglob("test_*.py")
+            return checks.read_text()
+
+
+Workload = Portable | Bundled | Real
 
 SMALL = Portable("small", EXAMPLES)
 EXHAUSTIVE = Portable("exhaustive", (*EXAMPLES, ("every_board", BOARDS + ONE_AT_A_TIME)))
+DIRECT = Portable("exhaustive, direct", EXHAUSTIVE.checks, "direct = true\n")
 BATCHED = Portable("batched", (*EXAMPLES, ("every_board", BOARDS + ALL_AT_ONCE)))
 RIDGE = Bundled("ridge-runner", "policy.py")
 UNBEATABLE = Bundled("ttt-unbeatable", "unbeatable.py")
 
 
-def write_course(folder: Path, checks: str) -> Path:
+def write_course(folder: Path, checks: str, settings: str = "") -> Path:
     """Write a course whose one exercise, `board`, has these checks."""
     exercise = folder / "exercises" / Portable.exercise
     write(exercise.parent / "course.toml", 'format = 1\ntitle = "Benchmark"\n')
-    write(exercise / "exercise.toml", 'title = "Whose turn is it?"\nfiles = ["board.py"]\n')
+    heading = 'title = "Whose turn is it?"\nfiles = ["board.py"]\n'
+    write(exercise / "exercise.toml", heading + settings)
     write(exercise / "README.md", "# Whose turn is it?\n")
     write(exercise / Portable.file, "def turn(board): ...\n\n\ndef full(board): ...\n")
     write(exercise / "test_board.py", checks)
@@ -133,6 +184,8 @@ def write_course(folder: Path, checks: str) -> Path:
 
 def submissions(workload: Workload, count: int, *, wrong_every: int) -> list[Submission]:
     """Return submissions that all differ in their code, with the wrong answers taking turns."""
+    if isinstance(workload, Real):
+        return workload.attempts[:count]
     right, *wrong = workload.answers()
     made = []
     for number in range(1, count + 1):
