@@ -19,6 +19,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, NoReturn
 
 from grader.check_process.parent import Parent
+from grader.check_process.preloading import libraries_of
 from grader.model.jobs import Broken, Ended, HostSetup, Job
 from grader.model.limits import MIB
 from grader.model.machine import cause_of
@@ -51,22 +52,23 @@ def _host(parent: Parent) -> None:
         setup: HostSetup = engine.receive()
 
         @cache
-        def guarded_launcher() -> Launcher:
-            return parent.new_launcher(setup.confine, setup.private, setup.readable)
+        def guarded_launcher(*libraries: str) -> Launcher:
+            return parent.new_launcher(setup.confine, setup.private, setup.readable, "", libraries)
 
         @cache
-        def direct_launcher() -> Launcher:
-            return parent.new_launcher(setup.confine, setup.private, [], _DIRECT_END)
+        def direct_launcher(*libraries: str) -> Launcher:
+            return parent.new_launcher(setup.confine, setup.private, [], _DIRECT_END, libraries)
 
         def launchers_for(job: Job) -> tuple[Launcher, Launcher | None]:
             """Return a job's launchers: the usual one, and the one for its direct checks.
 
             A worker must not start its own.
             """
-            exercise, direct = job.exercise, None
+            exercise, direct, libraries = job.exercise, None, libraries_of(job.exercise)
             if exercise.direct or job.options.as_plain_pytest:
-                direct = direct_launcher()
-            usual = guarded_launcher() if not direct or exercise.has_guarded_checks else direct
+                direct = direct_launcher(*libraries)
+            is_guarded = exercise.has_guarded_checks
+            usual = direct if direct and not is_guarded else guarded_launcher(*libraries)
             for each in filter(None, (usual, direct)):
                 each.confinement.require("sandbox" if first.confinement.measures else "auto")
             return usual, direct

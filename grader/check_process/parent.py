@@ -44,10 +44,15 @@ class Parent:
             os._exit(0)
 
     def new_launcher(
-        self, confine: bool, private: Sequence[str], readable: Sequence[str], end: str = ""
+        self,
+        confine: bool,
+        private: Sequence[str],
+        readable: Sequence[str],
+        end: str = "",
+        libraries: Sequence[str] = (),
     ) -> Launcher:
         """Return a launcher that is closed when this process ends."""
-        self._launchers.append(Launcher(confine, private, readable, end))
+        self._launchers.append(Launcher(confine, private, readable, end, libraries))
         return self._launchers[-1]
 
     def say_ready(self) -> None:

@@ -10,6 +10,8 @@ from grader.importing.draft import BadSource, Draft, files_in
 from grader.importing.notebooks import nbgrader, notebook, otter_assign, otter_files
 from grader.importing.notebooks.notebook import Notebook
 from grader.importing.suites import folder as suites
+from grader.importing.suites.answer import is_test_file
+from grader.model.course import is_hidden
 
 _KNOWN = (
     "this is nothing that can be imported. Name an nbgrader notebook or assignment, an Otter "
@@ -22,7 +24,12 @@ def read_source(source: Path, solution: Path | None, course: Path) -> list[Draft
     drafts = _with_own_solutions(source)
     if drafts and solution:
         raise BadSource(source, "this has its own solutions. Leave --solution out.")
-    return drafts or [_from_tests(source, solution, course)]
+    drafts = drafts or [_from_tests(source, solution, course)]
+    for draft in drafts:
+        checks = [name for name in draft.files if is_test_file(name)]
+        if checks and all(map(is_hidden, checks)):
+            draft.note("Every check is hidden. Add a visible one, as `grade release` needs one.")
+    return drafts
 
 
 def _with_own_solutions(source: Path) -> list[Draft]:

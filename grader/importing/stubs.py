@@ -11,7 +11,7 @@ from grader.importing import python_code, regions
 from grader.importing.draft import Draft, read_bytes, read_text
 from grader.importing.python_code import Definition, Function
 
-_STARTER_FOLDERS = ("starter", "starter_code", "stub", "skeleton", "template", "student", "src")
+_STARTER_WORDS = ("starter", "starter_code", "stub", "skeleton", "template", "student", "src")
 _PLAIN_DECORATORS = re.compile(r"staticmethod|classmethod|property|\w+\.(setter|deleter)")
 
 
@@ -21,7 +21,9 @@ def words(text: str) -> set[str]:
 
 def starter_files(name: str, files: Mapping[str, Path]) -> list[Path]:
     """Return the files that may be what students were given in place of the solution `name`."""
-    places = (name, *(f"{folder}/{name}" for folder in _STARTER_FOLDERS))
+    stem, _, suffix = name.rpartition(".")
+    places = [name, *(f"{word}/{name}" for word in _STARTER_WORDS)]
+    places += [f"{stem}_{word}.{suffix}" for word in _STARTER_WORDS]
     return [files[place] for place in places if place in files]
 
 

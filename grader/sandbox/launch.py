@@ -47,11 +47,16 @@ class Launcher:
 
     The sandbox hides the `private` paths, and lets the processes read the `readable` paths.
     `end` names a function, as "module:function". It returns the class that answers in each process,
-    in place of the usual `StudentEnd`.
+    in place of the usual `StudentEnd`. A fork server imports the `libraries` once, for all.
     """
 
     def __init__(
-        self, confine: bool, private: Sequence[str], readable: Sequence[str], end: str = ""
+        self,
+        confine: bool,
+        private: Sequence[str],
+        readable: Sequence[str],
+        end: str = "",
+        libraries: Sequence[str] = (),
     ) -> None:
         self._user = _student_user()
         self.folders = StudentFolders()
@@ -65,6 +70,7 @@ class Launcher:
                 "confine": confine,
                 "private": list(private) if confine or self._user else [],
                 "readable": list(readable),
+                "libraries": list(libraries),
                 "user": self._user.pw_name if self._user else None,
             }
             self._socket, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)

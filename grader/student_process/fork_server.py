@@ -44,6 +44,8 @@ def main(settings_json: str, end: str) -> NoReturn:
         report["user_fault"] = sandbox.self_test(settings["private"], temporary)
     gc.disable()  # imports leave no garbage, so collecting would waste time
     choose_end(end)
+    if settings["libraries"]:
+        _preload(settings["libraries"], settings["work"])
     gc.freeze()
     gc.enable()
     children: dict[socket.socket, int] = {}
@@ -77,6 +79,19 @@ def main(settings_json: str, end: str) -> NoReturn:
 
             remove_folder(os.path.dirname(settings["work"]))
         os._exit(0)
+
+
+def _preload(libraries: list[str], work: str) -> None:
+    """Import slow libraries. If one fails, the student's own import will say why."""
+    import tempfile
+    from importlib import import_module
+
+    # Matplotlib must not read the user's settings, and needs a folder that stays writable.
+    os.environ.update(MPLBACKEND="agg", MPLCONFIGDIR=os.path.join(work, "tmp"))
+    for name in libraries:
+        with suppress(Exception):
+            import_module(name)
+    tempfile.tempdir = None
 
 
 def _prepare_sandbox(settings: ServerSettings) -> tuple[Sandbox | None, ServerReport]:

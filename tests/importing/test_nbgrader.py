@@ -148,6 +148,19 @@ def test_a_check_repeats_what_earlier_tests_set_up_but_never_a_hidden_line(tmp_p
     assert "SECRET" not in text
 
 
+def test_a_helper_with_the_name_of_a_test_does_not_become_a_check(tmp_path):
+    cells = answer("a", "def test_a(): ..."), graded("t", 1, "def test_b(f): f()\ntest_b(test_a)")
+    text = check_file(tmp_path, *cells, graded("u", 1, "test_b(test_a)"))
+    assert "\ndef test_b" not in text and "import test_a" not in text
+    assert text.count("    test_a = a.test_a") == text.count("    def test_b(f)") == 2
+
+
+def test_a_visible_check_may_use_a_library_that_a_hidden_one_imported(tmp_path):
+    hidden = "# BEGIN HIDDEN TESTS\nfrom math import pi\n# END HIDDEN TESTS"
+    text = check_file(tmp_path, graded("t", 1, hidden), graded("u", 1, "assert x == pi"))
+    assert "from math import pi" in text and "from a import x\n" in text
+
+
 def test_an_import_that_is_the_answer_is_not_done_for_the_student(tmp_path):
     text = check_file(tmp_path, answer("a", "import math"), graded("t", 1, "assert math.pi"))
     assert "from a import math" in text

@@ -1,5 +1,6 @@
 """Otter's master notebooks and files of tests keep their scores, and their secrets."""
 
+import random
 import tomllib
 
 import pytest
@@ -21,7 +22,8 @@ failure_message: Halve it.
 MASTER = notebook(
     cell(
         "markdown",
-        "# Week 1\n```otter\n# ASSIGNMENT CONFIG\nfiles: [data.txt]\nsolutions_pdf: true\n```",
+        "# Week 1\n```otter\n# ASSIGNMENT CONFIG\nfiles: [data.txt]\nsolutions_pdf: true\n"
+        "generate: {seed: 42}\n```",
     ),
     *question(
         "name: q1\npoints: 5",
@@ -37,6 +39,11 @@ MASTER = notebook(
         code("# HIDDEN\nans == 7 or 'SECRET' == ''", "True"),
     ),
     *question("name: q10", code("ans = 'b' # SOLUTION"), code("for c in ans:\n    print(c)", "b")),
+    *question(
+        "name: q11",
+        code("import random\nroll = random.randrange(1000)"),
+        code("# HIDDEN\nroll", str(random.Random(42).randrange(1000))),
+    ),
     *question("name: why\nmanual: true\npoints: 4", cell("markdown", "SECRET")),
     code("# IGNORE\nSECRET"),
 )
@@ -55,7 +62,7 @@ def course(tmp_path_factory):
 @pytest.mark.slow
 def test_students_get_no_secret_and_need_no_otter(course):
     settings = tomllib.loads((course / "exercises/hw/exercise.toml").read_text())
-    assert (settings["title"], settings["points"], settings["feedback"]) == ("Week 1", 8, "verdict")
+    assert (settings["title"], settings["points"], settings["feedback"]) == ("Week 1", 9, "verdict")
     assert settings["rubric"] == [{"name": "why", "points": 4}]
     assert "SECRET" not in public_text(course) and "import otter" not in public_text(course)
 
@@ -77,6 +84,7 @@ def test_each_test_scores_as_under_otter(course, tmp_path):
         "test_q2_1": ("passed", 0),
         "test_q2_2": ("passed", 2),
         "test_q10_1": ("failed", 0),
+        "test_q11_1": ("passed", 1),
     }
 
 

@@ -71,9 +71,7 @@ SOLUTION = '''
 def test_gradescope_utils(tmp_path):
     wrong = "def area(n): return 2 * n\nif __name__ == '__main__': print(area(int(input())))"
     files = {"tests/test_area.py": TESTS, "cases/side.txt": "7", "answer/solution.py": SOLUTION}
-    write_files(
-        tmp_path / "lab", files | {"shapes.py": SOLUTION + "  # older", "notes.txt": "SECRET"}
-    )
+    write_files(tmp_path / "lab", files | {"shapes.py": SOLUTION, "notes.txt": "SECRET"})
     write_files(tmp_path, {"student/shapes.py": wrong})
     done = grade("import", "lab", "--solution", "lab/shapes.py", "--course", "course", cwd=tmp_path)
     assert done.returncode == 0, done.stdout + done.stderr

@@ -9,6 +9,7 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from importlib.util import find_spec
 
 from grader.importing import python_code
 from grader.importing.draft import BadSource, Draft, tidy
@@ -40,6 +41,7 @@ class Case:
     weight: float
     hidden: bool = False
     requires: Sequence[str] = ()
+    seeding: str = ""  # the arguments of `notebook_at` that seed each cell
     is_repeated: bool = False  # does a hidden case have all its lines too?
     is_function: bool = False  # are the names that it sets its own?
     preamble: Sequence[Statement] = ()  # the top of the file that held it
@@ -62,14 +64,22 @@ def identifier(text: str) -> str:
 
 def add_checks(draft: Draft, notebook: str, steps: Sequence[Statement | Case]) -> None:
     """`steps` are the notebook's statements and its tests, in the order in which they run."""
-    for hidden in (False, True):
-        # A visible check must not repeat any line of a hidden one.
-        seen = [
-            s
-            for s in steps
-            if not isinstance(s, Case) or not (s.is_repeated if hidden else s.hidden)
-        ]
-        _Writer(draft, notebook, seen).write(hidden)
+    # A visible check must not repeat any line of a hidden one, apart from a library's import.
+    public: list[Statement | Case] = []
+    for step in steps:
+        public += _library_imports(step) if isinstance(step, Case) and step.hidden else [step]
+    _Writer(draft, notebook, public).write(hidden=False)
+    once = [step for step in steps if not (isinstance(step, Case) and step.is_repeated)]
+    _Writer(draft, notebook, once).write(hidden=True)
+
+
+def _library_imports(case: Case) -> list[Statement]:
+    def is_of_a_library(statement: Statement) -> bool:
+        modules = python_code.imported_modules(statement.node)
+        return all(find_spec(name.partition(".")[0]) for name in modules if name != "__main__")
+
+    found = history.of_test(case.code, case.place, set())
+    return [each for each in found if each.is_import and is_of_a_library(each)]
 
 
 class _Writer:
@@ -136,17 +146,18 @@ class _Writer:
         for each in on_top:
             (file.imports if each.is_import else file.helpers)[each.text] = None
         lines = []
-        if history.changed_later(theirs | patched, before, after):
+        is_seeded = case.seeding and history.depends_on_chance(case.code, theirs, before)
+        if is_seeded or history.changed_later(theirs | patched, before, after):
             self._use_helper(file, "notebook_at")
             file.uses_module = True
             self._make_direct(path)
+            seeding = f", {case.seeding}" if is_seeded else ""
             state = "state" if "state" not in {use.name for use in names.uses(whole)} else "state_"
-            lines.append(
-                f"{state} = notebook_at({self._alias}, {self._notebook!r}, {case.marker!r})"
-            )
+            arguments = f"{self._alias}, {self._notebook!r}, {case.marker!r}{seeding}"
+            lines.append(f"{state} = notebook_at({arguments})")
             own = theirs
         else:
-            state, own = self._alias, theirs & set_here
+            state, own = self._alias, {n for n in theirs if n in set_here or _looks_like_a_test(n)}
         file.from_notebook |= theirs - own
         lines += [f"{name} = {state}.{name}" for name in sorted(own)]
         file.uses_module |= self._reach_into(editor, state, patched) or bool(own)
@@ -161,7 +172,7 @@ class _Writer:
 
     def _fits_on_top(self, statement: Statement, repeated: Sequence[Statement]) -> bool:
         """Tell whether a statement means the same to every check in a file."""
-        if statement.owner is not Owner.AUTHOR:
+        if statement.owner is not Owner.AUTHOR or any(map(_looks_like_a_test, statement.sets)):
             return False
         everything = [each for part in self._statements for each in part]
 
@@ -216,6 +227,11 @@ class _Writer:
             own.append(f"from {self._module} import {', '.join(sorted(file.from_notebook))}")
         top = "\n\n".join("\n".join(part) for part in (imports, own) if part)
         return "\n\n\n".join([top, *file.helpers, *file.functions]) + "\n"
+
+
+def _looks_like_a_test(name: str) -> bool:
+    """pytest would collect such a name, if it stood at the top of a file."""
+    return name.startswith(("test", "Test"))
 
 
 def _function(case: Case, code: str) -> str:

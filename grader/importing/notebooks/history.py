@@ -8,6 +8,7 @@ helper function, or by repeating the lines of an earlier test.
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
@@ -17,6 +18,7 @@ from grader.importing.notebooks import names
 from grader.importing.notebooks.notebook import without_magics
 from grader.importing.python_code import Editor, Function
 
+_CHANCE = re.compile(r"random|seed|rng|\.(sample|shuffle|rvs)|train_test_split")
 _OTHER_TOOLS = ("otter", "grader", "google", "__future__")
 
 
@@ -133,6 +135,16 @@ def changed_later(
         wanted & own & (each.sets | names.changed_by(each.node) | made & _called_on(each.node))
         for each in after
     )
+
+
+def depends_on_chance(case: str, wanted: set[str], before: Sequence[Statement]) -> bool:
+    """Tell whether a test, or any statement behind the names that it uses, seems to be random."""
+    wanted, texts = set(wanted), [case]
+    for statement in reversed(before):
+        if wanted & (statement.sets | names.changed_by(statement.node)):
+            wanted |= statement.reads
+            texts.append(statement.text)
+    return any(map(_CHANCE.search, texts))
 
 
 def _makes_an_object(value: ast.expr, before: Sequence[Statement]) -> bool:

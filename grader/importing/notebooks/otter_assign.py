@@ -123,7 +123,7 @@ class _Reader:
     def _end_question(self, question: Question) -> None:
         draft, points = self._draft, question.settings.get("points")
         if question.cases:
-            cases = otter_tests.cases_of(draft, question)
+            cases = otter_tests.cases_of(draft, question, otter_settings.seeding(self._config))
             self.steps += cases
             if all(case.hidden for case in cases):
                 self._add(
@@ -145,7 +145,7 @@ class _Reader:
             draft.note(f"{question.name} has no tests and is not manual, so it earns no points.")
 
     def _read_code(self, cell: Cell) -> None:
-        lines = otter_settings.as_students_run(self._draft, self._config, _without_ignored(cell))
+        lines = otter_settings.as_students_run(self._config, _without_ignored(cell))
         stub = cell.with_lines(regions.without_solutions(lines, cell.place))
         solved = cell.with_lines(regions.without_prompts(lines))
         self.stub.append(stub)

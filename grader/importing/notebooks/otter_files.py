@@ -41,7 +41,11 @@ def read_tests(
         raise BadSource(solution, "--solution must be one notebook or one Python file.")
     name, stem = solution.name, solution.stem
     draft = Draft(exercise_name(stem), source, "Otter", stem, weights_are_points=True)
-    cases = {question.name: otter_tests.cases_of(draft, question) for question in questions}
+    grading = _grading_settings(files)
+    seeding = otter_settings.seeding({"generate": grading})
+    cases = {
+        question.name: otter_tests.cases_of(draft, question, seeding) for question in questions
+    }
     codes = [case.code for each in cases.values() for case in each]
     used, others = stubs.words("\n".join(codes)), {n: p for n, p in files.items() if p != solution}
     if solution.suffix == ".ipynb":
@@ -68,7 +72,7 @@ def read_tests(
         {n: read_bytes(data[n]) for n in mentions.needed_by(codes, data) - public}
     )
     draft.note("Otter's finished tests name no manual question. Add a [[rubric]] item for each.")
-    otter_settings.apply_grading(draft, _grading_settings(files))
+    otter_settings.apply_grading(draft, grading)
     return draft
 
 

@@ -10,12 +10,17 @@ from typing import Any
 from grader.importing.draft import BadSource, Draft, files_in, read_bytes
 from grader.importing.notebooks import notebook
 
-_CARRIED_OVER = {"name", "config_file", "files", "autograder_files", "tests", "generate", "seed"}
+_CARRIED_OVER = {
+    "name",
+    "config_file",
+    "files",
+    "autograder_files",
+    "tests",
+    "generate",
+    "seed",
+    "student_files",
+}
 _CHANGE_THE_SCORE = ("score_threshold", "points_possible", "plugins")
-_SEEDS = (
-    "Otter's seeds are not used. The grader seeds `random` and NumPy with seeds of its own, so a "
-    "test that expects one random result needs a seed in the notebook itself."
-)
 
 
 def apply(draft: Draft, config: Mapping[str, Any], folder: Path) -> None:
@@ -30,14 +35,14 @@ def apply(draft: Draft, config: Mapping[str, Any], folder: Path) -> None:
             else:
                 draft.add_hidden_files(files)
     apply_grading(draft, grading)
+    if config.get("student_files"):
+        draft.note("Add a stub for each of the `student_files`, and name it in `files`.")
     if others := sorted(map(str, config.keys() - _CARRIED_OVER)):
         draft.note(f"These settings of Otter are not used: {', '.join(others)}.")
 
 
 def apply_grading(draft: Draft, grading: Mapping[str, Any]) -> None:
     """`grading` is the setting `generate`, or what otter_config.json holds."""
-    if grading.get("seed") is not None:
-        draft.note(_SEEDS)
     for key in _CHANGE_THE_SCORE:
         if grading.get(key):
             draft.note(f"`{key}` is not used, so the scores may differ from Otter's.")
@@ -46,15 +51,23 @@ def apply_grading(draft: Draft, grading: Mapping[str, Any]) -> None:
     notebook.finish(draft)
 
 
-def as_students_run(draft: Draft, config: Mapping[str, Any], lines: Sequence[str]) -> list[str]:
+def seeding(config: Mapping[str, Any]) -> str:
+    """Return the arguments with which `notebook_at` seeds each cell as Otter does, if it does."""
+    own, grading = (v if isinstance(v := config.get(k), dict) else {} for k in ("seed", "generate"))
+    seed = own.get("autograder_value") if own.get("variable") else grading.get("seed")
+    variable = own.get("variable") or grading.get("seed_variable")
+    if not isinstance(seed, int):
+        return ""
+    return f"seed={seed}" + (f", variable={str(variable)!r}" if variable else "")
+
+
+def as_students_run(config: Mapping[str, Any], lines: Sequence[str]) -> list[str]:
     """The reference must have only the seeds that a student has, or `verify` would miss a fault."""
     kept = [line for line in lines if not line.rstrip().endswith("# SEED")]
     seed = config.get("seed")
     if isinstance(seed, dict) and seed.get("variable"):
         pattern = rf"^(\s*{re.escape(str(seed['variable']))}\s*=)(?!=).*"
         kept = [re.sub(pattern, rf"\1 {seed.get('student_value')}", line) for line in kept]
-    if kept != list(lines):
-        draft.note(_SEEDS)
     return kept
 
 

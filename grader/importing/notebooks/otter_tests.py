@@ -122,7 +122,7 @@ def share_points(total: Any, given: Sequence[Any], place: str) -> list[float]:
     return [each if value is None else value for value in given]
 
 
-def cases_of(draft: Draft, question: Question) -> list[Case]:
+def cases_of(draft: Draft, question: Question, seeding: str) -> list[Case]:
     """Return the question's checks, and add their points to the draft."""
     given = [case.settings.get("points") for case in question.cases]
     points = share_points(question.settings.get("points"), given, question.place)
@@ -147,6 +147,7 @@ def cases_of(draft: Draft, question: Question) -> list[Case]:
                 question.name,
                 weight,
                 hidden,
+                seeding=seeding,
                 is_function=case.is_function,
                 preamble=question.preamble,
             )

@@ -71,7 +71,8 @@ def _solution_files(
     """Return the solution's files, by the paths that a student's files will have."""
     if solution.is_dir():
         found = files_in(solution)
-        if any(_mentioned(code, [f"{solution.name}/__init__.py"]) for code in tests):
+        is_imported = any(_mentioned(code, [f"{solution.name}/__init__.py"]) for code in tests)
+        if is_imported and f"{solution.name}.py" not in found:
             found = {f"{solution.name}/{name}": path for name, path in found.items()}
         elif not any(_mentioned(code, ["src/__init__.py"]) for code in tests):
             found = {name.removeprefix("src/"): path for name, path in found.items()}

@@ -79,6 +79,10 @@ class _Converter:
             if imports and isinstance(node, ast.If) and "__main__" in ast.unparse(node.test):
                 editor.remove(node)
                 self._done.update(ast.walk(node))
+        for each in ast.walk(editor.tree):
+            if isinstance(each, ast.ImportFrom) and each.level:  # an exercise is no package
+                text = re.sub(r"^from\s*\.+\s*", "from ", editor.text_of(each))
+                editor.replace(each, text if each.module else text.removeprefix("from "))
         self._convert_other_uses()
         self._write_imports(imports)
         converted.code = editor.result()

@@ -1,0 +1,25 @@
+"""Choose the slow libraries that a fork server imports once, for all its students."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+from functools import cache
+
+from grader.model.course import Exercise
+
+_SIGNS = {
+    "numpy": rb"(import|from) numpy",
+    "pandas": rb"(import|from) pandas",
+    "matplotlib.pyplot": rb"(import |from |%)matplotlib",
+}
+
+
+@cache
+def libraries_of(exercise: Exercise) -> tuple[str, ...]:
+    """Go by the stub notebooks, so that no student's process depends on another's code."""
+    with suppress(OSError):
+        stubs = exercise.read([file for file in exercise.files if file.endswith(".ipynb")])
+        text = b"\n".join(stubs.values())
+        return tuple(name for name, sign in _SIGNS.items() if re.search(sign, text))
+    return ()
