@@ -34,9 +34,11 @@ def main():
         parser.error("a standard deviation needs --secrets 2 or more")
 
     sys.path[:0] = [str(EXERCISE), str(EXERCISE / "hidden")]
-    from population import FULL_MARKS, MARKS_START, held_out_returns
+    from population import FULL_POINTS, POINTS_START, held_out_returns
 
-    print(f"Mean return under {options.secrets} secrets; marks from {MARKS_START} to {FULL_MARKS}")
+    print(
+        f"Mean return under {options.secrets} secrets; marks from {POINTS_START} to {FULL_POINTS}"
+    )
     print(f"{'answer':50} {'mean':>5} {'sd':>5} {'min':>5} {'max':>5} {'some':>5} {'full':>5}")
     for path in options.answers:
         bot_class = runpy.run_path(str(path))["Bot"]
@@ -45,8 +47,8 @@ def main():
             os.environ["GRADER_SECRET"] = f"measurement {number}"
             means.append(fmean(held_out_returns(bot_class).values()))
         figures = [fmean(means), stdev(means), min(means), max(means)]
-        figures.append(sum(mean > MARKS_START for mean in means))
-        figures.append(sum(mean >= FULL_MARKS for mean in means))
+        figures.append(sum(mean > POINTS_START for mean in means))
+        figures.append(sum(mean >= FULL_POINTS for mean in means))
         name = str(path).removeprefix(f"{ROOT}{os.sep}")
         print(f"{name:50}", *(f"{figure:5.0f}" for figure in figures), flush=True)
 

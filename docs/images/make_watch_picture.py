@@ -38,7 +38,7 @@ def record() -> dict[str, str]:
     screens = {}
     with tempfile.TemporaryDirectory() as workspace:
         grade("start", workspace)
-        with in_terminal("watch", cwd=workspace, size=(40, COLUMNS)) as terminal:
+        with in_terminal("watch", "rps-play", cwd=workspace, size=(40, COLUMNS)) as terminal:
             terminal.expect("Not started yet")
             for caption, (answer, last_news) in saves.items():
                 shutil.copy(answer, Path(workspace, "rps-play/play.py"))

@@ -16,9 +16,7 @@ def play_with(
     def type_a_line(prompt: object = "") -> str:
         line = next(waiting, None)
         if line is None:
-            pytest.fail(
-                f"The human typed {typed}, and the game should be over, but play asked for more."
-            )
+            pytest.fail(f"The human typed {typed}. The game should be over, but play asked again.")
         print(f"{prompt}{line}")
         typed.append(line)
         return line
@@ -32,4 +30,4 @@ def check_game(play: Callable[..., object], pile: int, lines: list[str], winner:
     got, typed = play_with(play, lines, pile)
     assert got == winner, f"The human typed {typed}."
     if typed != lines:
-        pytest.fail(f"The human had {lines} to type, but the game ended after reading {typed}.")
+        pytest.fail(f"The human wanted to type {lines}, but the game ended after {typed}.")

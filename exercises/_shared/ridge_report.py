@@ -1,4 +1,4 @@
-"""Turn runs along the ridge into marks, words and pictures. Nothing here is told a seed."""
+"""Turn runs along the ridge into points, words and pictures. Nothing here is told a seed."""
 
 import reprlib
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ LEGEND = ". run   ^ jump   _ duck   X fall   A rock   ~~~ branch   a hole: gap"
 RED = "#b91c1c"
 
 
-def share_of_marks(runs: Sequence[Run]) -> float:
+def share_of_points(runs: Sequence[Run]) -> float:
     """0 for no further than always running gets on these courses, and 1 for finishing them all."""
     always_running = fmean(run.course[0].start for run in runs)
     return max(0.0, (mean_distance(runs) - always_running) / (LENGTH - always_running))
@@ -31,11 +31,11 @@ def describe(run: Run) -> str:
         return "The runner finished."
     pose = run.steps[-1][1]
     if pose == PROTECTION[run.hit.kind]:
-        how = f"The {pose} ended before the {run.hit.kind} did."
+        how = f"The {pose} ended before the end of the {run.hit.kind}."
     elif pose == "run":
-        how = "The runner was neither in the air nor ducking."
+        how = "The runner did not jump or duck."
     else:
-        how = f"A {pose} is no help against a {run.hit.kind}."
+        how = f"A {pose} does not help against a {run.hit.kind}."
     answer = reprlib.repr(run.last_answer)
     if run.last_answer not in ("jump", "duck", "run"):
         answer += ", which counts as 'run'"

@@ -9,7 +9,7 @@ from grader import attach_picture
 
 
 def draw(caption, board):
-    attach_picture(f"{caption}, {turn(board)} to move", show(board), board_svg(board))
+    attach_picture(f"{caption}. It is {turn(board)}'s turn.", show(board), board_svg(board))
 
 
 def middle_discs(board):
@@ -18,7 +18,7 @@ def middle_discs(board):
 
 
 def test_evaluate_example():
-    """evaluate scores a strong position above a weak one"""
+    """evaluate gives a strong board a higher number than a weak board"""
     strong = ("OO", "", "OX", "XX", "", "OX", "")
     weak = ("XX", "", "XO", "OO", "", "XO", "")
     high = evaluate(strong)
@@ -26,13 +26,13 @@ def test_evaluate_example():
     low = evaluate(weak)
     assert isinstance(low, Real), "evaluate should return a number."
     if not high > low:
-        draw("Strong", strong)
-        draw("Weak", weak)
+        draw("The strong board", strong)
+        draw("The weak board", weak)
         pytest.fail("The strong board should get a higher number than the weak one.")
 
 
 def test_search_example():
-    """search gives the value for the player to move"""
+    """search gives the value for the player whose turn it is"""
     assert search(board_after("3"), 0, middle_discs) == -1
     assert search(EMPTY, 1, middle_discs) == 1
     assert search(EMPTY, 2, middle_discs) == 0
@@ -40,7 +40,7 @@ def test_search_example():
 
 
 def test_move_examples():
-    """best_move takes a win, and otherwise blocks the opponent's"""
+    """best_move wins if it can, and otherwise stops the opponent from winning"""
     for moves, column in [("101010", 1), ("06162", 3), ("050515", 5)]:
         board = board_after(moves)
         got = best_move(board)

@@ -45,12 +45,12 @@ def main() -> None:
     # With the same seed, each longer run repeats the one before and goes on from there.
     stages = [n for n in (1, 3, 10, 30, 100) if n < int(wanted)] + [int(wanted)]
     tables = [learn(episodes, seed) for episodes in stages]
-    print("What your table would take from each pile (- expects to lose, ? has no idea)\n")
+    print("What your table would take from each pile (- expects to lose, ? does not know)\n")
     print("episodes " + "".join(f"{pile:>3}" for pile in piles))
     for episodes, table in zip(stages, tables, strict=True):
         print(f"{episodes:>8} " + "".join(f"{outlook(table, pile):>3}" for pile in piles))
 
-    print("\nNow play against it. Take 1, 2 or 3 markers; whoever takes the last wins.")
+    print("\nNow you play. Take 1, 2 or 3 markers. The player who takes the last one wins.")
     pile = MARKERS
     while pile := pile - human_take(pile):
         take = favourite(tables[-1], pile)

@@ -23,7 +23,7 @@ def test_choose_example():
 
 @pytest.mark.requires("test_update_example", "test_choose_example")
 def test_train_example():
-    """train learns that with two markers left you should take both"""
+    """train learns that a player should take both of the last two markers"""
     table = train(TrailMarkers(2), 200, 0.5, 0.9, 0.5, Random(1))
     assert isinstance(table, dict), "train should return its table."
     if table.get((2, 2)) != pytest.approx(1, abs=0.01):

@@ -8,7 +8,7 @@ from grader import attach_picture, partial_credit
 
 @pytest.mark.weight(0)
 def test_gives_an_answer():
-    """The policy answers without an error, also when no obstacle is left"""
+    """The policy raises no exception, also when no obstacle is left"""
     policy({"distance": 54.0, "kind": "gap", "width": 4, "speed": 1.0})
     policy({"distance": None, "kind": None, "width": None, "speed": 2.499})
 
@@ -25,7 +25,7 @@ def test_practice_courses(record_property):
         seed = PRACTICE_SEEDS[runs.index(worst)]
         attach_picture(f"The fall on course {seed}", report.as_text(worst), report.as_svg(worst))
         partial_credit(
-            report.share_of_marks(runs),
+            report.share_of_points(runs),
             f"The shortest run was on course {seed}.\n{report.describe(worst)}\n"
             f"Watch it with: grade play ridge-runner {seed}",
         )

@@ -26,7 +26,7 @@ def spar() -> None:
         "rock, paper, scissors": Cycle(*MOVES),
         "rock, rock, paper": Cycle("rock", "rock", "paper"),
         "Dodger": Dodger(random.Random()),
-        "another of itself": Bot(random.Random()),
+        "a copy of your bot": Bot(random.Random()),
     }
     returns = {
         name: match_return(play_match(Bot(random.Random()), partner))
@@ -50,7 +50,7 @@ def ask_for_moves() -> list[str]:
 
 
 def duel() -> None:
-    print("Now you. Type r, p or s, or a run such as rrpsp. q stops.")
+    print("Now you play. Type r, p or s, or several moves such as rrpsp. Type q to stop.")
     bot = Bot(random.Random())
     results: list[int] = []
     last = None

@@ -23,7 +23,7 @@ def require_half(match, opponent, message):
     """Fail, with a picture, unless the return is at least half the number of throws."""
     result, needed = match_return(match), len(match) // 2
     if result < needed:
-        caption = f"Against {opponent}: a return of {result}, and {needed} is needed"
+        caption = f"Against {opponent}: your return is {result}, and you need {needed}"
         attach_picture(caption, *match_chart(match, payoffs(match)))
         pytest.fail(message)
 
@@ -36,7 +36,7 @@ def rehearse(global_seed):
 
 @pytest.mark.weight(0)
 def test_moves_are_legal():
-    """choose returns "rock", "paper" or "scissors", from the first throw on"""
+    """choose returns "rock", "paper" or "scissors", also in the first throw"""
     bot = Bot(random.Random(1))
     for opponent_last in [None, *MOVES * 5]:
         move = bot.choose(opponent_last)
@@ -52,27 +52,27 @@ def test_new_bot_starts_afresh():
         spar(Cycle(move), 100)
         if rehearse(global_seed=1) != before:
             pytest.fail(
-                "Two new Bots were given equal generators and the same opponent, with other "
-                "matches in between, and they played differently."
+                "Two new Bots had the same seed and the same opponent, but they played "
+                "differently. Other Bots played some matches between these two."
             )
 
 
 @pytest.mark.weight(0)
 @pytest.mark.requires("test_new_bot_starts_afresh")
 def test_randomness_comes_from_rng():
-    """All randomness comes from rng"""
+    """Your bot uses rng for every random choice"""
     first = rehearse(global_seed=1)
     if any(rehearse(global_seed) != first for global_seed in range(2, 7)):
-        pytest.fail("With the same rng, your bot plays differently after random.seed(...) changes.")
+        pytest.fail("Your moves depend on the module random, and not only on rng.")
 
 
 @pytest.mark.requires("test_moves_are_legal")
 def test_beats_one_move():
-    """It beats an opponent that always throws the same move"""
+    """Your bot beats an opponent that always plays the same move"""
     matches = {move: spar(Cycle(move), 200) for move in MOVES}
     results = [result for match in matches.values() for result in payoffs(match)]
     if results.count(0) > 0.7 * len(results):
-        message = "Your bot ties most throws against an opponent that never changes its move."
+        message = "Most throws are ties against an opponent that never changes its move."
     elif results.count(-1) > 0.7 * len(results):
         message = "Your bot loses most throws against an opponent that never changes its move."
     else:
@@ -83,7 +83,7 @@ def test_beats_one_move():
 
 @pytest.mark.requires("test_beats_one_move")
 def test_beats_a_cycle():
-    """It beats an opponent that goes round the three moves"""
+    """Your bot beats an opponent that plays the three moves in a cycle"""
     for moves in [("rock", "paper", "scissors"), ("rock", "scissors", "paper")]:
         require_half(
             spar(Cycle(*moves), 200),
@@ -95,7 +95,7 @@ def test_beats_a_cycle():
 @pytest.mark.cpu_seconds(3)
 @pytest.mark.requires("test_beats_a_cycle")
 def test_beats_the_dodger():
-    """It beats an opponent that reacts to the last throw"""
+    """Your bot beats an opponent that reacts to the last throw"""
     require_half(
         spar(Dodger(random.Random(3)), 1000),
         "Dodger",

@@ -16,7 +16,7 @@ def play_round() -> None:
     if not isinstance(pair, tuple | list) or len(pair) != 2:
         sys.exit(f"commit({mine!r}) returned {pair!r}, not (commitment, secret). {ADVICE}")
     sealed, secret = pair
-    print(f"I have sealed my move:\n  {sealed}")
+    print(f"I have chosen my move. This is my commitment:\n  {sealed}")
     yours = ask("Your move", MOVES)
     print(f"My secret was:\n  {secret}")
 
@@ -25,9 +25,9 @@ def play_round() -> None:
         accepted = verify(sealed, claim, secret)
         print(f"I say that I played {claim}. Your verify says {accepted!r}.")
         if accepted != (claim == mine):
-            sys.exit(f"But the sealed move was {mine}. {ADVICE}")
+            sys.exit(f"But the committed move was {mine}. {ADVICE}")
         if not accepted:
-            print("Caught! That was a lie.")
+            print("That was a lie, and your function found it.")
     print(f"So it was your {yours} against my {mine}, and you can prove it.")
 
 

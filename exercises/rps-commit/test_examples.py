@@ -29,10 +29,12 @@ def test_secret_is_long(pairs):
     if len(secret) < 32:
         pytest.fail(f"The secret from commit('rock') has {len(secret)} characters, not 32 or more.")
     if not re.fullmatch("[0-9a-fA-F]+", secret):
-        pytest.fail(f"The secret from commit('rock') is {secret!r}, which is not all hex digits.")
+        pytest.fail(
+            f"The secret from commit('rock') is {secret!r}, but only hex digits are allowed."
+        )
 
 
 def test_verify_example():
-    """verify accepts the move that was sealed, and no other"""
+    """verify accepts the move that was committed, and no other move"""
     for move, expected in ("rock", True), ("paper", False):
         assert verify(SEALED_ROCK, move, SECRET) == expected

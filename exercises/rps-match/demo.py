@@ -35,10 +35,10 @@ def main() -> None:
     second: HumanPlayer | ComputerPlayer
     if two_people:
         second = humans[names[1]] = HumanPlayer(names[1])
-        print("Your typing is hidden, so that neither of you can peek.")
+        print("Your typing is hidden, so that the other player cannot see your move.")
     else:
         second = ComputerPlayer(names[1], Dealer(rules.moves))
-        print("The computer deals from a shuffled pack that has each move twice.")
+        print("The computer takes its moves from mixed cards. Each move is on two cards.")
 
     match = Match(rules, first, second, best_of)
     verdicts = {"win": f"{names[0]} wins", "lose": f"{names[1]} wins", "draw": "a draw"}

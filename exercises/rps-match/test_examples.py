@@ -22,7 +22,7 @@ class Copycat:
 
 
 def test_human_player():
-    """A HumanPlayer has a name, and chooses the move last submitted"""
+    """A HumanPlayer has a name, and chooses the move that was submitted last"""
     player = HumanPlayer("You")
     assert player.name == "You"
     player.submit("rock")
@@ -33,7 +33,7 @@ def test_human_player():
 
 
 def test_computer_player():
-    """A ComputerPlayer has a name, and chooses what its strategy does"""
+    """A ComputerPlayer has a name, and returns the move that its strategy chooses"""
     player = ComputerPlayer("Robot", Copycat())
     assert player.name == "Robot"
     assert player.choose([]) == "rock"
@@ -57,7 +57,7 @@ def test_one_round():
 
 @pytest.mark.requires("test_one_round")
 def test_best_of_three():
-    """Two wins out of three take the match"""
+    """A player with two wins is the winner of a best-of-3 match"""
     you = HumanPlayer("You")
     match = Match(CLASSIC, you, ComputerPlayer("Robot", AlwaysRock()), 3)
     for move in "paper", "scissors", "paper":

@@ -3,5 +3,5 @@
 import runpy
 
 if __name__ == "__main__":
-    print("Your referee is listening. Try capitals, spaces and typos too.")
+    print("Your program is running. Also try capital letters, spaces and typing mistakes.")
     runpy.run_module("referee", run_name="__main__")

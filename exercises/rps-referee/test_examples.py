@@ -3,7 +3,7 @@ from rps_typing import check_referee
 
 
 def test_announces_the_winner():
-    """The script reads two moves, and its output ends with the result"""
+    """The program reads two moves, and its output ends with the result"""
     check_referee(["rock", "paper"], "paper wins")
     check_referee(["rock", "scissors"], "rock wins")
 
@@ -16,5 +16,5 @@ def test_capitals():
 
 @pytest.mark.requires("test_announces_the_winner")
 def test_one_typo():
-    """After a typo, the script asks for that move again"""
+    """After a typing mistake, the program asks for that move again"""
     check_referee(["rock", "papr", "paper"], "paper wins")

@@ -19,7 +19,7 @@ def test_uniform_plays_every_move(hundred_throws):
             pytest.fail(f"{call} returned {throw!r}, which is not a move.")
     for move in CLASSIC.moves:
         if move not in hundred_throws:
-            pytest.fail(f"In 100 throws, {call} never returned {move!r}.")
+            pytest.fail(f"In 100 calls, {call} never returned {move!r}.")
 
 
 def test_favorite_example():
@@ -29,6 +29,6 @@ def test_favorite_example():
 
 
 def test_last_example():
-    """CounterLast beats the latest move"""
+    """CounterLast beats the last move"""
     assert CounterLast(CLASSIC, Random(1)).choose(["rock", "rock", "paper"]) == "scissors"
     assert CounterLast(CLASSIC, Random(1)).choose(["paper", "scissors"]) == "rock"

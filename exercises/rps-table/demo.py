@@ -42,7 +42,7 @@ def main() -> None:
     times = {
         "your look_up(table, a, b)": yours,
         "direct: b in rules[a]": direct,
-        "a table keyed by (a, b)": nanoseconds(look_up_pair, pairs),
+        "a table with keys (a, b)": nanoseconds(look_up_pair, pairs),
     }
     for label, time in times.items():
         print(f"{label:26} {time:5.0f}  {'#' * round(36 * time / max(times.values()))}")

@@ -3,7 +3,7 @@ from markers import best, play
 
 
 def test_best_examples():
-    """best: a score and a take, for piles of 0 to 5"""
+    """best returns a score and a take for piles of 0 to 5"""
     assert best(0) == (-1, None)
     assert best(1) == (1, 1)
     assert best(3) == (1, 3)
@@ -12,7 +12,7 @@ def test_best_examples():
 
 
 def test_play_examples():
-    """play: whoever takes the last marker wins"""
+    """play returns the player who takes the last marker"""
     check_game(play, 3, ["3"], "human")
     check_game(play, 3, ["1"], "computer")
     check_game(play, 5, ["2"], "computer")

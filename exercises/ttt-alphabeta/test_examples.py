@@ -32,15 +32,15 @@ def test_zero_and_negative_scores():
 
 @pytest.mark.requires("test_small_games")
 def test_skips_a_move_that_cannot_matter():
-    """A move that cannot change the answer is not looked at"""
+    """The search skips a move that cannot change the answer"""
 
     def watched(function):
         @wraps(function)
         def callback(node):
             if node == 9:
                 pytest.fail(
-                    "In the game ((3, 5), (2, 9)), with the maximizer to move, your search looked "
-                    "at the 9. After 3, 5 and 2 the answer is already certain."
+                    "In the game ((3, 5), (2, 9)), the maximizer moves first. Your search looked "
+                    "at the 9, but after 3, 5 and 2 the answer is already certain."
                 )
             return function(node)
 

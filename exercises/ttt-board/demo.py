@@ -7,7 +7,7 @@ from ttt_terminal import ask_cell, draw
 
 
 def main() -> None:
-    print("Play both sides. Nobody watches for three in a row yet: that comes in ttt-minimax.")
+    print("Play for both X and O. This game does not look for a winner.")
     cells = [" "] * 9
     for marks in range(10):
         draw(cells)

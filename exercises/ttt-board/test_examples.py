@@ -2,7 +2,7 @@ from board import full, turn
 
 
 def test_turn_examples():
-    """turn: X starts, and then the players alternate"""
+    """turn says that X starts, and then the players take turns"""
     assert turn(tuple("         ")) == "X"
     assert turn(tuple("X        ")) == "O"
     assert turn(tuple("X   O    ")) == "X"
@@ -10,7 +10,7 @@ def test_turn_examples():
 
 
 def test_full_examples():
-    """full: True when no cell is empty, and False otherwise"""
+    """full returns True when no cell is empty, and False otherwise"""
     for board, expected in [
         ("         ", False),
         ("XOXXOOOXX", True),

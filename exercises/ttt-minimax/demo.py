@@ -15,7 +15,7 @@ def in_words(result: object, function: str) -> str:
 
 
 def main() -> None:
-    print("Play both sides. Your minimax says how each move ends if nobody slips after it.")
+    print("Play for both X and O. Your minimax says how the game ends after each move.")
     board = tuple(" " * 9)
     draw(board)
     for player, opponent in cycle([("X", "O"), ("O", "X")]):

@@ -15,13 +15,13 @@ def test_picks_an_empty_cell():
 
 @pytest.mark.requires("test_picks_an_empty_cell")
 def test_completes_a_line():
-    """It completes three in a row, as X and as O"""
+    """Your player completes a line of three, as X and as O"""
     assert best_move(tuple("XX OO    ")) == 2
     assert best_move(tuple("XX OO  X ")) == 5
 
 
 @pytest.mark.requires("test_picks_an_empty_cell")
 def test_blocks_a_line():
-    """It blocks the opponent's three in a row, as X and as O"""
+    """Your player blocks the opponent's line of three, as X and as O"""
     assert best_move(tuple("XO  O   X")) == 7
     assert best_move(tuple("OX  X    ")) == 7

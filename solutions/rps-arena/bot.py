@@ -1,6 +1,6 @@
 """A rock, paper, scissors bot that runs many predictors and learns which to believe.
 
-This goes far beyond full marks. It rests on one trick: a move is an *arrow*, a complex
+This is far stronger than needed. It rests on one trick: a move is an *arrow*, a complex
 number of length 1, with rock, paper and scissors a third of a turn apart. Then
 
 - adding arrows counts moves: the sum points to the favourite, and is short if there is none;

@@ -15,7 +15,7 @@ def check_table(beats: dict[str, set[str]]) -> None:
         if (b in beats[a]) == (a in beats[b]):
             raise ValueError(f"exactly one of {a} and {b} must beat the other")
     if len({len(beaten) for beaten in beats.values()}) != 1:
-        raise ValueError("the moves do not all beat equally many")
+        raise ValueError("some moves beat more moves than others do")
 
 
 class Rules:

@@ -76,9 +76,9 @@ def test_any_other_answer_runs(answer):
     assert "counts as 'run'" in report.describe(ridge.trace_course(lambda seen: answer, 1))
 
 
-def test_marks_start_above_always_running_and_rise_with_the_distance():
+def test_points_start_above_always_running_and_rise_with_the_distance():
     policies = [stub, POLICIES["always jump"], reacting(1.5), reacting(2), reference]
-    shares = [report.share_of_marks(runs_of(policy)) for policy in policies]
+    shares = [report.share_of_points(runs_of(policy)) for policy in policies]
     assert shares == sorted(set(shares))
     assert (shares[0], shares[-1]) == (0, 1)
 
@@ -103,7 +103,8 @@ def test_held_out_courses_vary_with_the_secret(monkeypatch):
 
 def test_a_fall_is_described():
     assert report.describe(ridge.trace_course(reacting(2.5), 31)).splitlines() == [
-        "The runner hit the branch at 50, at speed 1.07. The duck ended before the branch did.",
+        "The runner hit the branch at 50, at speed 1.07. "
+        "The duck ended before the end of the branch.",
         "Your policy last saw {'distance': 2.41, 'kind': 'branch', 'width': 3, 'speed': 1.071}",
         "and returned 'duck'.",
     ]

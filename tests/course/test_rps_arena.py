@@ -27,7 +27,7 @@ def mean_return(path):
 @pytest.mark.parametrize("secret", ["one", "two", "three"])
 def test_thresholds_separate_the_answers(secret, monkeypatch):
     monkeypatch.setenv("GRADER_SECRET", secret)
-    start, full = population.MARKS_START, population.FULL_MARKS
+    start, full = population.POINTS_START, population.FULL_POINTS
     assert mean_return("exercises/rps-arena/bot.py") < start
     for name in ["frequency_counter", "ignores_own_move", "remembers_one_throw"]:
         assert start < mean_return(f"solutions/rps-arena/wrong/{name}.py") < full
@@ -43,8 +43,8 @@ def test_matches_depend_on_the_secret_alone(monkeypatch):
     assert returns("one") == returns("one") != returns("two")
 
 
-def test_a_bot_short_of_full_marks_misses_some_par():
-    assert fmean(par for _, par in population.POPULATION.values()) >= population.FULL_MARKS
+def test_a_bot_short_of_full_points_misses_some_par():
+    assert fmean(par for _, par in population.POPULATION.values()) >= population.FULL_POINTS
 
 
 def test_reference_outwits_the_lessons_bot():

@@ -24,6 +24,10 @@ def run_demo(exercise, *arguments, typed="", answers="solutions"):
 @pytest.mark.parametrize(
     ("exercise", "arguments", "typed", "expected"),
     [
+        ("first-if", [], "rock\nn\n", "The computer plays paper, and wins."),
+        ("first-lists", [], EVERY_CELL, "The board is full."),
+        ("first-dictionary", [], "rR x p\n", "rock       2 ##\npaper      1 #\n"),
+        ("first-class", [], "many\n4\n" + "1\n" * 5, "Take 1, 2 or 3 markers, and not more"),
         ("ttt-board", [], EVERY_CELL, "the board is full"),
         ("ttt-minimax", [], EVERY_CELL, "Game over: X wins."),
         ("ttt-unbeatable", [], EVERY_CELL, "Your program wins."),

@@ -52,6 +52,12 @@ def test_every_exercise_has_its_answers_and_every_wrong_one_its_advice(name):
 
 # The constants that come nearest to being right.
 CONSTANTS = {
+    "first-function": [12, "paper wins"],
+    "first-if": ["paper", True],
+    "first-loop": [3, 2],
+    "first-lists": ["rock", [4]],
+    "first-dictionary": ["rock", 3],
+    "first-class": [False],
     "rps-play": ["tie", "paper wins"],
     "rps-lizard-spock": ["tie", "lizard wins"],
     "rps-table": ["tie", {}],
@@ -89,7 +95,10 @@ def test_always_raising_and_constant_answers_score_nothing(engine, name):
         raising = [f"raise {kind}" for kind in ("ValueError", "KeyError")]
         bodies = [*raising, *(f"return {value!r}" for value in CONSTANTS[name])]
         programs = [stub_with_every_body(name, body) for body in bodies]
-    assert [score(run(engine, name, code)).score for code in programs] == [0] * len(programs)
+    results = [score(run(engine, name, code)) for code in programs]
+    assert [result.score for result in results] == [0] * len(programs)
+    if COURSE.exercise(name).optional:  # with no points, the score shows nothing
+        assert "passed" not in {check.status for result in results for check in result.checks}
 
 
 HARD_CODED = {

@@ -9,9 +9,11 @@ pytestmark = pytest.mark.slow
 @pytest.mark.timeout(600)
 def test_the_bundled_course_verifies_with_no_warning_and_every_stub_at_zero():
     done = grade("verify", timeout=580)
-    names = [exercise.name for exercise in load_course(ROOT).exercises]
+    exercises = load_course(ROOT).exercises
+    names = [exercise.name for exercise in exercises]
     rows = done.stdout.splitlines()[: len(names)]
     assert done.stdout.endswith(f"Verified: {len(names)} exercises.\n"), done.stdout + done.stderr
     assert [row.split()[:2] for row in rows] == [["ok", name] for name in names]
-    assert all(row.endswith("stub 0/10") for row in rows), done.stdout
+    for row, exercise in zip(rows, exercises, strict=True):
+        assert row.endswith(f"stub 0/{exercise.points}"), done.stdout
     assert done.returncode == 0

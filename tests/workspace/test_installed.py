@@ -48,12 +48,12 @@ def go_round_the_loop(installation, workspace):
     assert "Hint 1 of 3" in run(grade, "hint", "rps-play", cwd=workspace)
     file.write_text(answer)
     assert "10/10" in run(grade, "run", "rps-play", cwd=workspace)
-    assert "Next: rps-referee" in run(grade, "list", cwd=workspace)
+    assert re.search("rps-play +solved", run(grade, "list", cwd=workspace))
 
     said = run(grade, "reset", "rps-play", "--yes", cwd=workspace)
     assert (workspace / re.search("Your copy is in (.+)", said)[1]).read_text() == answer
     assert file.read_text() == stub
-    assert "Next: rps-play" in run(grade, "list", cwd=workspace)
+    assert "Next: first-function" in run(grade, "list", cwd=workspace)
 
 
 @pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
@@ -83,7 +83,7 @@ def test_from_a_wheel_then_moved_and_from_a_git_url(tmp_path):
     go_round_the_loop(second, tmp_path / "from git")
 
     older = tmp_path / "from wheel"
-    assert "Next: rps-referee" in run(python, "-m", "grader", "list", cwd=older)
+    assert re.search("rps-play +solved", run(python, "-m", "grader", "list", cwd=older))
     assert "Hint 2 of 3" in run(python, "-m", "grader", "hint", "rps-play", cwd=older)
     assert "3 passed" in run(python, "-m", "pytest", cwd=older / "rps-play")
     assert sorted(bundled.rglob("*")) == installed

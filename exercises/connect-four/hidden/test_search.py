@@ -23,7 +23,7 @@ CROSSINGS = [*EDGE, (7, 10, 13, 13, 10, 7), *reversed(EDGE)]
 
 
 def draw(caption, board):
-    attach_picture(f"{caption}, {turn(board)} to move", show(board), board_svg(board))
+    attach_picture(f"{caption}. It is {turn(board)}'s turn.", show(board), board_svg(board))
 
 
 def swap_sides(board):
@@ -60,8 +60,8 @@ def check_work(allowed):
         calls += 1
         if calls > allowed:
             pytest.fail(
-                f"Looking 4 moves ahead from the empty board, search called evaluate more than "
-                f"{allowed:,} times. With no pruning it takes 2,401 calls."
+                f"To look 4 moves ahead from the empty board, search called evaluate more than "
+                f"{allowed:,} times. A search with no pruning needs 2,401 calls."
             )
         return middle_estimate(board)
 
@@ -71,7 +71,7 @@ def check_work(allowed):
 @pytest.mark.weight(2)
 @pytest.mark.requires("test_evaluate_example")
 def test_evaluate_for_both_players():
-    """evaluate speaks for the player to move, and stays between -WIN and WIN"""
+    """evaluate is for the player whose turn it is, and stays between -WIN and WIN"""
     boards = sample_boards()[::5]
     for _, got in zip(boards, map_calls(evaluate, boards), strict=True):
         assert isinstance(got, Real), "evaluate should return a number."
@@ -83,17 +83,17 @@ def test_evaluate_for_both_players():
             (drop(swap_sides(board), 0), drop(board, 0)),
         ]:
             if not evaluate(strong) > evaluate(weak):
-                draw("Strong", strong)
-                draw("Weak", weak)
+                draw("The strong board", strong)
+                draw("The weak board", weak)
                 pytest.fail(
-                    f"With {turn(strong)} to move, the strong board should get a higher number "
+                    f"It is {turn(strong)}'s turn. The strong board should get a higher number "
                     "than the weak one."
                 )
 
 
 @pytest.mark.requires("test_search_example")
 def test_search_finished_games():
-    """search values a lost game at -(WIN + depth), and a drawn one at 0"""
+    """search returns -(WIN + depth) for a lost game, and 0 for a draw"""
     for board in [board_after("0101010"), board_after("01010121"), DRAWN, WON_ON_LAST_CELL]:
         for depth in (2, 0):
             check_value(board, depth, arbitrary_estimate)
@@ -103,7 +103,7 @@ def test_search_finished_games():
 @pytest.mark.cpu_seconds(6)
 @pytest.mark.requires("test_search_finished_games")
 def test_search_values():
-    """search gives the same value as minimax to that depth"""
+    """search gives the same value as a search with no pruning"""
     boards = sample_boards()
     for depth, chosen in [(1, boards[::40]), (2, boards[::60]), (3, boards[::150])]:
         for board in chosen:
@@ -115,11 +115,11 @@ def test_search_values():
 @pytest.mark.weight(2)
 @pytest.mark.requires("test_search_values")
 def test_search_prunes():
-    """search prunes: at most 1,100 estimates to look 4 moves ahead"""
+    """search prunes, and calls evaluate at most 1,100 times to look 4 moves ahead"""
     check_work(1100)
 
 
 @pytest.mark.requires("test_search_prunes")
 def test_search_orders_moves():
-    """search tries the middle first: at most 450 estimates"""
+    """search tries the middle first, and calls evaluate at most 450 times"""
     check_work(450)

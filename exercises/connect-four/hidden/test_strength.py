@@ -13,21 +13,23 @@ from grader import attach_picture, held_out_seeds, partial_credit
 def checked_move(board, right, why):
     got = best_move(board)
     if got not in right:
-        attach_picture(f"The board, {turn(board)} to move", show(board), board_svg(board))
+        attach_picture(f"The board. It is {turn(board)}'s turn.", show(board), board_svg(board))
     assert got in right, why
     return right[right.index(got)]
 
 
 def legal_move(board):
-    return checked_move(board, legal_moves(board), "Choose a column that has room.")
+    return checked_move(board, legal_moves(board), "Choose a column that is not full.")
 
 
 def draw_game(game, opponent):
-    result = "lost to" if winner(game.board) else "drew with"
+    result = "lost to" if winner(game.board) else "had a draw against"
     moves = " ".join(f"{'XO'[number % 2]}{column}" for number, column in enumerate(game.moves))
     attach_picture(
         f"As {game.side}, you {result} {opponent}",
-        show(game.board) + "\n" + textwrap.fill(f"Columns played after the opening: {moves}", 72),
+        show(game.board)
+        + "\n"
+        + textwrap.fill(f"Columns played after the random start: {moves}", 72),
         board_svg(game.board, game.moves),
     )
 
@@ -49,7 +51,7 @@ def check_rung(rung, record_property):
 @pytest.mark.cpu_seconds(6)
 @pytest.mark.requires("test_move_examples")
 def test_move_is_legal():
-    """best_move chooses a column that has room, even when the game is lost"""
+    """best_move chooses a column that is not full, even when the game is lost"""
     crowded = [board for board in sample_boards() if len(legal_moves(board)) < 6]
     lost = [board for board, _ in puzzles(best=-3, count=5)]
     for board in [*crowded[::10], *crowded[-8:], *lost]:
@@ -60,7 +62,7 @@ def test_move_is_legal():
 @pytest.mark.cpu_seconds(15)
 @pytest.mark.requires("test_move_is_legal")
 def test_wins_and_blocks():
-    """best_move wins at once if it can, and does not let the opponent"""
+    """best_move wins immediately if it can, and otherwise stops the opponent from winning"""
     for board, right in puzzles(best=4, count=12):
         checked_move(board, right, "You can make four in a line with this move.")
     for board, right in puzzles(best=0, others=-3, count=12):
@@ -71,9 +73,9 @@ def test_wins_and_blocks():
 @pytest.mark.cpu_seconds(15)
 @pytest.mark.requires("test_wins_and_blocks")
 def test_traps():
-    """best_move sets a trap that wins in two moves, and avoids the opponent's"""
+    """best_move makes a trap if it can, and avoids the opponent's traps"""
     for board, right in puzzles(best=2, count=10):
-        checked_move(board, right, "You can make sure of winning with your next move.")
+        checked_move(board, right, "You can make a trap, and then win with your next move.")
     for board, right in puzzles(best=0, others=-1, count=10):
         checked_move(board, right, "After any other move the opponent wins within two moves.")
 
@@ -81,7 +83,7 @@ def test_traps():
 @pytest.mark.cpu_seconds(20)
 @pytest.mark.requires("test_traps", "test_evaluate_for_both_players", "test_search_orders_moves")
 def test_beats_rookie(record_property):
-    """Ladder: wins 6 of 8 games against Rookie, who plays at random"""
+    """Your player wins 6 of 8 games against Rookie, who plays at random"""
     check_rung(ROOKIE, record_property)
 
 
@@ -89,7 +91,7 @@ def test_beats_rookie(record_property):
 @pytest.mark.cpu_seconds(30)
 @pytest.mark.requires("test_beats_rookie")
 def test_beats_blocker(record_property):
-    """Ladder: wins 6 of 12 games against Blocker, who looks two moves ahead"""
+    """Your player wins 6 of 12 games against Blocker, who looks two moves ahead"""
     check_rung(BLOCKER, record_property)
 
 
@@ -97,5 +99,5 @@ def test_beats_blocker(record_property):
 @pytest.mark.cpu_seconds(90)
 @pytest.mark.requires("test_beats_blocker")
 def test_beats_planner(record_property):
-    """Ladder: wins 14 of 40 games against Planner, who looks four moves ahead"""
+    """Your player wins 14 of 40 games against Planner, who looks four moves ahead"""
     check_rung(PLANNER, record_property)

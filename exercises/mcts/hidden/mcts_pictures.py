@@ -31,7 +31,7 @@ def tree_picture(rows):
 def game_picture(states, slip):
     """Return (text, svg) for tic-tac-toe states, of which the one numbered `slip` is marked."""
     labels = ["start"] + ["you" if number % 2 else "reply" for number in range(1, len(states))]
-    labels[slip] = "SLIP"
+    labels[slip] = "MISTAKE"
     boards = [ttt_show(state).splitlines() for state in states]
     rows = zip(*([label, *board] for label, board in zip(labels, boards, strict=True)), strict=True)
     text = "\n".join("".join(cell.ljust(9) for cell in row).rstrip() for row in rows)

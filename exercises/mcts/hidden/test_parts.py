@@ -34,7 +34,7 @@ def three_way_game(length, outcome, ends):
 @pytest.mark.weight(2)
 @pytest.mark.requires("test_playout_example")
 def test_playout_is_random():
-    """playout plays to the end, choosing evenly and only with rng"""
+    """playout plays to the end, uses only rng, and gives each move the same chance"""
     for length, outcome in product(range(5), (1, 0, -1)):
         children, result = three_way_game(length, outcome, [])
         assert playout("", children, result, random.Random(1)) == outcome * (-1) ** length
@@ -48,7 +48,7 @@ def test_playout_is_random():
 
     moves = moves_played(1)
     if moves != moves_played(2):
-        pytest.fail("The same rng gave two different playouts. Take all randomness from rng.")
+        pytest.fail("The same rng gave two different playouts. Use rng for every random choice.")
     # Five standard deviations either side of a third.
     if not all(abs(moves.count(move) / max(len(moves), 1) - 1 / 3) < 0.136 for move in "abc"):
-        pytest.fail("In 300 choices among three moves, some came up far more often than others.")
+        pytest.fail("In 300 choices, you chose one move much more often than another.")

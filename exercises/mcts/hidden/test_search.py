@@ -46,7 +46,7 @@ def check_tree(moves, why):
 
 @pytest.mark.requires("test_takes_a_win")
 def test_counts_playouts():
-    """mcts runs exactly the playouts that it is given, even if that is only one"""
+    """mcts does exactly the given number of playouts, even if that number is 1"""
     referee = long_game()
     for playouts in (50, 3, 1):
         referee.move(mcts, "", playouts, seed=1)
@@ -58,7 +58,7 @@ def test_counts_playouts():
 
 @pytest.mark.requires("test_counts_playouts")
 def test_uses_only_rng():
-    """mcts takes all its randomness from rng, and starts afresh on each call"""
+    """mcts uses rng for every random choice, and remembers nothing between calls"""
     referee = long_game()
 
     def search(seed, global_seed):
@@ -67,39 +67,41 @@ def test_uses_only_rng():
 
     first = search(1, global_seed=1)
     if first != search(1, global_seed=2):
-        pytest.fail("Two searches with the same arguments and an equal rng ran different playouts.")
+        pytest.fail("Two searches with the same arguments and seed did different playouts.")
     if first == search(2, global_seed=1):
-        pytest.fail("Two searches with differently seeded rngs ran the very same playouts.")
+        pytest.fail("Two searches with different seeds did exactly the same playouts.")
 
 
 @pytest.mark.requires("test_counts_playouts")
 def test_expects_good_replies():
-    """mcts does not count on the opponent's help"""
+    """mcts does not expect the opponent to help"""
     gamble = {"a": "you lose", "b": "you lose", "c": "you win", "d": "you lose"}
-    check_tree({"gamble": gamble, "settle": "a draw"}, "The opponent will not choose to lose.")
+    check_tree({"risky": gamble, "safe": "a draw"}, "The opponent will not choose to lose.")
 
 
 @pytest.mark.weight(2)
 @pytest.mark.requires("test_expects_good_replies")
 def test_finds_the_refutation():
-    """mcts gives up a tempting move that has one good reply"""
+    """mcts avoids a move that looks good but loses to one reply"""
     tempting = {"a": "you win", "b": "you win", "c": "you lose", "d": "you win", "e": "you win"}
-    check_tree({"settle": "a draw", "tempting": tempting}, "One good reply is all that they need.")
+    check_tree({"safe": "a draw", "risky": tempting}, "The opponent needs only one winning reply.")
 
 
 @pytest.mark.weight(2)
 @pytest.mark.requires("test_finds_the_refutation")
 def test_explores():
-    """mcts comes back to a move whose first playouts went badly"""
+    """mcts tries a move again after its first playouts were bad"""
     forced = {"a": "you lose", "b": "you lose", "c": "you win", "d": "you lose"}
-    check_tree({"dig": {"forced": forced}, "settle": "a draw"}, "There is a sure win to be found.")
+    check_tree(
+        {"risky": {"only reply": forced}, "safe": "a draw"}, "One of the moves is a sure win."
+    )
 
 
 @pytest.mark.weight(3)
 @pytest.mark.cpu_seconds(10)
 @pytest.mark.requires("test_explores", "test_uses_only_rng")
 def test_trail_markers(record_property):
-    """Trail markers: wins 6 of 8 winnable games against perfect play"""
+    """mcts wins 6 of 8 games of trail markers against a perfect opponent"""
     referee = Referee(marker_children, marker_result)
     piles, needed, lost = (5, 6, 7, 7, 9, 9, 9, 10), 6, []
     for pile, seed in zip(piles, held_out_seeds("mcts markers", len(piles)), strict=True):
@@ -121,7 +123,7 @@ def test_trail_markers(record_property):
 @pytest.mark.cpu_seconds(30)
 @pytest.mark.requires("test_explores", "test_uses_only_rng")
 def test_tic_tac_toe(record_property):
-    """Tic-tac-toe: does as well as perfect play in 10 of 14 games"""
+    """mcts does as well as a perfect player in 10 of 14 games of tic-tac-toe"""
     referee = Referee(ttt_children, ttt_result)
     games, needed, perfect, spoilt = 14, 10, 0, []
     for number, seed in enumerate(held_out_seeds("mcts tic-tac-toe", games)):
@@ -145,5 +147,5 @@ def test_tic_tac_toe(record_property):
     attach_picture(f"A game that you could have {could}", *game_picture(states, slip))
     partial_credit(
         perfect / needed,
-        f"You did as well as perfect play in {perfect} of {games} games, and need {needed}.",
+        f"You did as well as a perfect player in {perfect} of {games} games, and need {needed}.",
     )

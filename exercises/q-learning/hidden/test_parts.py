@@ -33,7 +33,7 @@ def test_update_rule():
 @pytest.mark.weight(2)
 @pytest.mark.requires("test_choose_example")
 def test_choose_best():
-    """choose finds the best allowed action, counting a missing pair as 0"""
+    """choose finds the best allowed action, and counts a missing pair as 0"""
     for values in [(-0.5, -0.2, -0.9), (0.2, None, -0.3), (-0.1, None, -0.3), (0.4, 0.4, 0.1)]:
         for order in permutations(values):
             pairs = zip([(6, 1), (6, 3), (6, 4)], order, strict=True)
@@ -43,7 +43,7 @@ def test_choose_best():
                 before, 6, [1, 3, 4]
             )
             if first_difference(table, before):
-                pytest.fail("choose should leave the values in the table as they are.")
+                pytest.fail("choose should not change any value in the table.")
 
 
 def choices(epsilon, count, global_seed):
@@ -55,9 +55,9 @@ def choices(epsilon, count, global_seed):
 @pytest.mark.weight(2)
 @pytest.mark.requires("test_choose_best")
 def test_choose_explores():
-    """choose picks among all the actions with probability epsilon, using only rng"""
+    """choose explores all the actions with probability epsilon, and uses only rng"""
     if choices(0.8, 40, global_seed=1) != choices(0.8, 40, global_seed=2):
-        pytest.fail("The same rng gave different choices. Take all randomness from rng.")
+        pytest.fail("The same rng gave different choices. Use rng for every random choice.")
     for epsilon, count in [(1, 200), (0.3, 400)]:
         made = choices(epsilon, count, global_seed=1)
         for action in (2, 1, 3):
@@ -66,6 +66,6 @@ def test_choose_explores():
             if abs(made.count(action) / count - share) > 5 * (share * (1 - share) / count) ** 0.5:
                 how = "more" if made.count(action) > share * count else "less"
                 pytest.fail(
-                    f"With epsilon = {epsilon} and actions 1, 2 and 3, of which 2 is best, about "
-                    f"{share:.0%} of choices should be {action}. You chose it far {how} often."
+                    f"epsilon is {epsilon}, and 2 is the best of the actions 1, 2 and 3. About "
+                    f"{share:.0%} of choices should be {action}. You chose it much {how} often."
                 )

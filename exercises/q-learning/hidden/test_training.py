@@ -83,7 +83,7 @@ def test_train_chooses():
     moves = random_play(1, global_seed=1)
     first_takes = [action for state, action, *_ in moves if state == 3]
     if min(map(first_takes.count, (1, 2, 3))) < 22:  # five standard deviations below 50
-        pytest.fail("With epsilon = 1 every move should be random, but train favoured some.")
+        pytest.fail("With epsilon = 1 every move should be random, but train preferred some.")
     if moves != random_play(1, global_seed=2) or moves == random_play(2, global_seed=1):
         pytest.fail("The moves should depend on the rng that train is given, and on no other.")
 
@@ -100,6 +100,6 @@ def test_learns_trail_markers():
 @pytest.mark.cpu_seconds(8)
 @pytest.mark.requires("test_train_chooses")
 def test_learns_other_rules():
-    """The same code learns other rules, in 500 episodes each"""
+    """train also learns two games with other rules, in 500 episodes each"""
     check_strategy(OTHER_TAKES, 500)
     check_strategy(LAST_LOSES, 500)

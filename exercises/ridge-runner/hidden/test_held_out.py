@@ -20,17 +20,17 @@ def test_held_out_distance(runs, record_property):
     record_property("held_out_distance", report.mean_distance(runs))
     worst = report.shortest(runs)
     if worst.hit:
-        attach_picture("The fall on a held-out course", report.as_text(worst), report.as_svg(worst))
+        attach_picture("The fall on a hidden course", report.as_text(worst), report.as_svg(worst))
         partial_credit(
-            report.share_of_marks(runs),
-            f"This is the shortest held-out run.\n{report.describe(worst)}",
+            report.share_of_points(runs),
+            f"This is the shortest run on a hidden course.\n{report.describe(worst)}",
         )
 
 
 @pytest.mark.weight(2)
 @pytest.mark.requires("test_gives_an_answer")
 def test_finishes_every_held_out_course(runs):
-    """The runner finishes every held-out course, the rare ones too"""
+    """The runner finishes every hidden course, including the rare ones"""
     falls = sum(run.hit is not None for run in runs)
     if falls:
-        pytest.fail(f"The runner fell on {falls} of the {len(runs)} held-out courses.")
+        pytest.fail(f"The runner fell on {falls} of the {len(runs)} hidden courses.")

@@ -1,4 +1,4 @@
-"""The hidden opponents, and the returns that earn marks against them.
+"""The hidden opponents, and the returns that earn points against them.
 
 Here a move is 0, 1 or 2, and `move + 1` beats it (modulo 3). A strategy is a generator: it yields
 its move and is sent the bot's. A seed changes an opponent's details but hardly its difficulty,
@@ -17,8 +17,8 @@ from grader import held_out_seeds
 THROWS = 1000
 
 # Measured with benchmarks/secrets_rps_arena.py: see docs/measurements/rps-arena.md.
-MARKS_START = 40
-FULL_MARKS = 430
+POINTS_START = 40
+FULL_POINTS = 430
 
 
 def constant(rng):
@@ -100,18 +100,18 @@ def mostly(rng, move, chance=0.7):
 
 
 # Each opponent's strategy and par, under the name that a student sees. A par earns nothing: it
-# picks the opponent to point out. They average FULL_MARKS, so a bot short of that misses one.
+# picks the opponent to point out. They average FULL_POINTS, so a bot short of that misses one.
 POPULATION = {
     "never changes": (constant, 950),
     "has a favourite": (biased, 430),
     "repeats a sequence": (looping, 200),
-    "steps round the moves": (stepping, 600),
-    "answers your move": (answering, 600),
+    "plays moves in a cycle": (stepping, 600),
+    "reacts to your move": (answering, 600),
     "switches after a loss": (sore_loser, 600),
-    "answers both moves": (combining, 600),
-    "often answers both": (partial(combining, chance=0.6), 480),
+    "reacts to both moves": (combining, 600),
+    "often reacts to both": (partial(combining, chance=0.6), 480),
     "changes its favourite": (moody, 480),
-    "changes its answer": (turncoat, 300),
+    "changes its reaction": (turncoat, 300),
     "counts your moves": (partial(learner, context_length=0), 50),
     "studies your patterns": (partial(learner, context_length=1), -130),
 }

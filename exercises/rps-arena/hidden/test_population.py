@@ -3,7 +3,7 @@ from statistics import fmean
 
 import pytest
 from bot import Bot
-from population import FULL_MARKS, MARKS_START, POPULATION, THROWS, held_out_returns
+from population import FULL_POINTS, POINTS_START, POPULATION, THROWS, held_out_returns
 from rps_charts import returns_chart
 from sparring import IllegalMove
 
@@ -14,7 +14,7 @@ from grader import attach_picture, partial_credit
 @pytest.mark.cpu_seconds(30)
 @pytest.mark.requires("test_randomness_comes_from_rng", "test_beats_one_move")
 def test_mean_return(record_property):
-    """Its mean return against the twelve hidden opponents is at least 430"""
+    """Your bot's mean return against the twelve hidden opponents is at least 430"""
     try:
         returns = held_out_returns(Bot)
     except IllegalMove as error:
@@ -26,11 +26,11 @@ def test_mean_return(record_property):
         f"Wins minus losses against each opponent: the mean is {math.floor(mean)}",
         *returns_chart(returns, THROWS),
     )
-    if mean < FULL_MARKS:
+    if mean < FULL_POINTS:
         weak_spot = next(name for name, (_, par) in POPULATION.items() if returns[name] < par)
         # The figures stay in the picture, so that the same mistake gets the same message.
         partial_credit(
-            (mean - MARKS_START) / (FULL_MARKS - MARKS_START),
-            f"Marks rise from a mean return of {MARKS_START} to full marks at {FULL_MARKS}. "
-            f"There is more to win from the opponent that {weak_spot}.",
+            (mean - POINTS_START) / (FULL_POINTS - POINTS_START),
+            f"A mean return above {POINTS_START} earns points, and {FULL_POINTS} earns them all. "
+            f"You can win more against the opponent that {weak_spot}.",
         )

@@ -66,9 +66,7 @@ def test_secret_is_fresh(sample):
     # A counter or a clock never repeats, but most of its digits hardly change.
     places = zip(*map(reversed, secrets), strict=False)
     if sum(len(set(digits)) >= 8 for digits in places) < 32:
-        pytest.fail(
-            f"Over {len(secrets)} calls, fewer than 32 of the secret's digits looked random."
-        )
+        pytest.fail(f"In {len(secrets)} calls, fewer than 32 of the secret's digits looked random.")
 
 
 @pytest.fixture(scope="module")
@@ -82,7 +80,7 @@ def secrets_after_seeding():
 
 @pytest.mark.requires("test_secret_is_fresh")
 def test_secret_is_unpredictable(secrets_after_seeding):
-    """The secret cannot be predicted from the state of the random module"""
+    """The secret does not come from the module random, which can be predicted"""
     first, second = secrets_after_seeding
     if first == second:
         pytest.fail("After random.seed(0), commit('rock') returns the same secret each time.")
@@ -95,7 +93,7 @@ def assert_verdict(commitment, move, secret, expected):
 @pytest.mark.weight(3)
 @pytest.mark.requires("test_verify_example")
 def test_verify_every_move():
-    """verify returns True for the sealed move, and False for every other move"""
+    """verify returns True for the committed move, and False for every other move"""
     for secret in SECRETS:
         for sealed in MOVES:
             for move in MOVES:

@@ -31,14 +31,14 @@ def test_every_win():
 
 @pytest.mark.requires("test_names_the_winner")
 def test_every_tie():
-    """Every move ties with itself"""
+    """Every move against itself is a tie"""
     for move in FIVE:
         assert play(move, move) == "tie"
 
 
 @pytest.mark.requires("test_names_the_winner")
 def test_one_non_move():
-    """A non-move raises an exception, whether it comes first or second"""
+    """A value that is not a move raises an exception, as the first or the second argument"""
     for other in (*NOT_MOVES, "Spock", *NOT_STRINGS):
         for move in FIVE:
             assert_refused(move, other)
@@ -47,7 +47,7 @@ def test_one_non_move():
 
 @pytest.mark.requires("test_names_the_winner")
 def test_two_non_moves():
-    """Two non-moves raise an exception, even if they are the same"""
+    """Two values that are not moves raise an exception, even if they are the same"""
     for other in (*NOT_MOVES, *NOT_STRINGS):
         assert_refused(other, other)
     assert_refused("banana", "apple")

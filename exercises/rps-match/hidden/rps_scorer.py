@@ -44,7 +44,7 @@ class Scorer:
 
     @property
     def story(self):
-        return f"In a best of {self.best_of}, after {'; '.join(self.events) or 'no rounds'}."
+        return f"best_of is {self.best_of}. Rounds so far: {'; '.join(self.events) or 'none'}."
 
     @property
     def score(self):
@@ -69,7 +69,7 @@ class Scorer:
         self.events.append(f"{a} against {b}")
         self.rounds.append((a, b, outcome(FIVE, a, b)))
         played = self.match.play_round()
-        assert fields(played) == self.rounds[-1], f"{self.story} This is the latest Round."
+        assert fields(played) == self.rounds[-1], f"{self.story} This is the last Round."
         return played
 
     def refuse(self, error, a, b):

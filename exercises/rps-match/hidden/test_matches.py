@@ -22,7 +22,7 @@ WIN, LOSE, DRAW = ("paper", "rock"), ("rock", "paper"), ("scissors", "scissors")
 
 @pytest.mark.weight(2)
 def test_rounds_and_score():
-    """Each match has its own rounds and score, and a draw adds a round but no score"""
+    """Each match has its own rounds and score, and a draw does not change the score"""
     one, other = Scorer(99), Scorer(99)
     for a, b in product(CLASSIC.moves, repeat=2):
         one.play(a, b)
@@ -53,7 +53,7 @@ def test_round_is_immutable():
             setattr(played, name, value)
         except Exception:
             continue
-        pytest.fail(f"Assigning to a Round's .{name} should raise an exception, but it did not.")
+        pytest.fail(f"Changing a Round's .{name} should raise an exception, but it did not.")
 
 
 @pytest.mark.weight(2)
@@ -67,7 +67,7 @@ def test_histories():
 
 @pytest.mark.requires("test_the_end")
 def test_five_moves():
-    """A match follows the rules it is given, such as rock, paper, scissors, lizard, Spock"""
+    """A match follows the given rules, also in a game with five moves"""
     scorer = Scorer(21, humans=(True, False), five=True)
     for a, b in product(LIZARD_SPOCK.moves, repeat=2):
         scorer.play(a, b)
@@ -86,7 +86,7 @@ def test_bad_best_of():
 
 @pytest.mark.requires("test_the_end")
 def test_non_move():
-    """A non-move raises ValueError and changes nothing, and the match can go on"""
+    """A wrong move raises ValueError and changes nothing, and the match can continue"""
     for humans in (False, False), (True, True):
         for moves in ("banana", "rock"), ("rock", "lizard"), ("banana", "banana"):
             scorer = Scorer(5, humans)
@@ -99,7 +99,7 @@ def test_non_move():
 
 @pytest.mark.requires("test_the_end")
 def test_human_must_submit():
-    """A human must submit a move for each round, or it raises RuntimeError and changes nothing"""
+    """If a human submits no move, play_round raises RuntimeError and changes nothing"""
     for moves in (None, "rock"), ("rock", None):
         for humans in [move is None for move in moves], (True, True):
             scorer = Scorer(5, humans)
@@ -169,5 +169,5 @@ class AnyMatch(RuleBasedStateMachine):
     "test_no_round_after_the_end",
 )
 def test_any_match():
-    """Rounds, score, winner and histories stay right through any mix of good and refused rounds"""
+    """A match stays correct when normal and refused rounds come in any order"""
     run_state_machine_as_test(AnyMatch, settings=settings(max_examples=20, stateful_step_count=10))

@@ -21,13 +21,13 @@ def test_every_win():
 
 @pytest.mark.weight(2)
 def test_every_tie():
-    """Every move ties with itself"""
+    """Every move against itself is a tie"""
     for move in THREE:
         assert play(move, move) == "tie"
 
 
 def test_one_non_move():
-    """A non-move raises an exception, whether it comes first or second"""
+    """A value that is not a move raises an exception, as the first or the second argument"""
     for other in (*NOT_MOVES, "lizard"):
         for move in THREE:
             assert_refused(move, other)
@@ -35,7 +35,7 @@ def test_one_non_move():
 
 
 def test_two_non_moves():
-    """Two non-moves raise an exception, even if they are the same"""
+    """Two values that are not moves raise an exception, even if they are the same"""
     for other in NOT_MOVES:
         assert_refused(other, other)
     assert_refused("banana", "apple")

@@ -55,7 +55,7 @@ def test_constants():
 @pytest.mark.weight(2)
 @pytest.mark.requires("test_any_fair_game")
 def test_non_moves():
-    """outcome and counters raise ValueError for a non-move"""
+    """outcome and counters raise ValueError for a word that is not a move"""
     rules = Rules(deepcopy(THREE))
     for other in (*NOT_MOVES, "lizard"):
         for a, b in ("rock", other), (other, "rock"), (other, other):
@@ -116,7 +116,7 @@ def test_neither_wins():
 
 @pytest.mark.requires("test_any_fair_game")
 def test_unfair():
-    """A table whose moves do not all beat equally many is refused"""
+    """A table in which one move beats more moves than another does is refused"""
     for game in THREE, FIVE, animal_game(9):
         for a, b in combinations(game, 2):
             assert_refused({**game, a: game[a] ^ {b}, b: game[b] ^ {a}})
@@ -132,7 +132,7 @@ def test_unfair():
     "test_unfair",
 )
 def test_every_table_of_three():
-    """Of all 512 tables on three moves, only the two fair games are accepted"""
+    """Only the two fair games are accepted, of all 512 tables with three moves"""
     subsets = [set(moves) for size in range(4) for moves in combinations("abc", size)]
     for rows in product(subsets, repeat=3):
         table = {move: set(row) for move, row in zip("abc", rows, strict=True)}

@@ -30,7 +30,7 @@ def assert_plays_every_move(throws, rules, call):
     assert_all_are_moves(throws, rules, call)
     for move in rules.moves:
         if move not in throws:
-            pytest.fail(f"In {len(throws):,} throws, {call} never returned {move!r}.")
+            pytest.fail(f"In {len(throws):,} calls, {call} never returned {move!r}.")
 
 
 @pytest.fixture(scope="module")
@@ -56,21 +56,21 @@ def test_uniform_is_fair(samples):
         counts = {move: throws.count(move) for move in rules.moves}
         if any(abs(count - share) > leeway for count in counts.values()):
             bars = (f"{move:8} {n:4} {'#' * (n // 30)}" for move, n in counts.items())
-            attach_picture("How often each move came", "\n".join(bars))
+            attach_picture("How often each move was chosen", "\n".join(bars))
             pytest.fail(
-                f"In {THROWS:,} throws of {call}, each move should come "
+                f"In {THROWS:,} calls of {call}, each move should appear "
                 f"{share - leeway} to {share + leeway} times."
             )
 
 
 @pytest.mark.requires("test_uniform_is_fair")
 def test_uniform_has_no_pattern(samples):
-    """UniformRandom can follow any move with any move"""
+    """UniformRandom can play any move after any other move"""
     for (rules, _, _), throws in zip(SAMPLES, samples, strict=True):
         seen = list(pairwise(throws))
         for a, b in product(rules.moves, repeat=2):
             if (a, b) not in seen:
-                pytest.fail(f"In {THROWS:,} throws, {a!r} was never followed by {b!r}.")
+                pytest.fail(f"In {THROWS:,} calls, {a!r} was never followed by {b!r}.")
 
 
 def side_by_side(strategy, seeds):
@@ -92,7 +92,7 @@ def uniform_replays():
 
 @pytest.mark.requires("test_uniform_plays_every_move")
 def test_uniform_uses_rng(uniform_replays):
-    """UniformRandom takes all its randomness from rng"""
+    """UniformRandom uses rng for every random choice"""
     first, second, other = uniform_replays
     assert_repeatable("UniformRandom", first, second)
     if first == other:
@@ -115,7 +115,7 @@ def assert_counters(strategy, predictions):
             good = sorted(
                 {move for guess in predictions(history) for move in rules.counters(guess)}
             )
-            assert player.choose(history) in good, "The same player is asked about many histories."
+            assert player.choose(history) in good, "This check calls one player with many lists."
 
 
 @pytest.mark.weight(3)
@@ -133,7 +133,7 @@ def test_favorite_every_history():
 @pytest.mark.weight(3)
 @pytest.mark.requires("test_last_example")
 def test_last_every_history():
-    """CounterLast beats the latest move, in games of three, five and seven moves"""
+    """CounterLast beats the last move, in games of three, five and seven moves"""
     assert_counters(CounterLast, lambda history: history[-1:])
 
 
@@ -172,7 +172,7 @@ def counter_replays():
 
 @pytest.mark.requires("test_favorite_opens_at_random", "test_last_opens_at_random")
 def test_counters_use_rng(counter_replays):
-    """Both counters take all their randomness from rng"""
+    """CounterFavorite and CounterLast use rng for every random choice"""
     for name, (first, second) in zip(
         ["CounterFavorite", "CounterLast"], counter_replays, strict=True
     ):

@@ -22,7 +22,7 @@ def test_builds_any_table():
 
 @pytest.mark.requires("test_builds_any_table")
 def test_rules_are_unchanged():
-    """build_results_table leaves the rules as they were"""
+    """build_results_table does not change the rules"""
     for game in GAMES:
         rules = deepcopy(game)
         build_results_table(rules)
@@ -35,7 +35,7 @@ def test_rules_are_unchanged():
 @pytest.mark.weight(3)
 @pytest.mark.requires("test_looks_up_a_win")
 def test_looks_up_every_round():
-    """look_up reads every win and tie from the table it is given, in either order"""
+    """look_up finds every win and tie in the given table, with the moves in any order"""
     backwards = {"rock": {"paper"}, "paper": {"scissors"}, "scissors": {"rock"}}
     for game in THREE, backwards, FIVE, animal_game(7):
         table = table_of(game)
@@ -45,7 +45,7 @@ def test_looks_up_every_round():
 
 @pytest.mark.requires("test_looks_up_every_round")
 def test_non_moves():
-    """look_up raises KeyError for a non-move in either place, or in both"""
+    """look_up raises KeyError if one word is not a move, or if both are not"""
     for other in (*NOT_MOVES, "lizard"):
         for a, b in ("rock", other), (other, "rock"), (other, other):
             with pytest.raises(KeyError):
@@ -55,7 +55,7 @@ def test_non_moves():
 @pytest.mark.weight(3)
 @pytest.mark.requires("test_saves_and_loads")
 def test_tables_live_in_their_files(tmp_path):
-    """Each table is kept in its own file, and loads after the files have been moved"""
+    """Each table is saved in its own file, and can be loaded after that file is moved"""
     before, after = tmp_path / "before", tmp_path / "after"
     before.mkdir()
     for number, game in enumerate(GAMES):

@@ -19,7 +19,7 @@ def losing_games(pile):
 @pytest.mark.weight(2)
 @pytest.mark.requires("test_play_examples")
 def test_computer_punishes_a_slip():
-    """play: the computer wins every game that it can, for piles up to 15"""
+    """The computer wins every game that it can win, for piles up to 15"""
     for pile in range(1, 16):
         for lines in losing_games(pile):
             check_game(play, pile, lines, "computer")
@@ -36,7 +36,7 @@ def test_asks_again_after_a_bad_take():
 
 @pytest.mark.requires("test_play_examples")
 def test_cannot_take_more_than_is_left():
-    """play asks again after a take of more than is left"""
+    """play asks again after a take that is larger than the pile"""
     check_game(play, 2, ["3", "1"], "computer")
     check_game(play, 2, ["3", "2"], "human")
     check_game(play, 1, ["3", "2", "1"], "human")
@@ -44,7 +44,7 @@ def test_cannot_take_more_than_is_left():
 
 @pytest.mark.requires("test_cannot_take_more_than_is_left")
 def test_human_can_win():
-    """play: a human who makes no slip wins"""
+    """A human who makes no mistake can win"""
     for pile in (5, 6, 7):
         # The computer faces 4 and leaves 3, 2 or 1. Counting down takes whatever it has left.
         got, typed = play_with(play, [str(pile - 4), "3", "2", "1"], pile)
@@ -53,12 +53,12 @@ def test_human_can_win():
 
 @pytest.mark.requires("test_human_can_win", "test_computer_punishes_a_slip")
 def test_starts_from_15():
-    """play() starts from 15 markers"""
+    """play() starts with 15 markers"""
     for first in "12":
         got, typed = play_with(play, first + "1" * 15)
         assert got == "computer", f"The human typed {typed}."
         if len(typed) != 4:
-            pytest.fail(f"From 15 the human would get 4 turns, but play() read {typed}.")
+            pytest.fail(f"With 15 markers, the human gets 4 turns, but play() read {typed}.")
     # Taking 3 wins from 15 if the human also guesses the computer's next two takes. That is one
     # chance in nine, whatever the computer does, so 300 tries cannot all miss by bad luck.
     rng = random.Random(1)
@@ -66,10 +66,10 @@ def test_starts_from_15():
         got, typed = play_with(play, ["3", *rng.choices("123", k=2), "3", "2", "1"])
         if got == "human":
             return
-    pytest.fail("From 15, a human who starts by taking 3 can win, but play() never allowed it.")
+    pytest.fail("With 15 markers, a human who takes 3 can win. In your game, they never won.")
 
 
 @pytest.mark.requires("test_large_piles", "test_computer_punishes_a_slip")
 def test_long_game():
-    """play: the computer wins from 200 markers"""
+    """The computer wins a game that starts with 200 markers"""
     check_game(play, 200, ["1", "2", "3", "2", "1"] * 10, "computer")

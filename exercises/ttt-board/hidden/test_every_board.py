@@ -25,7 +25,7 @@ def test_turn_during_a_game():
 
 @pytest.mark.requires("test_turn_examples")
 def test_turn_after_a_game():
-    """turn keeps to the same rule on all 958 finished boards"""
+    """turn follows the same rule on all 958 finished boards"""
     check_turn(oracle.finished())
 
 
@@ -38,5 +38,5 @@ def test_full_without_a_winner():
 
 @pytest.mark.requires("test_full_examples")
 def test_full_with_a_winner():
-    """full keeps to the same rule on all 942 boards that somebody has won"""
+    """full follows the same rule on all 942 boards that somebody has won"""
     check_full([board for board in oracle.reachable() if oracle.won_by(board)])

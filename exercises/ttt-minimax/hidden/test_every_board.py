@@ -39,7 +39,7 @@ def test_minimax_of_finished_boards():
 @pytest.mark.cpu_seconds(5)
 @pytest.mark.requires("test_minimax_looks_ahead")
 def test_minimax_late_in_the_game():
-    """minimax is right on every unfinished board with five marks or more"""
+    """minimax is right on every unfinished board with five or more filled cells"""
     check_minimax(board for board in oracle.unfinished() if oracle.marks(board) >= 5)
 
 
@@ -48,5 +48,5 @@ def test_minimax_late_in_the_game():
 @pytest.mark.cpu_seconds(60)
 @pytest.mark.requires("test_minimax_late_in_the_game")
 def test_minimax_early_in_the_game():
-    """minimax is right on every earlier board, back to the empty one"""
+    """minimax is right on every board with fewer than five filled cells"""
     check_minimax(board for board in oracle.unfinished() if oracle.marks(board) < 5)

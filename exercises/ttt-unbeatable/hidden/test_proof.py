@@ -15,7 +15,7 @@ SLOW_SEARCH = 60
 
 
 def ask(boards, seed):
-    # Seeded, so that a player that picks at random gets the same marks on every run.
+    # Seeded, so that a player that picks at random gets the same score on every run.
     random.seed(seed)
     return dict(zip(boards, map_calls(best_move, boards), strict=True))
 
@@ -38,7 +38,7 @@ def best_cell(board):
 def fate(board, cell):
     value = worth(board, cell)
     if value == 0:
-        return "draws"
+        return "gets a draw"
     return f"{'wins' if value > 0 else 'loses'} at depth {10 - abs(value)}"
 
 
@@ -49,13 +49,13 @@ def call(board):
 def show(board):
     cells = [mark.replace(" ", ".") for mark in board]
     rows = [f"{' '.join(cells[n : n + 3])}     {n} {n + 1} {n + 2}" for n in (0, 3, 6)]
-    attach_picture(f"The board, with {oracle.mover(board)} to move", "\n".join(rows))
+    attach_picture(f"The board. It is {oracle.mover(board)}'s turn.", "\n".join(rows))
 
 
 def comparison(board, cell):
     better = best_cell(board)
     return (
-        f"{call(board)} returned {cell}. With perfect play from there, "
+        f"{call(board)} returned {cell}. If nobody makes a mistake after that, "
         f"{oracle.mover(board)} {fate(board, cell)}, but cell {better} {fate(board, better)}."
     )
 
@@ -93,7 +93,7 @@ def test_same_board_same_move(answers):
                 f"{call(board)} returned {answers[board]}\n"
                 f"{call(board)} returned {reprlib.repr(again)}",
             )
-            pytest.fail("Asked twice about the same board, best_move gave two different moves.")
+            pytest.fail("best_move was called twice with one board, and gave two different moves.")
 
 
 def check_never_loses(answers, side):
@@ -108,7 +108,7 @@ def check_never_loses(answers, side):
         if oracle.mover(board) == side and worth(board, answers[board]) < 0
     )
     attach_picture(
-        f"A shortest game that you lose as {side}, with the mistake marked",
+        f"A short game that you lose as {side}, and your mistake in it",
         lost_game.as_text(game, side, slip),
         lost_game.as_svg(game, side, slip),
     )
@@ -121,21 +121,21 @@ def check_never_loses(answers, side):
 @pytest.mark.weight(4)
 @pytest.mark.requires("test_same_board_same_move")
 def test_never_loses_as_x(answers):
-    """It never loses as X: proved against every possible reply"""
+    """Your player never loses as X, whatever the opponent does"""
     check_never_loses(answers, "X")
 
 
 @pytest.mark.weight(4)
 @pytest.mark.requires("test_same_board_same_move")
 def test_never_loses_as_o(answers):
-    """It never loses as O: proved against every possible reply"""
+    """Your player never loses as O, whatever the opponent does"""
     check_never_loses(answers, "O")
 
 
 @pytest.mark.weight(3)
 @pytest.mark.requires("test_same_board_same_move")
 def test_wins_every_won_position(answers):
-    """It wins from every board where a win can be forced"""
+    """Your player wins from every board that has a sure way to win"""
     for board, cell in easiest_first(answers):
         if worth(board, cell) <= 0 < worth(board, best_cell(board)):
             show(board)
@@ -145,7 +145,7 @@ def test_wins_every_won_position(answers):
 @pytest.mark.weight(2)
 @pytest.mark.requires("test_same_board_same_move")
 def test_wins_fastest_and_loses_slowest(answers):
-    """It wins fastest and loses slowest: no move has a better value"""
+    """Your player wins as early as possible, and loses as late as possible"""
     for board, cell in easiest_first(answers):
         if worth(board, cell) < worth(board, best_cell(board)):
             show(board)
@@ -156,7 +156,7 @@ def test_wins_fastest_and_loses_slowest(answers):
 @pytest.mark.weight(2)
 @pytest.mark.requires("test_never_loses_as_x", "test_never_loses_as_o")
 def test_lowest_cell_among_equals(answers):
-    """Among moves of equal value, it takes the lowest cell"""
+    """If several moves have the same value, your player chooses the lowest cell"""
     for board, cell in easiest_first(answers):
         equals = [
             other for other in oracle.moves(board) if worth(board, other) == worth(board, cell)
@@ -164,6 +164,6 @@ def test_lowest_cell_among_equals(answers):
         if cell != equals[0]:
             show(board)
             pytest.fail(
-                f"{call(board)} returned {cell}, but cell {equals[0]} is lower and just as good: "
-                f"either way, {oracle.mover(board)} {fate(board, cell)}."
+                f"{call(board)} returned {cell}, but cell {equals[0]} is lower and equally good. "
+                f"After both moves, {oracle.mover(board)} {fate(board, cell)}."
             )

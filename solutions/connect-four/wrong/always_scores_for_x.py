@@ -1,6 +1,6 @@
 # caught-by: test_evaluate_for_both_players
-# advice: Your estimate is right when X is to move, but not when O is. Whose point of view
-#   should the number take?
+# advice: Your estimate is right when it is X's turn, but not when it is O's turn. For which
+#   player should the number be?
 from functools import cache
 from math import inf
 

@@ -1,6 +1,5 @@
 # caught-by: test_search_example
-# advice: The value that comes back from one move down belongs to your opponent. What is it
-#   worth to you?
+# advice: The value that the next call returns is for your opponent. What is its value for you?
 from functools import cache
 from math import inf
 

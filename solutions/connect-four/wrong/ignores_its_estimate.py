@@ -1,6 +1,6 @@
 # caught-by: test_beats_planner
-# advice: Your player sees wins and traps, but does not build towards them. Does best_move
-#   search with your evaluate, and does that score open lines?
+# advice: Your player finds wins and traps, but it does not prepare them. Does `best_move` search
+#   with your `evaluate`? Does your `evaluate` count open lines?
 from functools import cache
 from math import inf
 

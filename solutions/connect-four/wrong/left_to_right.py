@@ -1,6 +1,6 @@
 # caught-by: test_search_orders_moves
-# advice: Your search prunes, but not early enough. In which order does it try the columns, and
-#   where are the good moves likely to be?
+# advice: Your search prunes, but not early enough. In which order does it try the columns? Which
+#   columns are usually the best?
 from functools import cache
 from math import inf
 

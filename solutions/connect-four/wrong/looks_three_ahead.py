@@ -1,6 +1,6 @@
 # caught-by: test_traps
-# advice: You see your own traps but not the opponent's. Count the moves, yours included, until
-#   theirs is sprung: does best_move look that far?
+# advice: You find your own traps, but not your opponent's. Count the moves from now until your
+#   opponent wins, including your own moves. Does `best_move` look that far ahead?
 from functools import cache
 from math import inf
 

@@ -1,6 +1,6 @@
 # caught-by: test_search_prunes
-# advice: Your values are right, but you look at moves that cannot matter. Does your loop stop
-#   once alpha reaches beta, and do both bounds reach the next call?
+# advice: Your values are right, but you look at moves that cannot change the result. Does your
+#   loop stop when `alpha >= beta`? Do you pass both numbers to the next call?
 from functools import cache
 from math import inf
 

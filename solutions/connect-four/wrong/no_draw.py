@@ -1,6 +1,6 @@
 # caught-by: test_search_finished_games
-# advice: On a full board there is no move to try, so your starting value comes back unchanged.
-#   What is a drawn game worth?
+# advice: A full board has no move to try, so your function returns its starting value. What is
+#   the value of a draw?
 from functools import cache
 from math import inf
 

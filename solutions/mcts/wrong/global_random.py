@@ -1,6 +1,6 @@
 # caught-by: test_playout_is_random
-# advice: Some of your choices do not come from the rng that you were given. Look for calls such
-#   as random.choice.
+# advice: Some of your random choices do not use the `rng` that you were given. Look for calls
+#   such as `random.choice`.
 import math
 import random
 

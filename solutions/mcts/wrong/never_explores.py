@@ -1,6 +1,6 @@
 # caught-by: test_explores
-# advice: After a bad playout or two, your search gives a move up for good. Does it select with
-#   ucb, and with a large enough c?
+# advice: After one or two bad playouts, your search never tries that move again. Does it select
+#   with `ucb`? Is your `c` large enough?
 import math
 
 

@@ -1,5 +1,5 @@
 # caught-by: test_finds_the_refutation
-# advice: You judge a move by its average against random replies. Does your tree grow below the
+# advice: You use a move's average outcome against random replies. Does your tree grow below the
 #   first move, so that the opponent can learn too?
 import math
 

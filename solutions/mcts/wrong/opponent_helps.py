@@ -1,6 +1,6 @@
 # caught-by: test_expects_good_replies
-# advice: Your search expects the opponent to choose what is best for you. At the opponent's
-#   turn, whose outcomes are the totals adding up?
+# advice: Your search expects the opponent to choose the move that is best for you. When it is the
+#   opponent's turn, for which player are the totals?
 import math
 
 

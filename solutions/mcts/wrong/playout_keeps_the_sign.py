@@ -1,6 +1,6 @@
 # caught-by: test_playout_example
-# advice: result speaks for the player to move at the end of the game. After an odd number of
-#   moves, is that the player who was to move at the start?
+# advice: `result` gives the outcome for the player whose turn it is at the end. After an odd
+#   number of moves, is that the same player as at the start?
 import math
 
 

@@ -1,6 +1,6 @@
 # caught-by: test_takes_a_win
-# advice: Your search passes up a sure win. Follow one playout back up the tree: is each node's
-#   total kept for the player who moved into it?
+# advice: Your search misses a sure win. Follow one playout from the bottom of the tree to the
+#   top. Is each node's total for the player who made the move that led to it?
 import math
 
 

@@ -1,5 +1,5 @@
 # caught-by: test_update_example
-# advice: You count what the next state is worth in your own favour. Who moves next?
+# advice: You treat the value of the next state as good for you. But which player moves next?
 def update(table, state, action, reward, next_state, next_actions, alpha, gamma):
     best = max([table.get((next_state, a), 0) for a in next_actions], default=0)
     old = table.get((state, action), 0)

@@ -1,6 +1,6 @@
 # caught-by: test_update_rule
-# advice: When every reply has a negative value, you take the best of them to be 0. What does
-#   your search for the highest value start from?
+# advice: When all the opponent's actions have negative values, you use 0 as the highest value.
+#   With which number does your search for the highest value start?
 def update(table, state, action, reward, next_state, next_actions, alpha, gamma):
     best = 0
     for a in next_actions:

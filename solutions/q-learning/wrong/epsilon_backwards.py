@@ -1,5 +1,5 @@
 # caught-by: test_choose_example
-# advice: With epsilon = 0 you return the worse action. Check both comparisons: the one that
+# advice: With `epsilon = 0`, you return the worse action. Look at two comparisons: the one that
 #   decides whether to explore, and the one that finds the highest value.
 def update(table, state, action, reward, next_state, next_actions, alpha, gamma):
     best = max([table.get((next_state, a), 0) for a in next_actions], default=0)

@@ -1,6 +1,6 @@
 # caught-by: test_choose_explores
-# advice: When you explore, you seldom or never pick the best action. It should be as likely as
-#   each of the others.
+# advice: When you explore, you rarely or never choose the best action. It should have the same
+#   chance as each of the other actions.
 def update(table, state, action, reward, next_state, next_actions, alpha, gamma):
     best = max([table.get((next_state, a), 0) for a in next_actions], default=0)
     old = table.get((state, action), 0)

@@ -1,6 +1,6 @@
 # caught-by: test_train_example
-# advice: After 200 games your table knows little about the winning move. Does what one episode
-#   learns last into the next, and is the last move of a game learnt too?
+# advice: After 200 games, your table knows little about the winning move. Do you keep the same
+#   table for all episodes? Do you also call `update` after the last move of a game?
 def update(table, state, action, reward, next_state, next_actions, alpha, gamma):
     best = max([table.get((next_state, a), 0) for a in next_actions], default=0)
     old = table.get((state, action), 0)

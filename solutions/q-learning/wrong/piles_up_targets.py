@@ -1,6 +1,6 @@
 # caught-by: test_update_example
-# advice: Your value grows by the same amount every time, so it never settles. The step should
-#   shrink as the value nears its target.
+# advice: Your value grows by the same amount every time. The change should become smaller as the
+#   value gets closer to its target.
 def update(table, state, action, reward, next_state, next_actions, alpha, gamma):
     best = max([table.get((next_state, a), 0) for a in next_actions], default=0)
     old = table.get((state, action), 0)

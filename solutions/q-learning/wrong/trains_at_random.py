@@ -1,6 +1,6 @@
 # caught-by: test_train_chooses
-# advice: train explores even when epsilon is 0. Does it pick each move with choose, and pass on
-#   the epsilon that it was given?
+# advice: `train` explores even when `epsilon` is 0. Does it call `choose` for each move, with the
+#   `epsilon` that it was given?
 def update(table, state, action, reward, next_state, next_actions, alpha, gamma):
     best = max([table.get((next_state, a), 0) for a in next_actions], default=0)
     old = table.get((state, action), 0)

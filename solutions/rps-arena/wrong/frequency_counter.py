@@ -1,6 +1,6 @@
 # caught-by: test_beats_a_cycle
-# advice: Your bot copes with a repeated move, but this opponent throws all three in turn.
-#   Do you keep track of which move tends to follow which?
+# advice: Your bot beats an opponent that repeats one move. But this opponent plays all three
+#   moves in order. Do you count which move comes after which?
 BEATEN_BY = {"rock": "paper", "paper": "scissors", "scissors": "rock"}
 
 

@@ -1,6 +1,6 @@
 # caught-by: test_randomness_comes_from_rng
-# advice: Functions such as random.choice use one generator that the whole program shares.
-#   What happens to the rng that your Bot is given?
+# advice: Functions such as `random.choice` use one generator that the whole program shares. Do
+#   you use the `rng` that your Bot is given?
 import random
 
 BEATEN_BY = {"rock": "paper", "paper": "scissors", "scissors": "rock"}

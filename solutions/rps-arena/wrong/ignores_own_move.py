@@ -1,6 +1,6 @@
 # caught-by: test_beats_the_dodger
-# advice: Your bot learns sequences, but Dodger's move depends on what both players just threw.
-#   Does your context hold both moves?
+# advice: Your bot learns sequences. But Dodger's move depends on the last moves of both players.
+#   Does your context contain both moves?
 BEATEN_BY = {"rock": "paper", "paper": "scissors", "scissors": "rock"}
 
 

@@ -1,6 +1,6 @@
 # caught-by: test_moves_are_legal
-# advice: On the first throw the opponent has not moved yet, so opponent_last is None.
-#   What does your code do with it?
+# advice: In the first throw, the opponent has not moved yet, so `opponent_last` is None. What
+#   does your code do with None?
 BEATEN_BY = {"rock": "paper", "paper": "scissors", "scissors": "rock"}
 
 

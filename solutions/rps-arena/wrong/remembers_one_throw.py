@@ -1,6 +1,6 @@
 # caught-by: test_mean_return
-# advice: An opponent that only usually follows its habit throws your bot off.
-#   How many earlier throws is each prediction based on?
+# advice: Your bot is confused by an opponent that does not always follow its habit. How many
+#   earlier throws do you use for each prediction?
 BEATEN_BY = {"rock": "paper", "paper": "scissors", "scissors": "rock"}
 
 

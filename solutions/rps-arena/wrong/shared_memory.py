@@ -1,6 +1,7 @@
 # caught-by: test_new_bot_starts_afresh
-# advice: Something other than rng and this match affects your moves. Is your memory a global or
-#   class variable that every Bot shares, or do you make a random generator of your own?
+# advice: Your moves depend on something other than `rng` and this match. Do you store your counts
+#   in a global variable or a class variable, which every Bot shares? Or do you make your own
+#   random generator?
 BEATEN_BY = {"rock": "paper", "paper": "scissors", "scissors": "rock"}
 
 

@@ -1,6 +1,6 @@
 # caught-by: test_beats_one_move
-# advice: Your bot picks the move that loses to the one it should expect.
-#   If you expect rock, what does your code throw?
+# advice: Your bot plays the move that loses to the opponent's move. If you expect rock, which
+#   move does your code return?
 BEATS = {"rock": "scissors", "paper": "rock", "scissors": "paper"}
 
 

@@ -1,6 +1,6 @@
 # caught-by: test_beats_one_move
-# advice: Your bot throws the very move that it expects from its opponent.
-#   Once you have a prediction, which move wins against it?
+# advice: Your bot plays the same move that it expects from its opponent. Which move beats the
+#   move that you predict?
 BEATEN_BY = {"rock": "paper", "paper": "scissors", "scissors": "rock"}
 
 

@@ -1,6 +1,6 @@
 # caught-by: test_secret_is_fresh
-# advice: You reuse a secret, but your opponent learns it as soon as you reveal a move.
-#   When does the line that makes it run: once, or on every call?
+# advice: You use the same secret again, but your opponent sees it when you reveal a move. Does
+#   the line that makes the secret run only once, or in every call?
 import hashlib
 import secrets
 

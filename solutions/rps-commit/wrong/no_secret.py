@@ -1,6 +1,6 @@
 # caught-by: test_secret_is_long
-# advice: Your secret is empty, so anyone can open the commitment in three guesses.
-#   What could you mix in that your opponent cannot guess?
+# advice: Your secret is empty, so anybody can find the move in three guesses. What can you add
+#   that your opponent cannot guess?
 import hashlib
 
 

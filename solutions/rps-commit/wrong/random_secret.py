@@ -1,6 +1,6 @@
 # caught-by: test_secret_is_unpredictable
-# advice: Your secret comes from the `random` module, whose numbers can be predicted.
-#   Which module is made for secrets?
+# advice: Your secret comes from the module `random`, and its numbers can be predicted. Which
+#   module is made for secrets?
 import hashlib
 import random
 

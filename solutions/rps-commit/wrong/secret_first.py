@@ -1,6 +1,6 @@
 # caught-by: test_commitment_is_the_digest
-# advice: Both values are right, but a caller would send the secret and keep the commitment.
-#   Which of them comes first?
+# advice: Both of your values are right, but they are in the wrong order. Which one should come
+#   first in the tuple?
 import hashlib
 import secrets
 

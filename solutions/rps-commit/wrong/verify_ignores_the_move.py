@@ -1,6 +1,6 @@
 # caught-by: test_verify_example
-# advice: verify accepts a move that was not the sealed one, so a loser could claim any move.
-#   Does its answer depend on `move`?
+# advice: `verify` accepts a different move from the one in the commitment, so a player could lie.
+#   Does your result depend on `move`?
 import hashlib
 import secrets
 

@@ -1,6 +1,6 @@
 # caught-by: test_names_the_winner
-# advice: Your table is right, but play picks the loser here. Look at how it asks the table:
-#   whose set does it look in, and can a move ever be equal to a set?
+# advice: Your dictionary is right, but `play` returns the loser here. Do you look in the set of
+#   the correct move? Do you use `in`? A move is never equal to a set.
 loses_to: dict[str, set[str]] = {
     "rock": {"scissors", "lizard"},
     "paper": {"rock", "spock"},

@@ -1,6 +1,6 @@
 # caught-by: test_lizard_ties_with_lizard
-# advice: A move wins against itself.
-#   If `a` does not beat `b`, does it follow that `b` beats `a`?
+# advice: In your code, a move wins against itself. If `a` does not beat `b`, is it always true
+#   that `b` beats `a`?
 loses_to: dict[str, set[str]] = {
     "rock": {"scissors", "lizard"},
     "paper": {"rock", "spock"},

@@ -1,6 +1,6 @@
 # caught-by: test_what_loses_to_spock
-# advice: Your row for Spock holds the moves that beat Spock.
-#   Read loses_to["spock"] as "what loses to Spock".
+# advice: Your set for Spock has the moves that beat Spock. `loses_to["spock"]` should have the
+#   moves that lose to Spock.
 loses_to: dict[str, set[str]] = {
     "rock": {"paper", "spock"},
     "paper": {"scissors", "lizard"},

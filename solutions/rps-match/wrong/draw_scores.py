@@ -1,6 +1,6 @@
 # caught-by: test_rounds_and_score
-# advice: A draw gives the second player a point.
-#   A round that the first player did not win is not always a loss.
+# advice: You count a draw as a win for the second player. If the first player does not win a
+#   round, there are two other possible outcomes.
 from dataclasses import dataclass
 from typing import Protocol
 

@@ -1,6 +1,6 @@
 # caught-by: test_human_must_submit
-# advice: A human who has not submitted again plays the old move a second time.
-#   What should happen to a move once it has been played?
+# advice: If a human does not submit a new move, your code plays the old move again. What should
+#   happen to a move after it is played?
 from dataclasses import dataclass
 from typing import Protocol
 

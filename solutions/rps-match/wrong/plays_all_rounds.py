@@ -1,6 +1,6 @@
 # caught-by: test_the_end
-# advice: After two wins in a best of three, your match goes on.
-#   Does the end depend on the number of rounds, or on the number of wins?
+# advice: Your best-of-3 match continues after a player has two wins. Does the end depend on the
+#   number of rounds, or on the number of wins?
 from dataclasses import dataclass
 from typing import Protocol
 

@@ -1,6 +1,6 @@
 # caught-by: test_round_is_immutable
-# advice: Anyone who holds a Round can rewrite it, and so rewrite the match.
-#   Look again at how the lesson's Basket is declared.
+# advice: Other code can change your Round, and that would change the match. Look at the line
+#   above `class Basket` in the lesson.
 from dataclasses import dataclass
 from typing import Protocol
 

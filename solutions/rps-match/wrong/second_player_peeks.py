@@ -1,6 +1,6 @@
 # caught-by: test_histories
-# advice: The second player is shown the move that the first has only just chosen.
-#   Collect both moves before you add either to a history.
+# advice: The second player can see the move that the first player has just chosen. Get both moves
+#   before you add either of them to a history.
 from dataclasses import dataclass
 from typing import Protocol
 

@@ -1,6 +1,6 @@
 # caught-by: test_banana_is_refused
-# advice: When the first argument is a move, a non-move in second place gets through.
-#   Does your code ever ask whether `b` is a move?
+# advice: You raise no exception when only the second argument is wrong. Does your code test
+#   whether `b` is a move?
 BEATS = {"rock": "scissors", "scissors": "paper", "paper": "rock"}
 
 

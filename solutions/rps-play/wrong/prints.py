@@ -1,6 +1,6 @@
 # caught-by: test_names_the_winner
-# advice: play gives None back, as a function does when it ends without returning a value.
-#   Printing shows an answer on the screen; only `return` hands it to the caller.
+# advice: `play` gives back None. That happens when a function ends without returning a value.
+#   `print` only shows the answer on the screen, so use `return`.
 BEATS = {"rock": "scissors", "scissors": "paper", "paper": "rock"}
 
 

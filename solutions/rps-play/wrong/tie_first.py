@@ -1,6 +1,6 @@
 # caught-by: test_two_non_moves
-# advice: You answer "tie" before checking that the moves are real.
-#   What should play("banana", "banana") do?
+# advice: You return "tie" before you test whether the arguments are moves. What should
+#   `play("banana", "banana")` do?
 BEATS = {"rock": "scissors", "scissors": "paper", "paper": "rock"}
 
 

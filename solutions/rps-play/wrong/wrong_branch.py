@@ -1,6 +1,6 @@
 # caught-by: test_every_win
-# advice: Scissors against paper names the wrong winner.
-#   Find the line that decides this pair, and compare it with the rules.
+# advice: You return the wrong winner for scissors against paper. Find the line that decides this
+#   pair, and compare it with the rules.
 def play(a, b):
     moves = ["rock", "paper", "scissors"]
     if a not in moves or b not in moves:

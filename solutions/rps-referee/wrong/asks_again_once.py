@@ -1,6 +1,6 @@
 # caught-by: test_keeps_asking
-# advice: Your script copes with one typo, but not with two in a row.
-#   Which statement repeats for as long as it has to?
+# advice: Your program asks again after one typing mistake, but not after a second one. Which
+#   statement can repeat as many times as you need?
 BEATS = {"rock": "scissors", "scissors": "paper", "paper": "rock"}
 
 

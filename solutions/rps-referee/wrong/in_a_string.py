@@ -1,6 +1,6 @@
 # caught-by: test_near_misses
-# advice: An empty line is not handled like other typos.
-#   Try your test for a move on "": is it true, or does it crash?
+# advice: Your program does not treat an empty line like other typing mistakes. Try your test for
+#   a move with the empty string "". Is the result True, or is there an error?
 BEATS = {"rock": "scissors", "scissors": "paper", "paper": "rock"}
 
 

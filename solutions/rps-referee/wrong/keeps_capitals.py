@@ -1,6 +1,6 @@
 # caught-by: test_capitals
-# advice: A move with capital letters is not recognised.
-#   Which string method helps, and do you keep what it returns?
+# advice: Your program does not accept a move with capital letters. Which string method can help?
+#   Do you store what that method returns?
 BEATS = {"rock": "scissors", "scissors": "paper", "paper": "rock"}
 
 

@@ -1,6 +1,6 @@
 # caught-by: test_spaces
-# advice: A move with spaces around it is not recognised.
-#   Which string method removes them, and do you keep what it returns?
+# advice: Your program does not accept a move with spaces before or after it. Which string method
+#   removes them? Do you store what that method returns?
 BEATS = {"rock": "scissors", "scissors": "paper", "paper": "rock"}
 
 

@@ -1,6 +1,6 @@
 # caught-by: test_capitals
-# advice: Your script refuses both capitals and spaces. `.strip()` and `.lower()` give back a new
-#   string, and leave the old one as it was. Do you call them, and keep what they give?
+# advice: Your program accepts neither capital letters nor spaces. `.strip()` and `.lower()`
+#   return a new string, and do not change the old one. Do you call them, and store the result?
 BEATS = {"rock": "scissors", "scissors": "paper", "paper": "rock"}
 
 

@@ -1,6 +1,6 @@
 # caught-by: test_second_tries_are_tidied
-# advice: A player's first try is tidied, but a later try is not.
-#   Look at every place where you call input().
+# advice: You clean a player's first line, but not the lines after it. Look at every place where
+#   you call `input()`.
 BEATS = {"rock": "scissors", "scissors": "paper", "paper": "rock"}
 
 

@@ -1,6 +1,6 @@
 # caught-by: test_counters
-# advice: counters gives the moves that `move` beats.
-#   It should give the moves that beat `move`.
+# advice: Your `counters` returns the moves that lose to `move`. It should return the moves that
+#   win against `move`.
 from itertools import combinations
 
 

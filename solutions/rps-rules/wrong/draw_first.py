@@ -1,6 +1,6 @@
 # caught-by: test_non_moves
-# advice: You answer "draw" before checking that the moves are real.
-#   What should outcome("banana", "banana") do?
+# advice: You return "draw" before you test whether the arguments are moves. What should
+#   `outcome("banana", "banana")` do?
 from itertools import combinations
 
 

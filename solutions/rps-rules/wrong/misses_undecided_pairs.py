@@ -1,5 +1,5 @@
 # caught-by: test_neither_wins
-# advice: You refuse two moves that beat each other, but a pair can go wrong in another way.
+# advice: You refuse two moves that beat each other, but a pair can also be wrong in another way.
 #   Who wins if neither move is in the other's set?
 from itertools import combinations
 

@@ -1,6 +1,6 @@
 # caught-by: test_keeps_its_own_copy
-# advice: Your rules change when the caller changes the sets inside the dictionary.
-#   Does copying a dictionary copy the sets in it?
+# advice: Your rules change when other code changes the sets inside the dictionary. When you copy
+#   a dictionary, are the sets in it copied too?
 from itertools import combinations
 
 

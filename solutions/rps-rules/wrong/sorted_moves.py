@@ -1,6 +1,6 @@
 # caught-by: test_moves
-# advice: Your moves are in alphabetical order.
-#   A dictionary already remembers the order in which its keys were written.
+# advice: Your moves are in alphabetical order. You do not need to sort them: a dictionary keeps
+#   its keys in the order in which they were added.
 from itertools import combinations
 
 

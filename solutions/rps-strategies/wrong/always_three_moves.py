@@ -1,6 +1,6 @@
 # caught-by: test_uniform_is_fair
-# advice: Your random moves suit the three-move game only.
-#   Which moves, and how many, does `rules.moves` hold?
+# advice: Your random moves are right only for the game with three moves. Choose from
+#   `rules.moves`, which can have more moves.
 from random import Random
 
 from game_rules import CLASSIC, GameRules

@@ -1,6 +1,6 @@
 # caught-by: test_favorite_example
-# advice: You play the move that you expect from the opponent, which only draws.
-#   Which moves beat it?
+# advice: You play the same move that you expect from the opponent, so the result is a draw. Which
+#   moves beat that move?
 from random import Random
 
 from game_rules import CLASSIC, GameRules

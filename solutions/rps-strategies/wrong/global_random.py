@@ -1,6 +1,6 @@
 # caught-by: test_uniform_uses_rng
-# advice: Your moves are random, but the same seed does not repeat them.
-#   Do they come from the `rng` that you were given, or from somewhere else?
+# advice: Your moves are random, but the same seed does not give the same moves. Do you use the
+#   `rng` that you were given for every choice?
 import random
 from random import Random
 

@@ -1,6 +1,6 @@
 # caught-by: test_uniform_plays_every_move
-# advice: The last of the moves is never picked.
-#   If you pick by position, which is the largest number that you can get?
+# advice: You never choose the last of the moves. If you choose a random index, what is the
+#   largest index that you can get?
 from random import Random
 
 from game_rules import CLASSIC, GameRules

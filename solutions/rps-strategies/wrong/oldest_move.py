@@ -1,6 +1,6 @@
 # caught-by: test_last_example
-# advice: CounterLast is not answering the latest move.
-#   At which end of `history` is it?
+# advice: CounterLast does not beat the opponent's most recent move. Is that move at the start or
+#   at the end of `history`?
 from random import Random
 
 from game_rules import CLASSIC, GameRules

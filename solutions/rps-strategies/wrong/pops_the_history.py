@@ -1,6 +1,6 @@
 # caught-by: test_history_is_unchanged
-# advice: You remove the latest move from `history`, and that list belongs to the caller.
-#   Can you read its last item without taking it out?
+# advice: You remove the last move from `history`, but the code that called you still needs that
+#   list. How can you read the last item without removing it?
 from random import Random
 
 from game_rules import CLASSIC, GameRules

@@ -1,6 +1,6 @@
 # caught-by: test_rules_are_unchanged
-# advice: Your table is right, but `rules` and the sets in it belong to the caller.
-#   Which of your lines removes something from them, or adds something to them?
+# advice: Your table is right, but you change `rules` or the sets in it. Which of your lines
+#   removes or adds an item there?
 import json
 from pathlib import Path
 

@@ -1,6 +1,6 @@
 # caught-by: test_banana_is_a_key_error
-# advice: For a non-move, look_up returns None instead of raising.
-#   How do table.get(key) and table[key] differ when the key is absent?
+# advice: For a word that is not a move, `look_up` returns None. It should raise KeyError. What do
+#   `table.get(key)` and `table[key]` do when the key is missing?
 import json
 from pathlib import Path
 

@@ -1,6 +1,6 @@
 # caught-by: test_builds_small_tables
-# advice: The keys of your ties are sets of letters.
-#   Compare frozenset("fire") with frozenset(["fire"]).
+# advice: The keys for your ties are sets of letters. Compare `frozenset("fire")` with
+#   `frozenset(["fire"])`.
 import json
 from pathlib import Path
 

@@ -1,6 +1,5 @@
 # caught-by: test_builds_small_tables
-# advice: Your table has the wins but not the ties.
-#   Which key stands for fire against fire?
+# advice: Your table has the wins, but not the ties. What is the key for fire against fire?
 import json
 from pathlib import Path
 

@@ -1,6 +1,6 @@
 # caught-by: test_non_moves
-# advice: You answer "tie" without asking the table.
-#   What should happen for "banana" against "banana"?
+# advice: You return "tie" before you look in the table. What should happen for "banana" against
+#   "banana"?
 import json
 from pathlib import Path
 

@@ -1,6 +1,6 @@
 # caught-by: test_asks_again_after_a_bad_take
-# advice: Your game stops with an error when the human types a word.
-#   What does int do with text that is not a number?
+# advice: Your game stops with an error when the human types a word. What does `int` do with text
+#   that is not a number?
 from functools import cache
 
 

@@ -1,6 +1,6 @@
 # caught-by: test_best_examples
-# advice: You call a pile of 1 lost, though taking that marker wins.
-#   Whose score does best(markers - take) give you?
+# advice: You give a pile of 1 the score -1, but the player who takes that marker wins. For which
+#   player is the score in `best(markers - take)`?
 from functools import cache
 
 

@@ -1,6 +1,6 @@
 # caught-by: test_large_piles
-# advice: Your best is right for small piles, but too slow for large ones.
-#   How many times does it work out the same pile?
+# advice: Your `best` is right for small piles, but too slow for large piles. How many times does
+#   it calculate the same pile?
 def best(markers):
     if markers == 0:
         return -1, None

@@ -1,6 +1,6 @@
 # caught-by: test_best_examples
-# advice: From a lost pile you name no take, but a player who is losing must still move.
-#   Which pile is the only one with None for its take?
+# advice: You return no take when the score is -1. But a player who is losing must still move.
+#   Which is the only pile whose take is None?
 from functools import cache
 
 

@@ -1,6 +1,6 @@
 # caught-by: test_cannot_take_more_than_is_left
-# advice: Your game lets the human take 3 markers from a pile of 2.
-#   Is a take of 1, 2 or 3 always legal?
+# advice: Your game lets the human take 3 markers from a pile of 2. Is a take of 1, 2 or 3 always
+#   allowed?
 from functools import cache
 
 

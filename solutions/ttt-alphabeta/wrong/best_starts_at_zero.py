@@ -1,6 +1,6 @@
 # caught-by: test_zero_and_negative_scores
-# advice: Every move here scores below zero, yet you return 0.
-#   What does the maximizer's best-so-far start at?
+# advice: Every move here has a score below zero, but you return 0. With which number does the
+#   maximizer's best value start?
 import math
 
 

@@ -1,6 +1,6 @@
 # caught-by: test_skips_a_move_that_cannot_matter
-# advice: Your values are right, but the search looks at a move that cannot matter. Does each
-#   call learn what was found before it, and does its loop stop before looking at the next child?
+# advice: Your values are right, but you look at a move that cannot change the result. Do you pass
+#   `alpha` and `beta` to each call? Does your loop stop before it looks at the next child?
 import math
 
 

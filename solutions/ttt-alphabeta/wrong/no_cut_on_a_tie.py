@@ -1,6 +1,6 @@
 # caught-by: test_prunes_on_a_tie
-# advice: You prune when a move is worse than one already found, but not when it is just as good.
-#   Can the remaining children matter when alpha equals beta?
+# advice: You prune when a move is worse than an earlier move, but not when it is equally good.
+#   Can the remaining children change the result when `alpha` is equal to `beta`?
 import math
 
 

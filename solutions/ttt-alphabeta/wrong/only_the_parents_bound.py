@@ -1,6 +1,6 @@
 # caught-by: test_prunes_deep_in_the_tree
-# advice: You prune with what a node's parent has found, but forget what was found higher up.
-#   Do both alpha and beta reach every level?
+# advice: You prune with the value from one level above, but you forget the values from higher
+#   levels. Do you pass both `alpha` and `beta` to every level?
 import math
 
 

@@ -1,6 +1,6 @@
 # caught-by: test_extreme_scores
-# advice: Your search starts from a large number, and these scores are larger still.
-#   What does Python have that is beyond every number?
+# advice: Your search starts with a large number, but these scores are even larger. Which value in
+#   the module `math` is larger than every number?
 def alphabeta(node, maximizing, children, score, alpha=-1000, beta=1000):
     result = score(node)
     if result is not None:

@@ -1,6 +1,6 @@
 # caught-by: test_zero_and_negative_scores
-# advice: Your search misses the end of a game that scores 0.
-#   Does your test for "the game has ended" treat 0 differently from None?
+# advice: Your search does not notice the end of a game when its score is 0. Does your test for
+#   the end of the game treat 0 and None differently?
 import math
 
 

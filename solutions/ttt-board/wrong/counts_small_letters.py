@@ -1,6 +1,6 @@
 # caught-by: test_turn_examples
-# advice: Your turn still says "X" when X is one mark ahead. Print the two counts that you
-#   compare (the marks are capital letters), and then look at the comparison.
+# advice: Your `turn` returns "X" when the board has one more X than O. Print the two counts that
+#   you compare, and then look at the comparison. X and O are capital letters.
 def turn(board):
     return "X" if board.count("x") == board.count("o") else "O"
 

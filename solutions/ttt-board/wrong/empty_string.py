@@ -1,6 +1,6 @@
 # caught-by: test_full_examples
-# advice: Your full calls an empty board full. An empty cell is " ", with one space: is that
-#   what you look for, and is your answer the right way round?
+# advice: Your `full` returns True for an empty board. Do you look for " ", with one space? Have
+#   you exchanged True and False?
 def turn(board):
     return "X" if board.count("X") == board.count("O") else "O"
 

@@ -1,5 +1,6 @@
 # caught-by: test_full_without_a_winner
-# advice: Your full overlooks the last cell, number 8. Where does a range or a slice stop?
+# advice: Your `full` does not look at the last cell, which has the index 8. Remember that `range`
+#   stops before the number that you give it. A slice does the same.
 def turn(board):
     return "X" if board.count("X") == board.count("O") else "O"
 

@@ -1,5 +1,6 @@
 # caught-by: test_turn_examples
-# advice: Your turn lets O start. Who moves when both players have the same number of marks?
+# advice: Your `turn` lets O start. Whose turn is it when the board has the same number of X and
+#   O?
 def turn(board):
     return "X" if board.count("X") > board.count("O") else "O"
 

@@ -1,6 +1,6 @@
 # caught-by: test_full_examples
-# advice: Your full says True although only some cells are taken. A return ends a loop at once:
-#   how many cells must you see before you know that none is empty?
+# advice: Your `full` returns True although some cells are empty. A `return` ends a loop
+#   immediately. How many cells must you look at before you know that none is empty?
 def turn(board):
     return "X" if board.count("X") == board.count("O") else "O"
 

@@ -1,6 +1,7 @@
 # caught-by: test_minimax_looks_ahead
-# advice: Every move loses for O here, yet you report a draw. If your best-so-far starts at 0,
-#   can it ever become worse than a draw, and does your search go on to the end of the game?
+# advice: O loses here after every move, but you return the score of a draw. If your best value
+#   starts at 0, can it ever become worse than a draw? Does your search continue to the end of the
+#   game?
 from functools import cache
 
 from tictactoe import winner

@@ -1,6 +1,6 @@
 # caught-by: test_minimax_looks_ahead
-# advice: O can win at once here, but your search does not take that win.
-#   Scores are from X's side: which of the results should O choose?
+# advice: O can win here with one move, but your search does not choose that move. A high score is
+#   good for X. Which score should O choose?
 from functools import cache
 
 from tictactoe import winner

@@ -1,6 +1,6 @@
 # caught-by: test_score_of_finished_boards
-# advice: You call a full board a draw even when it has three in a row.
-#   Can the ninth move win, and which do you test first?
+# advice: You return a draw for a full board that has three in a line. The ninth move can win. Do
+#   you test for a winner before you test for a full board?
 from functools import cache
 
 from tictactoe import winner

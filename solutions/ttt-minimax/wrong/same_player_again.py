@@ -1,6 +1,6 @@
 # caught-by: test_minimax_looks_ahead
-# advice: O cannot win here unless O moves twice in a row.
-#   Whose turn is it on the boards that you pass to the next call?
+# advice: O can win here only by moving twice. Whose turn is it on the boards that you pass to the
+#   next call?
 from functools import cache
 
 from tictactoe import winner

@@ -1,6 +1,6 @@
 # caught-by: test_score_examples
-# advice: Your score calls a game drawn while there are still empty cells.
-#   What tells a draw from a game that is not over?
+# advice: Your `score` returns a draw although the board has empty cells. What is the difference
+#   between a draw and a game that is not over?
 from functools import cache
 
 from tictactoe import winner

@@ -1,6 +1,6 @@
 # caught-by: test_minimax_when_the_game_is_over
-# advice: Your minimax goes on searching when the game is drawn, and finds no moves.
-#   A draw scores 0: does your test for "the game is over" treat 0 differently from None?
+# advice: Your `minimax` continues to search after a draw, and finds no moves. A draw has the
+#   score 0. Does your test for the end of the game treat 0 and None differently?
 from functools import cache
 
 from tictactoe import winner

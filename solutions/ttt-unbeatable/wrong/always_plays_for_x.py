@@ -1,6 +1,6 @@
 # caught-by: test_completes_a_line
-# advice: Your player does well as X, but passes up a win as O.
-#   Does it work out whose turn it is, and which values O should prefer?
+# advice: Your player plays well as X, but misses a win as O. Does it find out whose turn it is?
+#   Which values are good for O?
 from functools import cache
 
 from tictactoe import winner

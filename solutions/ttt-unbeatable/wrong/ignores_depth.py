@@ -1,6 +1,6 @@
 # caught-by: test_wins_fastest_and_loses_slowest
-# advice: Your player never loses, but it does not prefer a quick win to a slow one.
-#   Does the value of a finished game depend on how many marks are on the board?
+# advice: Your player never loses, but it does not prefer an early win to a late win. Does the
+#   value of a finished game depend on the number of X and O on the board?
 from functools import cache
 
 from tictactoe import winner

@@ -1,6 +1,6 @@
 # caught-by: test_lowest_cell_among_equals
-# advice: Your moves are perfect, but among equals you keep a later cell.
-#   What happens when a move is exactly as good as the best so far?
+# advice: Your moves are perfect. But when several moves are equally good, you do not choose the
+#   lowest cell. What does your code do when a move is as good as the best one so far?
 from functools import cache
 
 from tictactoe import winner

@@ -1,6 +1,6 @@
 # caught-by: test_never_loses_as_o
-# advice: Your player sees a line that is about to be completed, but not a move that makes two
-#   threats at once. How far ahead must it look to be sure?
+# advice: Your player blocks a line that the opponent can complete now. But it misses a move that
+#   gives the opponent two ways to win. How far ahead must it look?
 from tictactoe import winner
 
 

@@ -1,6 +1,6 @@
 # caught-by: test_same_board_same_move
-# advice: Your choice depends on something besides the board, such as chance or an earlier call.
-#   When several moves are equally good, which one does the task ask for?
+# advice: Your move depends on something other than the board, such as chance or an earlier call.
+#   When several moves are equally good, which one must you choose?
 import random
 from functools import cache
 

@@ -1,6 +1,6 @@
 # caught-by: test_picks_an_empty_cell
-# advice: Only cell 8 is free here, and you returned 0. Is that the value of the move, or its place
-#   in a list of moves, or a starting value that was never replaced? Return the cell itself.
+# advice: Only cell 8 is empty here, but you returned 0. Return the number of the cell. Did you
+#   return the value of the move, its index in a list, or a starting value?
 from functools import cache
 
 from tictactoe import winner

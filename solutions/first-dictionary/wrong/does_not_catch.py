@@ -1,0 +1,24 @@
+# caught-by: test_read_number
+# advice: `int` raises ValueError for a word, and your function does not catch it. Use `try` and
+#   `except ValueError`.
+NAMES = {"r": "rock", "p": "paper", "s": "scissors"}
+
+
+def count_moves(moves: list[str]) -> dict[str, int]:
+    counts: dict[str, int] = {}
+    for move in moves:
+        if move in counts:
+            counts[move] = counts[move] + 1
+        else:
+            counts[move] = 1
+    return counts
+
+
+def full_name(letter: str) -> str:
+    if letter not in NAMES:
+        raise ValueError(letter + " is not r, p or s")
+    return NAMES[letter]
+
+
+def read_number(typed: str) -> int | None:
+    return int(typed)
