@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from grader.authoring import releasing
-from grader.authoring.wheel import WHEEL_NAME, build_wheel, zipped
+from grader.authoring.wheel import WHEEL_NAME, build_wheel
 from grader.authoring.writing import cannot_write
 from grader.grading.plans import stored_plans
 from grader.model import visibility
@@ -18,6 +18,7 @@ from grader.model.course import Course, Exercise
 from grader.model.locate import WORKSPACE_FILE
 from grader.model.visibility import Audience
 from grader.reports.gradescope import render_stopped
+from grader.util.archives import zipped
 from grader.util.errors import UsageError
 from grader.util.files import write_atomically
 

@@ -18,9 +18,9 @@ from grader.check_process.names import StudentNames
 from grader.check_process.patches import Patches
 from grader.check_process.placeholders import Placeholder
 from grader.check_process.runner import Runner
-from grader.check_process.sequence import CheckRunner, run_in_order
 from grader.checking import determinism, items, session
 from grader.checking.plan import make_plan
+from grader.checking.sequence import CheckRunner, run_in_order
 from grader.model import backends
 from grader.model.course import Exercise
 from grader.model.jobs import Broken, Job, JobEvent, Planned

@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 
 from grader.check_process.connection.log import student_trace
 from grader.check_process.connection.student_code import StudentCode
-from grader.check_process.stubs import stub_names
+from grader.checking.stubs import stub_names
 from grader.explain.abort import Abort, refusal
 from grader.explain.course_lines import CourseLines
 from grader.model.course import Exercise

@@ -25,10 +25,10 @@ from grader.check_process.connection.student_code import StudentCode
 from grader.check_process.names import StudentNames
 from grader.check_process.patches import Patches
 from grader.check_process.placeholders import Placeholder
-from grader.check_process.sequence import Tell
 from grader.check_process.transcript import explain_failure
 from grader.checking.item_runner import ItemRunner
 from grader.checking.output import KeptOutput
+from grader.checking.sequence import Tell
 from grader.explain.abort import Abort
 from grader.model.course import Exercise
 from grader.model.jobs import (

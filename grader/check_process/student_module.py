@@ -15,7 +15,7 @@ from typing import Any
 from grader.check_process.callers import globals_in, is_the_course_asking, nodes_of, package_of
 from grader.check_process.names import StudentNames
 from grader.check_process.placeholders import Placeholder
-from grader.check_process.stubs import star_names
+from grader.checking.stubs import star_names
 from grader.explain.abort import Abort
 from grader.remote.proxies import ref_of
 

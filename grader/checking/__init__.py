@@ -6,6 +6,9 @@ Nothing here starts a process or a thread, or sets a signal.
 - `item_runner` runs one check. `output` keeps what it prints, and `determinism` fixes its examples.
 - `local` runs checks in the process of the student's code. It uses `forgiving`, so that a missing
   name costs only its own checks, and `calls`, so that a failure can show the call.
+- `loader` imports a student's files one statement at a time, and `answer_loader` does so for
+  `local`. `backend` serves `grader.api` there, and `restoring` tidies up after it.
+- `sequence` goes through a plan, and `stubs` reads the names that a student is to define.
 - `messages` has what the process of direct checks and the trusted process tell each other.
 - `pytest_internals` has every use of pytest's private parts.
 """

@@ -7,6 +7,7 @@ The student's code can send any reply. So `decode_reply` accepts only fixed type
 from __future__ import annotations
 
 import math
+import os
 from itertools import islice
 from typing import Annotated
 
@@ -197,3 +198,12 @@ def safe_text(text: str, most: int = _TEXT_CHARACTERS) -> str:
 def safe_picture(picture: Picture) -> Picture:
     svg = printable(picture.svg) if picture.svg and len(picture.svg) <= _SVG_CHARACTERS else None
     return Picture(safe_text(picture.caption, 500), safe_text(picture.text, 20_000), svg)
+
+
+def without_blame(outcome: Outcome) -> Outcome:
+    """Reword a failure that looked like the course's, but is not known to be."""
+    cause = outcome.message.splitlines()[-1] if outcome.message else ""
+    place, _, rest = cause.partition(".py line ")
+    cause = f"{os.path.basename(place)}.py line {rest}" if rest else cause
+    outcome.message = outcome.behaviour = f"The check could not go on with your code.\n{cause}"
+    return outcome

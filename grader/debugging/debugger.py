@@ -48,6 +48,8 @@ _NEEDS_ITS_CHECK = "There are no steps to show, because this call needs more of 
 class Debugger:
     """Explains one failure at a time. The arguments are an `Engine`'s. Use it in a `with` block."""
 
+    time_limit = staticmethod(time_limit)  # a browser has another
+
     def __init__(
         self,
         course: Course,
@@ -94,7 +96,8 @@ class Debugger:
         if outcome.status in (Status.MISSING, Status.FAULT):
             return explanation
         recording, self.prober.isolation = None, self.engine.isolation  # never less confined
-        with suppress(Cancelled), time_limit(since, SECONDS - _LEAST, _LEAST, self.prober.cancel):
+        limit = self.time_limit(since, SECONDS - _LEAST, _LEAST, self.prober.cancel)
+        with suppress(Cancelled), limit:
             recording = self.prober.record(exercise, sources, id, outcome)
         if recording:
             explanation = explaining.with_steps(explanation, recording, sources)
@@ -120,7 +123,7 @@ class Debugger:
             explanation = replace(explanation, notes=[*explanation.notes, _ONLY_VISIBLE])
         judge = _Judge(self, grading)
         try:
-            with time_limit(since, SECONDS, _LEAST, self.cancel):
+            with self.time_limit(since, SECONDS, _LEAST, self.cancel):
                 found = find_fix(sources, judge.allowed(_real_failures(grading)), judge, lines)
         except Cancelled:
             return replace(explanation, search=Search.OUT_OF_TIME)

@@ -52,7 +52,7 @@ class Answer(NamedTuple):
 
 
 def stub(exercise: Exercise) -> Answer:
-    files = {name: _file(data) for name, data in exercise.read(exercise.files).items()}
+    files = {name: File.holding(data) for name, data in exercise.read(exercise.files).items()}
     return Answer("stub", _path(exercise, "exercises"), _sources(exercise, files))
 
 
@@ -116,10 +116,6 @@ def _sources(exercise: Exercise, files: Files) -> Sources:
 def _path(exercise: Exercise, top: str) -> str:
     only = exercise.files if len(exercise.files) == 1 else ()
     return "/".join([top, exercise.name, *only])
-
-
-def _file(data: bytes) -> File:
-    return File(len(data), lambda: data)
 
 
 def _text(file: File) -> str:

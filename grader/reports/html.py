@@ -50,7 +50,7 @@ def render(
         shown = [file for section in sections for file in section.files]  # one may answer several
         files = [file for file in (work or {}).get(exercise.name, ()) if file not in shown]
         status = "waiting" if is_not_started(exercise) else exercise.status
-        sections.append(_Section(exercise, status, _unfolded(exercise), files))
+        sections.append(_Section(exercise, status, unfolded_checks(exercise), files))
     return pages.render(
         "report.html",
         title=title,
@@ -66,7 +66,7 @@ def render(
     )
 
 
-def _unfolded(exercise: ExerciseResult) -> set[str]:
+def unfolded_checks(exercise: ExerciseResult) -> set[str]:
     """Choose the first few different failures, and whatever has a picture or advice."""
     unfolded: set[str] = set()
     shown = set(exercise.notes)

@@ -7,10 +7,8 @@ import os
 import sys
 import tempfile
 from collections.abc import Callable
-from contextlib import suppress
 from importlib import import_module
-from itertools import count
-from pathlib import Path, PurePath
+from pathlib import Path
 from threading import RLock
 from typing import Any, NoReturn
 
@@ -18,22 +16,17 @@ import pytest
 from msgspec import msgpack
 
 from grader.checking import determinism, messages, session
+from grader.checking.answer_loader import AnswerLoader
+from grader.checking.backend import LocalBackend
 from grader.checking.local import LocalRunner
 from grader.checking.messages import Done, Problem, Ready, Reply, Request, Run, RunScript, Start
 from grader.checking.output import KeptOutput
-from grader.explain.abort import Abort, too_much_output
-from grader.explain.errors import describe_error, import_problem
 from grader.explain.evidence import NO_RESULT
 from grader.model import backends
 from grader.model.limits import MIB, OUTPUT_BYTES
-from grader.model.outcomes import ImportProblem
-from grader.model.results import Picture
-from grader.model.statuses import Status
 from grader.sandbox import resources
-from grader.student_process.loader import Loader
 from grader.student_process.own_time import OwnTimeMeter
 from grader.student_process.script import run_script
-from grader.student_process.streams import InputOnImport
 from grader.util import chance
 from grader.util.channel import Channel
 from grader.util.errors import CourseError
@@ -159,67 +152,23 @@ class DirectEnd:
         os._exit(70)
 
 
-class _Loader(Loader):
-    """Imports the student's files, and tells the trusted process how far each has come."""
+class _Loader(AnswerLoader):
+    """Also tells the trusted process how far each of the student's files has come."""
 
     def __init__(self, folder: str, start: Start, end: DirectEnd) -> None:
-        super().__init__(folder, self._tell)
-        sources = self._sources = start.answer.sources
-        self.graded, self.stops = tuple(sources.origins), start.stops
-        self.cells = {
-            file: [line for line, _ in sources.cells.get(file, [(1, 0)])]
-            for file in sources.files
-            if file.endswith(".py")
-        }
-        self.problems: list[ImportProblem] = []
-        self._end, self._depth, self._is_collecting = end, 0, True
-        self._imported: set[str] = set()
-        self._given = start.answer.given
+        super().__init__(folder, start.answer)
+        self.stops, self._end = start.stops, end
 
-    def run(self, path: str, namespace: dict[str, Any]) -> None:
-        # A check that imports a file again runs it as a program, and expects to see its errors.
-        self.strict = path in self._imported and not self._is_collecting
-        self._imported.add(path)
-        stdin = sys.stdin
-        if self._is_collecting:
-            sys.stdin = _NoInput()
-        self._depth += 1
-        try:
-            super().run(path, namespace)
-        finally:
-            self._depth -= 1
-            if self._is_collecting:
-                sys.stdin = stdin
-            if not self._depth:
-                self._end.send(messages.Step("", 0))
+    def on_step(self, file: str, line: int) -> None:
+        self._end.send(messages.Step(file, line))
 
-    def _tell(self, subject: str, file: str, *facts: Any) -> None:
-        if subject == "step":
-            self._end.send(messages.Step(file, facts[0]))
-            return
-        kind, text, lines, column, *scene = facts
-        trace = [line for line in lines if line[0] in self._sources.files or line[0] in self._given]
-        problem = Problem(
-            file, kind[:80], printable(text)[:2000], trace, column and max(column, 0), *scene
-        )
-        self.problems.append(import_problem(self._sources, file, kind, text, trace, column, *scene))
+    def on_problem(self, problem: Problem) -> None:
+        super().on_problem(problem)
         self._end.send(problem)
-
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_load_initial_conftests(self) -> None:
-        self.install()  # now, to come before pytest's own import hook
 
     def pytest_collectstart(self, collector: pytest.Collector) -> None:
         if isinstance(collector, pytest.Module):
             self._end.send(messages.Step(collector.nodeid, 0))
-
-    def pytest_collection_finish(self) -> None:
-        self._is_collecting = False
-
-
-class _NoInput(io.StringIO):
-    def readline(self, size: int | None = -1, /) -> NoReturn:
-        raise InputOnImport("EOF when reading a line")
 
 
 class _RelayedOutput(KeptOutput):
@@ -245,73 +194,25 @@ class _RelayedOutput(KeptOutput):
             self._send(messages.Printed(bytes(data[start : start + _CHUNK_BYTES])))
 
 
-class _Backend(backends.Backend):
-    """Serves `grader.api`. Seeds and new processes come from the trusted process."""
+class _Backend(LocalBackend):
+    """Seeds and new processes come from the trusted process."""
 
     def __init__(self, end: DirectEnd, runner: LocalRunner, start: Start) -> None:
-        self.pictures: list[Picture] = []
-        self._end, self._runner, self._start = end, runner, start
-        self._script_seeds = count()
-
-    def begin(self, id: str) -> None:
-        self.pictures, self._script_seeds = [], count(chance.seed_for(id) + 1)
+        super().__init__(runner, start.answer)
+        self._end, self._scratch = end, start.scratch
 
     def seeds(self, purpose: str, count: int) -> list[int]:
         self._end.send(messages.WantSeeds(str(purpose), max(count, 0)))
         return list(self._end.receive().seeds)
 
-    def attach_picture(self, caption: str, text: str, svg: str | None) -> None:
-        self.pictures.append(messages.safe_picture(Picture(caption, text, svg)))
-        del self.pictures[: -messages.MOST_PICTURES]
-
-    def map_calls(self, function: Callable[..., Any], calls: list[Any]) -> Any:
-        return (self._runner.log.call(function, arguments) for arguments in calls)
-
-    def locate(self, file: str) -> str:
-        self._runner.log.count += 1
-        return str(self._runner.blame.folder / self._known(file))
-
-    def run_script(self, file: str, stdin: str, args: list[str]) -> backends.ScriptResult:
-        file, runner, sources = self._known(file), self._runner, self._start.answer.sources
-        typed = f", typing {stdin!r}" if stdin else ""
-        call = runner.log.add_script(" ".join(["python", file, *args]) + typed)
-        runner.script_error = None
-        with tempfile.TemporaryDirectory(dir=self._start.scratch) as folder:
+    def execute(
+        self, file: str, stdin: str, args: list[str], seed: int
+    ) -> tuple[bytes, messages.ScriptEnded]:
+        with tempfile.TemporaryDirectory(dir=self._scratch) as folder:
             given, printed = Path(folder, "input"), Path(folder, "output")
             given.write_bytes(stdin.encode())
             printed.write_bytes(b"")
-            place = os.getcwd(), dict(os.environ), next(self._script_seeds)
+            place = os.getcwd(), dict(os.environ), seed
             self._end.send(RunScript(file, args, str(given), str(printed), *place))
             ended: messages.ScriptEnded = self._end.receive()
-            printed_bytes = printed.stat().st_size
-            output = printed.read_bytes()[:OUTPUT_BYTES].decode(errors="replace")
-        if ended.stopped:
-            with suppress(ValueError):
-                print(output[:MIB], end="")
-            abort = Abort(*ended.stopped)
-            abort.is_about_a_call = True
-            raise abort
-        if printed_bytes >= OUTPUT_BYTES:
-            raise too_much_output(sources, ended.problem.trace if ended.problem else [])
-        if found := ended.problem:
-            if found.column is not None:
-                problem = import_problem(
-                    sources, file, found.kind, found.text, found.trace, found.column
-                )
-                raise Abort(Status.ERROR, problem.message, problem.trace)
-            runner.script_error = describe_error(
-                sources, found.kind, found.text, found.trace, found.scene
-            )
-        call.result = output, ended.exit_status
-        return backends.ScriptResult(output, ended.exit_status)
-
-    def _known(self, file: str) -> str:
-        """Return the exercise's file that a path ends with."""
-        answer, parts = self._start.answer, PurePath(file).parts
-        files = (*answer.sources.origins, *answer.sources.absent, *answer.given)
-        for known in sorted(files, key=len, reverse=True):
-            if parts[-len(PurePath(known).parts) :] == PurePath(known).parts:
-                if known in answer.sources.absent:
-                    raise Abort(Status.MISSING, answer.sources.absent[known])
-                return known
-        raise Abort(Status.FAULT, f"{file!r} is none of the exercise's files: {', '.join(files)}.")
+            return printed.read_bytes()[:OUTPUT_BYTES], ended

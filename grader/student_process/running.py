@@ -12,8 +12,8 @@ from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
 
+from grader.checking.loader import Loader
 from grader.remote import drawing, hints, library_state
-from grader.student_process.loader import Loader
 from grader.student_process.streams import Streams
 
 Items = tuple[tuple[str, Any], ...]

@@ -9,10 +9,8 @@ import os
 import sys
 import threading
 from contextlib import suppress
-from types import ModuleType
 
-from grader.model.notebooks import python_name
-from grader.student_process.loader import Loader
+from grader.checking.loader import Loader
 
 
 def run_script(loader: Loader, file: str, args: tuple[str, ...], stdin: str, stdout: str) -> int:
@@ -22,27 +20,7 @@ def run_script(loader: Loader, file: str, args: tuple[str, ...], stdin: str, std
     sys.stdin = builtins.open(0, encoding="utf-8", closefd=False)  # noqa: SIM115
     output = sys.stdout = builtins.open(1, "w", encoding="utf-8", newline="\n", closefd=False)  # noqa: SIM115
     sys.meta_path.remove(loader)  # in a program, an error during an import is fatal as usual
-    file = python_name(file)
-    path = os.path.join(loader.code, *file.split("/"))
-    sys.argv = [path, *args]
-    sys.path.insert(0, os.path.dirname(path))
-    main = sys.modules["__main__"] = ModuleType("__main__")
-    main.__file__ = path
-
-    status = 0
-    try:
-        with builtins.open(path, "rb") as source:
-            code = source.read().decode()
-        loader.run_whole(code, path, vars(main))
-    except SystemExit as leaving:
-        if leaving.code is None or isinstance(leaving.code, int):
-            status = int(leaving.code or 0) & 0xFF
-        else:
-            print(leaving.code, file=sys.stderr)
-            status = 1
-    except BaseException as error:
-        loader.report(file, error)
-        status = 1
+    status, main = loader.run_as_main(file, args)
 
     # Do what the interpreter does when it exits. This also flushes files that were left open.
     threading._shutdown()  # type: ignore[attr-defined]

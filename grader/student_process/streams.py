@@ -11,12 +11,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
+from grader.checking.loader import InputOnImport
+
 _CHUNK_BYTES = 32 * 1024
 _MOST_UNANSWERED = 1000
-
-
-class InputOnImport(EOFError):
-    """There is nobody to answer `input()` while a file is being imported."""
 
 
 class Streams:

@@ -13,6 +13,7 @@ from threading import Lock, RLock
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, NoReturn
 
+from grader.checking.loader import Loader
 from grader.explain import scenes
 from grader.remote import signatures
 from grader.remote.connection import Packed, Ref
@@ -32,7 +33,6 @@ from grader.remote.packing import MARSHAL_VERSION, Packer, is_flat, is_flat_tupl
 from grader.remote.plain import SCALARS
 from grader.sandbox import resources
 from grader.student_process import running
-from grader.student_process.loader import Loader
 from grader.student_process.script import run_script
 from grader.student_process.streams import Streams
 from grader.util.channel import Channel

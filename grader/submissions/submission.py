@@ -49,6 +49,10 @@ class File(NamedTuple):
     # True for a folder that cannot be listed, or a name that is damaged. Either may hide a file.
     is_obscured: bool = False
 
+    @classmethod
+    def holding(cls, data: bytes) -> File:
+        return cls(len(data), lambda: data)
+
     def reaches_into(self, folders: Iterable[str]) -> bool:
         """Return whether this file is in one of the folders while its submission is outside."""
         return any(_is_in(self.path, each) and not _is_in(self.root, each) for each in folders)

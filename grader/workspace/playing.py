@@ -13,33 +13,21 @@ import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
-from grader.explain.errors import describe_error, import_problem
+from grader.explain.demos import INTERRUPTED, Ending, explain_ending
 from grader.explain.stops import how_it_ended
 from grader.model import visibility
 from grader.model.course import Exercise
 from grader.model.locate import Location
-from grader.model.sources import Sources
 from grader.model.visibility import Audience
 from grader.submissions.finding import find_sources
 from grader.submissions.submission import open_submission
-from grader.util.errors import CourseError, UsageError
+from grader.util.errors import UsageError
 from grader.util.files import write_atomically
 
 _DEMO = "demo.py"
 _LAUNCHER = Path(__file__).with_name("demo_launcher.py")
 _SECONDS_TO_STOP = 1
-
-
-class Ending(NamedTuple):
-    """How a demo ended: the exit status for `grade play`, and what to tell the student."""
-
-    exit_status: int
-    message: str = ""
-
-
-_INTERRUPTED = Ending(130, "\nStopped. Thanks for playing!")
 
 
 def play_demo(
@@ -61,6 +49,7 @@ def play_demo(
             f"The demo needs your code, and {' and '.join(sources.origins.values())} is not "
             f"started yet. Begin with: grade show {exercise.name}",
         )
+    advice = f"Try: grade run {exercise.name}"
     with tempfile.TemporaryDirectory(prefix="grade-play-", ignore_cleanup_errors=True) as name:
         copies = Path(name).resolve()
         files = visibility.exercise_files(exercise, Audience.HANDOUT)
@@ -74,11 +63,12 @@ def play_demo(
         own = location.submission / exercise.name
         status = _run(copies, own if location.workspace and own.is_dir() else copies / "code", args)
         if status is None:
-            return _INTERRUPTED
+            return INTERRUPTED
         with suppress(FileNotFoundError):
-            return _explain(exercise, sources, **json.loads((copies / "error.json").read_bytes()))
+            error = json.loads((copies / "error.json").read_bytes())
+            return explain_ending(exercise.name, advice, sources, **error)
     if status:
-        return Ending(1, f"Your code {how_it_ended(status)}. Try: grade run {exercise.name}")
+        return Ending(1, f"Your code {how_it_ended(status)}. {advice}")
     return Ending(0)
 
 
@@ -95,30 +85,3 @@ def _run(copies: Path, folder: Path, args: Sequence[str]) -> int | None:
             return None
         finally:
             demo.kill()
-
-
-def _explain(
-    exercise: Exercise,
-    sources: Sources,
-    kind: str,
-    text: str,
-    frames: list[tuple[str, int, str]],
-    column: int | None,
-) -> Ending:
-    trace = [(file, line, name) for file, line, name in frames if file in sources.files]
-    advice = f"Try: grade run {exercise.name}"
-    if kind == "KeyboardInterrupt":
-        return _INTERRUPTED
-    if kind == "EOFError":
-        return Ending(0, "\nThere is no more input, so the game ends here.")
-    if kind == "SystemExit":
-        return Ending(1, text)
-    if column is not None:
-        if not trace:
-            raise CourseError(f"The demo of {exercise.name} cannot run: {kind}: {text}.")
-        return Ending(1, import_problem(sources, trace[0][0], kind, text, trace, column).message)
-    if kind == "NotImplementedError" and trace:
-        where = sources.where(*trace[-1][:2])
-        return Ending(1, f"{where} is not written yet, and the demo needs it. {advice}")
-    cause = "Your code stopped the demo." if trace else "The demo cannot use your code as it is."
-    return Ending(1, f"{cause}\n{describe_error(sources, kind, text, trace)}\n{advice}")

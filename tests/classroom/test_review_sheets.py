@@ -188,3 +188,8 @@ def test_a_score_is_known_exactly_if_the_reviewers_agree(automatic, given_points
     assert (reviewed.is_known, reviewed.max_score) == (len(set(given_points)) == 1, 12)
     if reviewed.is_known:
         assert reviewed.score == sorted([0, automatic + given_points[0] + adjustment, 12])[1]
+
+
+def test_an_item_with_no_points_leaves_no_score_blank():
+    result = ExerciseResult(name="t", title="", status=Status.PASSED, score=10, max_score=10)
+    assert with_reviews(result, [RubricItem("Any remarks?", 0)], []).is_known

@@ -11,11 +11,11 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from grader.check_process.direct.process import DirectProcess, Stopped
-from grader.check_process.sequence import Tell
-from grader.check_process.stubs import stub_names
 from grader.checking.blame import Answer
-from grader.checking.messages import Done, Run, Start, safe_outcome, safe_text
+from grader.checking.messages import Done, Run, Start, safe_outcome, safe_text, without_blame
 from grader.checking.plan import file_of
+from grader.checking.sequence import Tell
+from grader.checking.stubs import stub_names
 from grader.explain.errors import import_problem, stopped_import
 from grader.explain.stops import action_of
 from grader.model.course import is_hidden
@@ -111,7 +111,7 @@ class DirectRunner:
             outcome.output = safe_text(claimed.call_output)
         outcome.used_seeds = self._used_seeds
         if claimed.status == Status.FAULT:
-            return self._course_fault(check) or _without_blame(outcome)
+            return self._course_fault(check) or without_blame(outcome)
         hangs = (p for p in self._problems if p.trace and p.trace[0][:2] in self._stops)
         if outcome.status == Status.MISSING and (cause := next(hangs, None)):
             # The process cannot know why it was told to stop before that name.
@@ -297,12 +297,3 @@ class DirectRunner:
         """Name the course's own files, and not their temporary copies."""
         real = os.fspath(self._exercise.folder.parent)
         return safe_text(text.replace(self._launcher.folders.code, real))
-
-
-def _without_blame(outcome: Outcome) -> Outcome:
-    """Reword a failure that looked like the course's, but is not known to be."""
-    cause = outcome.message.splitlines()[-1] if outcome.message else ""
-    place, _, rest = cause.partition(".py line ")
-    cause = f"{os.path.basename(place)}.py line {rest}" if rest else cause
-    outcome.message = outcome.behaviour = f"The check could not go on with your code.\n{cause}"
-    return outcome

@@ -27,9 +27,11 @@ def with_reviews(
     """Add the rubric's points, the adjustments and the comments to the result of the checks."""
     if not rubric and not entries:
         return result
-    # There is nothing to review in work that was not handed in.
-    default = 0 if result.status == Status.MISSING else None
-    items = [_item(each.name, each.points, _about(each.name, entries), default) for each in rubric]
+    due = _due(result.status, rubric)
+    items = [
+        _item(each.name, each.points, _about(each.name, entries), None if each in due else 0)
+        for each in rubric
+    ]
     for name in (GROUP, WHOLE_ANSWER):
         if own := _about(name, entries):
             has_points = any(entry.points is not None for entry in own)
@@ -46,9 +48,14 @@ def flags_of(
     applies = {
         Flag.DISPUTED: any(len(points) > 1 for points in given.values()),
         Flag.CHANGED: has_changed,
-        Flag.UNREVIEWED: status != Status.MISSING and not all(given.get(i.name) for i in rubric),
+        Flag.UNREVIEWED: not all(given.get(item.name) for item in _due(status, rubric)),
     }
     return [flag for flag in Flag if applies[flag]]
+
+
+def _due(status: Status, rubric: Sequence[RubricItem]) -> list[RubricItem]:
+    """No review is awaited for work that was not handed in, or for an item with no points."""
+    return [item for item in rubric if item.points and status != Status.MISSING]
 
 
 def _item(name: str, most: float, entries: Sequence[Entry], default: float | None) -> RubricResult:

@@ -10,6 +10,7 @@ import base64
 import hashlib
 import re
 from functools import cache
+from importlib import resources
 
 import jinja2
 from markupsafe import Markup
@@ -20,6 +21,11 @@ from grader.util.text import plural, printable
 
 def render(template: str, **values: object) -> str:
     return _environment().get_template(template).render(values)
+
+
+def source(name: str) -> str:
+    """Return a style sheet or a script as it is written."""
+    return (resources.files(__name__) / "templates" / name).read_text("utf-8")
 
 
 @cache

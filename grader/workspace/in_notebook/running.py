@@ -18,6 +18,7 @@ from grader.checking.calls import CallLog
 from grader.checking.local import LocalRunner
 from grader.checking.output import KeptOutput
 from grader.checking.plan import file_of, make_plan
+from grader.checking.restoring import left_as_it_was
 from grader.grading import answers
 from grader.grading.job import Grading
 from grader.model import backends, visibility
@@ -57,7 +58,7 @@ def run_checks(
         write_files(folder, saved.files)
         own = [module_name(file) for file in exercise.python_files]
         with (
-            kernel.left_as_it_was(temporary, own),
+            left_as_it_was(temporary, own),
             kernel.known_as(shell.user_module, module_name(notebook), str(folder / notebook)),
         ):
             runner = _Runner(folder, exercise, saved, cells, temporary)

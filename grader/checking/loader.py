@@ -23,11 +23,14 @@ from grader.explain import scenes
 from grader.model import notebooks
 from grader.model.notebooks.shell import Shell, silence_check
 from grader.remote.references import text_of
-from grader.student_process.streams import InputOnImport
 
 Trace = tuple[tuple[str, int, str], ...]
 
 _TRACE_LINES = 40
+
+
+class InputOnImport(EOFError):
+    """There is nobody to answer `input()` while a file is being imported."""
 
 
 class Loader:
@@ -131,6 +134,28 @@ class Loader:
                 shell.run_cell(cell, path)
         else:
             exec(compile(source, path, "exec", dont_inherit=True), namespace)
+
+    def run_as_main(self, file: str, args: Sequence[str]) -> tuple[int, ModuleType]:
+        """Run a file as `python file args` would. Return the exit status, and `__main__`."""
+        file = notebooks.python_name(file)
+        path = os.path.join(self.code, *file.split("/"))
+        sys.argv = [path, *args]
+        sys.path.insert(0, os.path.dirname(path))
+        main = sys.modules["__main__"] = ModuleType("__main__")
+        main.__file__ = path
+        try:
+            with io.FileIO(path) as source:
+                code = source.readall().decode()
+            self.run_whole(code, path, vars(main))
+        except SystemExit as leaving:
+            if leaving.code is None or isinstance(leaving.code, int):
+                return int(leaving.code or 0) & 0xFF, main
+            print(leaving.code, file=sys.stderr)
+            return 1, main
+        except BaseException as error:
+            self.report(file, error)
+            return 1, main
+        return 0, main
 
 
 def _execute(namespace: dict[str, Any], statement: CodeType) -> None:

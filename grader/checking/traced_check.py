@@ -1,0 +1,33 @@
+"""Record a call that cannot be made alone, such as a method's, by running its visible check."""
+
+from __future__ import annotations
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from grader.checking import determinism
+from grader.checking.answer_loader import AnswerLoader
+from grader.checking.blame import Answer
+from grader.checking.local import LocalRunner
+from grader.checking.output import KeptOutput
+from grader.model.probes import Recording, Trace
+from grader.model.statuses import Status
+from grader.tracing.tracer import Endless, Tracer
+
+
+def trace_check(answer: Answer, task: Trace, folder: Path, scratch: str) -> Recording:
+    """The recording is empty if the check does not fail here as it did in grading."""
+    assert task.check
+    check, statuses = task.check, []
+    paths = {os.path.join(folder, *file.split("/")): file for file in answer.sources.files}
+    tracer = Tracer(task.call, paths, task.most_lines, task.count)
+    runner = LocalRunner(folder, answer, os.path.dirname(scratch))
+
+    def run() -> None:
+        with suppress(Endless), tracer.watching():
+            statuses.append(runner.run(check, None, KeptOutput()).status)
+
+    determinism.install(scratch)
+    runner.collect([check.partition("::")[0]], run, AnswerLoader(str(folder), answer))
+    return Recording() if Status.PASSED in statuses else tracer.recording()
