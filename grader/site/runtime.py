@@ -1,0 +1,131 @@
+"""Gather what the browser needs in order to run Python: Pyodide, and the libraries."""
+
+from __future__ import annotations
+
+import json
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from importlib import metadata
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+
+import platformdirs
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from grader.util.digests import digest
+from grader.util.errors import UsageError
+from grader.util.files import contents, write_atomically
+
+VERSION = "314.0.8"
+CDN = f"https://cdn.jsdelivr.net/pyodide/v{VERSION}/full/"
+_ABI, _PYTHON = "2026_0", "3.14"
+_LOCK = "pyodide-lock.json"
+# Some hosts do not know ".mjs", and a browser then refuses to run the file.
+_RENAMED = {"pyodide.mjs": "pyodide.js", "pyodide.asm.mjs": "pyodide.asm.js"}
+_CORE = (*_RENAMED, "pyodide.asm.wasm", "python_stdlib.zip", _LOCK)
+# These are copied from this installation. MarkupSafe works without its compiled part.
+_PURE = "pytest pluggy iniconfig packaging pygments pytest-timeout sortedcontainers"
+_PURE += " click jinja2 markupsafe"
+_COMPILED = ("msgspec", "hypothesis")
+_NOTICE = (
+    f"These files are Pyodide {VERSION}, unchanged but for two names. Its licence is the Mozilla "
+    "Public License 2.0, and its source is at https://github.com/pyodide/pyodide\n"
+)
+
+
+class Runtime(NamedTuple):
+    """The files to add to the site, and what the page must know about them."""
+
+    files: dict[str, bytes]
+    address: str  # of Pyodide's folder
+    suffix: str  # of Pyodide's scripts
+    packages: list[str]  # names that Pyodide knows, and addresses of wheels
+
+
+def gather(source: str | None, requirements: Sequence[str]) -> Runtime:
+    """`source` is a folder or an address with Pyodide. By default it is that project's own CDN."""
+    is_remote = source is None or urlsplit(source).scheme in ("http", "https")
+    folder = None if is_remote else Path(source or "")
+    files = _core(folder) if folder else {}
+    wheels = _wheels([f"{name}=={metadata.version(name)}" for name in _COMPILED], "--no-deps")
+    named = []
+    for requirement in requirements:
+        name = canonicalize_name(Requirement(requirement).name)
+        try:
+            wheels |= _wheels([requirement])
+        except UsageError:  # most compiled libraries come from Pyodide's own collection
+            files |= dict(_from_collection(folder, name)) if folder else {}
+            named.append(name)
+    files |= {f"wheels/{name}": data for name, data in wheels.items()}
+    packages = [*named, *(f"wheels/{name}" for name in wheels)]
+    if folder:
+        return Runtime(files, f"pyodide-{VERSION}/", ".js", packages)
+    return Runtime(files, (source or CDN).rstrip("/") + "/", ".mjs", packages)
+
+
+def pure_libraries() -> dict[str, bytes]:
+    """Return the files of the libraries that need no compiling, with their licences."""
+    return {
+        file.as_posix(): file.read_binary()
+        for name in _PURE.split()
+        for file in metadata.files(name) or ()
+        if file.suffix == ".py" or file.name.startswith(("LICENSE", "METADATA"))
+        if file.parts[0] != ".."
+    }
+
+
+def _core(folder: Path) -> dict[str, bytes]:
+    advice = f"Run `npm install pyodide@{VERSION}`, and pass --pyodide node_modules/pyodide."
+    if absent := [name for name in _CORE if not (folder / name).is_file()]:
+        raise UsageError(f"{folder} is not Pyodide's folder: it has no {absent[0]}. {advice}")
+    if _lock(folder).get("info", {}).get("abi_version") != _ABI:
+        raise UsageError(f"{folder} has a version of Pyodide that does not fit. {advice}")
+    files = {_RENAMED.get(name, name): (folder / name).read_bytes() for name in _CORE}
+    files["NOTICE.txt"] = _NOTICE.encode()
+    return {f"pyodide-{VERSION}/{name}": data for name, data in files.items()}
+
+
+def _lock(folder: Path) -> Any:
+    try:
+        return json.loads((folder / _LOCK).read_bytes())
+    except ValueError:
+        raise UsageError(f"{folder / _LOCK} is damaged. Download Pyodide again.") from None
+
+
+def _from_collection(folder: Path, name: str) -> Iterator[tuple[str, bytes]]:
+    package = _lock(folder)["packages"].get(canonicalize_name(name))
+    if package is None:
+        raise UsageError(f"The course needs {name}, and no version of that runs in a browser.")
+    if not (path := folder / package["file_name"]).is_file():
+        raise UsageError(
+            f"The course needs {name}, which {folder} lacks. Leave out --pyodide, or name a folder "
+            f"with the full download of Pyodide {VERSION}."
+        )
+    yield f"pyodide-{VERSION}/{path.name}", path.read_bytes()
+    for other in package["depends"]:
+        yield from _from_collection(folder, other)
+
+
+def _wheels(requirements: list[str], *options: str) -> dict[str, bytes]:
+    """Have pip fetch wheels for Pyodide. They are kept, so the next site needs no network."""
+    kept = platformdirs.user_cache_path("kata-grader") / "wheels" / digest(requirements, _ABI)[:16]
+    if (kept / ".complete").exists():
+        return dict(contents(kept))
+    with tempfile.TemporaryDirectory() as folder:
+        command = [sys.executable, "-m", "pip", "download", "--quiet", "--dest", folder, *options]
+        command += ["--only-binary=:all:", f"--python-version={_PYTHON}"]
+        command += [f"--platform=pyemscripten_{_ABI}_wasm32", *requirements]
+        done = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
+        if done.returncode:
+            raise UsageError(
+                f"pip could not fetch {' and '.join(requirements)} for the browser. Check the "
+                f"network, and run this again.\n{done.stderr.strip().splitlines()[-1]}"
+            )
+        wheels = dict(contents(Path(folder)))
+    for name, data in (*wheels.items(), (".complete", b"")):
+        write_atomically(kept / name, data)
+    return wheels
