@@ -13,12 +13,13 @@ from markdown_it.token import Token
 from grader.model.course import Exercise
 
 _OTHER_LESSON = re.compile(r"\.\./([^/]+)(?:/(?:README\.md)?)?")
+_FOR_A_TERMINAL = re.compile(r"(?ms)^## In a terminal *$.*?(?=^## |\Z)")
 _PARSER = MarkdownIt("js-default")  # HTML in the text stays text
 
 
 def to_html(text: str, exercise: Exercise | None = None) -> str:
     """`exercise` is from the public copy of the course, so any file in its folder may be shown."""
-    tokens = _PARSER.parse(text)
+    tokens = _PARSER.parse(_FOR_A_TERMINAL.sub("", text))
     for token in (child for block in tokens for child in block.children or ()):
         if token.type == "image" and exercise:
             _embed(token, exercise)

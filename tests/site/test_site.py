@@ -1,0 +1,177 @@
+"""`grade site`, in a real browser and on a host that sends no special header."""
+
+# ruff: noqa: F811
+import json
+import zipfile
+
+import pytest
+from support import ROOT, grade, grade_json, make_course, write_files
+from support.browser import browser  # noqa: F401
+from support.class_runs import wait_for
+from support.instructor import doubling_course
+from support.web_site import Page, fetch_pyodide, plain_host
+
+from grader.model.course import load_course
+from grader.site.lessons import to_html
+
+RIGHT = "def double(n):\n    return 2 * n\n"
+GAME = "from work import double\nprint('Twice that is', double(int(input('A number? '))))\n"
+NEVER_GIVES_UP = """
+def double(n):
+    while True:
+        try:
+            double_it()
+        except:
+            pass
+def double_it():
+    while True:
+        try:
+            while True: pass
+        except:
+            pass
+"""
+PICTURE = """
+    from grader import attach_picture
+    def test_drawn():
+        attach_picture("Square", "[]", '<svg viewBox="0 0 9 9"><rect width="9" height="9"/></svg>')
+"""
+
+
+@pytest.fixture(scope="module")
+def pyodide(tmp_path_factory):
+    return fetch_pyodide(tmp_path_factory.mktemp("npm"))
+
+
+def build(site, pyodide, *more):
+    done = grade("site", site, "--pyodide", pyodide, *more)
+    assert done.returncode == 0, done.stderr
+    return done
+
+
+def small_course(folder, stub="def double(n):\n    pass\n"):
+    files = {"work.py": stub, "demo.py": GAME, "test_picture.py": PICTURE}
+    return doubling_course(folder, files=files, settings='hints = ["Use `*`."]')
+
+
+def statuses(result):
+    return [(check["id"], check["status"], check["score"]) for check in result["checks"]]
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(600)
+def test_each_reference_and_stub_of_the_course_fares_as_under_grade(tmp_path, pyodide, browser):
+    build(tmp_path / "site", pyodide)
+    with zipfile.ZipFile(next(tmp_path.glob("site/*/course.zip"))) as public:
+        public.extractall(tmp_path / "public")
+    exercises, answers, expected = load_course(ROOT).exercises, [], []
+    for top in (ROOT / "solutions", ROOT / "exercises"):
+        files = {
+            e.name: {f: (top / e.name / f).read_text("utf-8") for f in e.files} for e in exercises
+        }
+        for name, texts in files.items():
+            write_files(tmp_path / top.name / name, {f: t.encode() for f, t in texts.items()})
+        report = grade_json(
+            *files, "--course", tmp_path / "public", "--submission", tmp_path / top.name
+        )
+        answers += files.items()
+        expected += report["exercises"]
+    with plain_host(tmp_path / "site") as (address, _):
+        page = Page(browser, address)
+        page.open()
+        found = page.results(answers)
+    assert list(map(statuses, found)) == list(map(statuses, expected))
+    assert [result["status"] for result in found] == [
+        status for status in ("passed", "failed") for _ in exercises
+    ]
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(600)
+def test_a_student_solves_an_exercise_and_hands_it_in(tmp_path, pyodide, browser):
+    """This is one long story, because Python takes seconds to start after each reload."""
+    course, site = small_course(tmp_path / "course"), tmp_path / "site"
+    build(site, pyodide, "--course", course)
+    downloads = {"behavior": "allow", "downloadPath": str(tmp_path)}
+    browser.driver.execute_cdp_cmd("Browser.setDownloadBehavior", downloads)
+    with plain_host(site) as (address, _):
+        page = Page(browser, address)
+        page.open("task")
+        page.click("#hint")
+        assert page.text("#hints code") == "*"
+
+        page.paste("print('loading')\ndef double(n):\n    print('<b>', n)\n    return 3 * n\n")
+        result = page.run()
+        assert "expected: 4 got: 6" in result and "<b> 2" in result and "loading" in result
+        assert browser.all("#result figure img") and not browser.all("#result pre b")
+        result = page.run("[data-explain]")
+        assert "Look at work.py line 4" in result and "Step 1 of" in result
+
+        page.paste("def double(n):\n    while n > 0:\n        pass\n")
+        assert "It was in the loop `while n > 0`" in page.run()
+        page.paste(NEVER_GIVES_UP)
+        assert "still running after the limit" in page.run()
+
+        page.paste(RIGHT)
+        assert "2 of 2 visible checks passed" in page.run()
+        page.click("#play")
+        wait_for(lambda: browser.all("#line:not([hidden])"))
+        browser.all("#line")[0].send_keys("21\n")
+        wait_for(lambda: "ended" in page.text("#screen"))
+        assert "A number? 21\nTwice that is 42" in page.text("#screen")
+
+        page.click("#download")
+        wait_for((tmp_path / "submission.zip").exists)
+        report = grade_json("--course", course, "--submission", tmp_path / "submission.zip")
+        assert report["score"] == 10
+
+        page.click("#reset")
+        assert "pass" in page.code()
+        page.open()
+        browser.all("#zip")[0].send_keys(str(tmp_path / "submission.zip"))
+        wait_for(lambda: "Loaded your work" in page.text("#notice"))
+
+        build(site, pyodide, "--course", small_course(course, "def double(n):\n    ...\n"))
+        page.reload()
+        page.open("task")
+        assert (page.code(), page.text("#hints code")) == (RIGHT, "*")
+        asked = browser.run("return performance.getEntriesByType('resource').map(e => e.name)")
+        assert all(name.startswith(address) for name in asked)
+        assert len(list(site.glob("assets-*"))) == 1
+        browser.driver.get("about:blank")
+
+
+@pytest.mark.slow
+def test_the_site_holds_no_secret_and_leaves_out_a_notebook(tmp_path):
+    course = small_course(tmp_path / "course")
+    notebook = json.dumps({"nbformat": 4, "nbformat_minor": 5, "metadata": {}, "cells": []})
+    make_course(course, {"a.ipynb": notebook}, name="book", student_files=["a.ipynb"])
+    done = grade("site", tmp_path / "site", "--course", course)
+    assert "book is left out" in done.stdout
+    contents = {path.name: path.read_bytes() for path in tmp_path.glob("site/*/*")}
+    for path in tmp_path.glob("site/*/*.zip"):
+        with zipfile.ZipFile(path) as archive:
+            contents |= {name: archive.read(name) for name in archive.namelist()}
+    assert "exercises/task/test_examples.py" in contents
+    assert [name for name, data in contents.items() if b"-CANARY" in data] == []
+    assert [name for name in contents if {"hidden", "solutions"} & set(name.split("/"))] == []
+    assert b"https://cdn.jsdelivr.net/pyodide/v" in contents["course.json"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [(["."], "would be published too"), (["site", "--pyodide", "."], "is not Pyodide's folder")],
+)
+def test_a_wrong_folder_is_refused_and_nothing_is_written(tmp_path, arguments, cause):
+    write_files(tmp_path, {"grades.csv": ""})
+    done = grade("site", *arguments, cwd=tmp_path)
+    assert (done.returncode, cause in done.stderr) == (2, True)
+    assert [path.name for path in tmp_path.iterdir()] == ["grades.csv"]
+
+
+def test_a_lesson_gets_its_pictures_and_links_but_no_html_and_no_outside_file(tmp_path):
+    course = make_course(tmp_path, {"tree.svg": "<svg/>"})
+    write_files(tmp_path, {"secret.svg": "<svg>secret</svg>"})
+    lesson = "![a](tree.svg) ![b](../../secret.svg) [c](../other/README.md) <script>\n\n"
+    html = to_html(lesson + "## In a terminal\ngrade run\n", load_course(course).exercises[0])
+    assert html.count("data:image/svg+xml") == 1
+    assert 'href="#other"' in html and "<script>" not in html and "grade run" not in html
