@@ -6,8 +6,8 @@ import sys
 # The process that runs checks is started early, except for these options and commands, which do
 # not need it at once. A wrong guess here costs only time.
 _OPTIONS_WITHOUT_CHECKS = {"--help", "-h", "--version"}
-_STUDENTS_COMMANDS = {"start", "list", "show", "hint", "play", "reset", "solution"}
-_COMMANDS_WITHOUT_CHECKS = {*_STUDENTS_COMMANDS, "new", "release", "arena"}
+_STUDENTS_COMMANDS = {"start", "list", "show", "hint", "play", "reset", "solution", "update"}
+_COMMANDS_WITHOUT_CHECKS = {*_STUDENTS_COMMANDS, "help", "new", "release", "arena"}
 
 
 def main() -> None:

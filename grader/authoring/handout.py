@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from string import Template
@@ -13,12 +14,11 @@ from grader.authoring.public_course import public_course
 from grader.authoring.wheel import WHEEL_NAME, build_wheel
 from grader.authoring.writing import cannot_write
 from grader.model.course import Course, Exercise
+from grader.model.handouts import COURSE_FOLDER, release_times, released_digests
 from grader.model.workspace_files import workspace_files
 from grader.util.errors import UsageError
-from grader.util.stored import StateFile
 from grader.util.updating import IfEdited, Updater
 
-COURSE_FOLDER = ".course"
 # What a new repository may already hold, besides dot files.
 _HARMLESS = ("readme", "license", "licence", "thumbs", "desktop")
 
@@ -36,7 +36,7 @@ def make_handout(
         files = workspace_files(copy, copy.exercises, COURSE_FOLDER)
     files |= {f"{COURSE_FOLDER}/exercises/{name}": content for name, content in public.items()}
     files |= _setup_files(course)
-    notes += _bring_up_to_date(target, files)
+    notes += _bring_up_to_date(target, files, [each.name for each in exercises])
     return [exercise.name for exercise in exercises], notes
 
 
@@ -95,9 +95,9 @@ def _setup_files(course: Course) -> dict[str, bytes]:
     }
 
 
-def _bring_up_to_date(target: Path, files: Mapping[str, bytes]) -> list[str]:
+def _bring_up_to_date(target: Path, files: Mapping[str, bytes], exercises: list[str]) -> list[str]:
     """Write `files`, and remove released files that the course no longer has. Keep edited files."""
-    record = StateFile(target / COURSE_FOLDER, "released")
+    record = released_digests(target)
     digests, notes = record.read(str), []
     updater = Updater(target, digests)
     # The course's folder comes first. It shows that this is a handout, so a release that was
@@ -114,6 +114,9 @@ def _bring_up_to_date(target: Path, files: Mapping[str, bytes]) -> list[str]:
             )
         except OSError as error:
             raise cannot_write(path, error, "Fix that, and release again.") from None
+    times = release_times(target)
+    if updater.written or not times.read(float):  # `grade update` refuses an older handout
+        times.write(dict.fromkeys(exercises, time.time()))
     record.write({name: digest for name, digest in digests.items() if name in files})
     return notes + [
         f"Your own {target / name} was kept. To get the course's version, delete yours and "

@@ -53,7 +53,7 @@ def command(
     from grader.debugging.explaining import without_fix
     from grader.grading.scoring import score
     from grader.grading.submission import result_of
-    from grader.model.locate import locate
+    from grader.model.locate import locate_own_work
     from grader.model.results import Report
     from grader.model.statuses import Status
     from grader.reports import explanation as text
@@ -64,7 +64,7 @@ def command(
     from grader.workspace.wrapping import wrap
 
     pages = parse_destinations([f"html:{html}"])[:1] if html else []
-    location = locate(course)
+    location = locate_own_work(course, submission)
     exercises = location.course.exercises
     is_ambiguous = submission and len(exercises) > 1
     exercise = choose_exactly(location, name, "explain") if is_ambiguous else choose(location, name)

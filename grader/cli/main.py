@@ -18,28 +18,42 @@ if TYPE_CHECKING:
 
 # For each command: where it is in `grader.cli`, and its line in `grade --help`. The lines are kept
 # here so that `grade --help` does not have to import the commands.
-COMMANDS = {
-    "run": ("run.command", "Grade exercises and report the scores (the default)."),
+_FOR_STUDENTS = {
     "start": ("student.start", "Make a workspace to solve the exercises in."),
     "list": ("student.list_", "List the exercises, with your progress."),
     "show": ("student.show", "Show an exercise's lesson."),
+    "watch": ("student.watch", "Grade your code each time you save."),
+    "run": ("run.command", "Grade exercises and report the scores (the default)."),
     "hint": ("student.hint", "Show one more hint."),
     "explain": ("explain.command", "Step through a failing check, and look for the faulty line."),
-    "watch": ("student.watch", "Grade your code each time you save."),
     "play": ("student.play", "Try your code in the exercise's game or demo."),
     "reset": ("student.reset", "Start an exercise again, and keep a copy of your work."),
     "solution": ("student.solution", "Show the author's answer."),
+    "submit": ("submit.command", "Check your answers, and pack them into a zip to hand in."),
+    "update": ("update.command", "Take in a newer handout, and keep your answers."),
+    "help": ("help.command", "Explain a command, as in: grade help watch"),
+}
+_FOR_AUTHORS = {
     "new": ("new.command", "Add an exercise, or start a course."),
     "import": ("import_.command", "Turn material written for another tool into exercises."),
     "verify": ("verify.command", "Test that a course's checks grade correctly."),
     "release": ("release.command", "Make a handout for students, or a Gradescope zip."),
     "site": ("site.command", "Write the course as a web site that needs no installation."),
+}
+_FOR_GRADING = {
     "class": ("class_.command", "Grade a whole class, from the download to a gradebook."),
     "review": ("review.command", "Grade by hand and write comments, on a local page."),
     "similar": ("similar.command", "Rank the pairs of submissions that look copied."),
     "term": ("term.command", "Join several assignments into a gradebook for the term."),
     "arena": ("arena.command", "Play a class's bots against each other."),
     "doctor": ("doctor.command", "Say how this machine confines students' code."),
+}
+COMMANDS = _FOR_STUDENTS | _FOR_AUTHORS | _FOR_GRADING
+# The students' commands come last, so that they stay in view in a small terminal.
+_GROUPS = {
+    "For instructors who write a course": _FOR_AUTHORS,
+    "For instructors who grade a class": _FOR_GRADING,
+    "For students": _FOR_STUDENTS,
 }
 _OWN_OPTIONS = ("--help", "-h", "--version")
 _INTERRUPTED = 130
@@ -59,8 +73,10 @@ class _Grade(click.Group):
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        with formatter.section("Commands"):
-            formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
+        width = max(map(len, COMMANDS))
+        for heading, commands in _GROUPS.items():
+            with formatter.section(heading):
+                formatter.write_dl([(n.ljust(width), line) for n, (_, line) in commands.items()])
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
         from click.shell_completion import CompletionItem

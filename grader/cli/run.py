@@ -70,7 +70,7 @@ def command(
     """
     from grader.grading.engine import Engine
     from grader.grading.submission import grade_submission
-    from grader.model.locate import locate
+    from grader.model.locate import locate_own_work
     from grader.reports.destinations import deliver, parse_destinations, reporting_a_stop
     from grader.reports.remarks import PRACTICE_SEEDS, used_practice_seeds
     from grader.submissions.optional import not_skipped
@@ -83,7 +83,7 @@ def command(
             raise UsageError("--fail-under must be a number from 0 to 100.")
         if require_secret:
             _require_instructors_run(course)
-        location = locate(course)
+        location = locate_own_work(course, submission)
         current = None if names else location.current_exercise()
         exercises = [current] if current else location.course.select(names)
         path = submission or location.submission

@@ -24,7 +24,7 @@ def start(folder: Path, course: Path | None) -> int:
     """
     from grader.util.stored import print_note
     from grader.util.text import plural
-    from grader.workspace.starting import cd_command, make_workspace
+    from grader.workspace.starting import make_workspace
 
     started = make_workspace(folder, course)
     for exercise in started.course.exercises:
@@ -36,7 +36,7 @@ def start(folder: Path, course: Path | None) -> int:
             f"Made a workspace in {folder.resolve()}, with "
             f"{plural(len(started.exercises), 'exercise')}. To begin:",
             "",
-            *([] if folder.resolve() == Path.cwd() else [f"  {cd_command(folder)}"]),
+            *([] if folder.resolve() == Path.cwd() else [f"  {terminal.cd_command(folder)}"]),
             "  grade show     # read the first lesson",
             f"  grade watch    # grade {first.name}/{first.files[0]} whenever you save it",
         ]
@@ -53,11 +53,11 @@ def start(folder: Path, course: Path | None) -> int:
 @options.course
 def list_(course: Path | None) -> int:
     """List the exercises, with your progress and what comes next."""
-    from grader.model.locate import MAKE_A_WORKSPACE, locate
+    from grader.model.locate import MAKE_A_WORKSPACE, locate_own_work
     from grader.workspace import listing
     from grader.workspace.progress import ProgressStore, next_up
 
-    location = locate(course)
+    location = locate_own_work(course)
     lines = [terminal.style(location.course.title, bold=True), ""]
     if location.workspace:
         progress = ProgressStore(location).load()
@@ -78,16 +78,18 @@ def show(name: str | None, course: Path | None) -> int:
 
     Without EXERCISE, this uses the exercise whose folder you are in, or the first unsolved one.
     """
-    from grader.model.locate import MAKE_A_WORKSPACE, locate
+    from grader.model.locate import MAKE_A_WORKSPACE, locate_own_work
     from grader.workspace.choosing import choose, files_from_here
+    from grader.workspace.paging import page
     from grader.workspace.reading import render_lesson
 
-    location = locate(course)
+    location = locate_own_work(course)
     exercise = choose(location, name)
     ending = MAKE_A_WORKSPACE
     if location.workspace:
         ending = f"Write your answer in {files_from_here(location, exercise)}."
-    terminal.say(render_lesson(exercise), "", ending)
+    page(render_lesson(exercise))
+    terminal.say("", ending)
     return 0
 
 
@@ -99,12 +101,12 @@ def hint(name: str | None, course: Path | None) -> int:
 
     Without EXERCISE, this uses the exercise whose folder you are in, or the first unsolved one.
     """
-    from grader.model.locate import locate
+    from grader.model.locate import locate_own_work
     from grader.workspace.choosing import choose
     from grader.workspace.hints import Hints, render_hints
     from grader.workspace.wrapping import wrap
 
-    location = locate(course)
+    location = locate_own_work(course)
     exercise = choose(location, name)
     count = Hints(location).reveal(exercise)
     lines = [render_hints(exercise, count)]
@@ -126,7 +128,7 @@ def watch(name: str | None, course: Path | None, isolation: str) -> int:
     Without EXERCISE, this uses the exercise whose folder you are in, or the first unsolved one.
 
     Keys: e to explain the failure, h for a hint, s for the lesson, n for the next exercise, l for
-    the list, q to quit.
+    the list, q to quit. If the text does not fit, Space and the arrow keys scroll it.
     """
     from grader.model.locate import locate
     from grader.workspace.choosing import choose
@@ -204,14 +206,14 @@ def solution(name: str | None, yes: bool, course: Path | None) -> int:
 
     This asks you first, unless you have solved the exercise.
     """
-    from grader.model.locate import locate
+    from grader.model.locate import locate_own_work
     from grader.util.errors import UsageError
     from grader.util.text import decode
     from grader.workspace.choosing import agrees, choose_exactly
     from grader.workspace.progress import ProgressStore, Stage
     from grader.workspace.reading import render_code
 
-    location = locate(course)
+    location = locate_own_work(course)
     exercise = choose_exactly(location, name, "solution")
     files = [file for file in exercise.files if (exercise.solution / file).is_file()]
     if not files:

@@ -9,10 +9,12 @@ from typing import NamedTuple
 from grader.model import settings
 from grader.model.course import Course, Exercise, load_course
 from grader.util.errors import CourseError, UsageError
+from grader.util.terminal import cd_command, say
 
 WORKSPACE_FILE = "workspace.toml"
 BUNDLED = "bundled"  # in workspace.toml, this means the course that comes with the grader
 MAKE_A_WORKSPACE = "Make a workspace with `grade start katas`, then go into it with `cd katas`."
+_MOST_WORKSPACES_NAMED = 5
 
 
 class WorkspaceSettings(settings.Settings, frozen=True):
@@ -35,10 +37,7 @@ class Location(NamedTuple):
 
     def require_workspace(self, command: str) -> Path:
         if self.workspace is None:
-            raise UsageError(
-                f"`grade {command}` works in a workspace, and this folder is not in one. "
-                + MAKE_A_WORKSPACE
-            )
+            raise not_in_a_workspace(command)
         return self.workspace
 
     def current_exercise(self) -> Exercise | None:
@@ -64,6 +63,42 @@ def locate(course_option: Path | None = None) -> Location:
             "your course's folder (it holds workspace.toml), or pass --course DIR."
         )
     return Location(load_course(root or bundled_course()), workspace)
+
+
+def locate_own_work(course_option: Path | None, submission: Path | None = None) -> Location:
+    """Work like `locate`, but notice a student who is one folder above their workspace."""
+    location = locate(course_option)
+    if not (course_option or submission or location.workspace) and (way := way_to_workspace()):
+        if not any(surroundings()):
+            raise UsageError(f"This folder is not a workspace.\n{way}")
+        # In a course, its author or a student may really mean the course's own files.
+        say(f"Note: this uses the course's own files, and not a workspace.\n{way}", "", err=True)
+    return location
+
+
+def not_in_a_workspace(command: str) -> UsageError:
+    return UsageError(
+        f"`grade {command}` works in a workspace, and this folder is not in one.\n"
+        + (way_to_workspace() or MAKE_A_WORKSPACE)
+    )
+
+
+def way_to_workspace() -> str | None:
+    """If there is a workspace just below the current folder, say how to get there."""
+    try:
+        names = sorted(name for name in os.listdir() if not name.startswith("."))
+    except OSError:
+        return None
+    # Windows unzips a folder into another folder of the same name.
+    folders = (folder for name in names for folder in (Path(name), Path(name, name)))
+    found = [folder for folder in folders if os.path.isfile(folder / WORKSPACE_FILE)]
+    if not found:
+        return None
+    if found[1:]:
+        where = "There are workspaces below this folder. Go into yours first:"
+    else:
+        where = f"Your workspace is in {found[0]}{os.sep}. Go into it first:"
+    return "\n  ".join([where, *map(cd_command, found[:_MOST_WORKSPACES_NAMED])])
 
 
 def bundled_course() -> Path:

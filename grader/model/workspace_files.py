@@ -18,7 +18,9 @@ _PYTEST_INI = """\
 addopts = -p grader.workspace.plugin
 pythonpath = _shared
 """
-_GITIGNORE = f"{STATE_FOLDER}/\n.hypothesis/\n.pytest_cache/\n.venv/\n__pycache__/\n"
+_GITIGNORE = (
+    f"{STATE_FOLDER}/\n.hypothesis/\n.pytest_cache/\n.venv/\n__pycache__/\n/submission.zip\n"
+)
 _README = """\
 # {title}
 
@@ -29,7 +31,8 @@ grade list     # the exercises, your progress and what comes next
 grade show     # the lesson of the exercise that you are on
 grade watch    # grade it whenever you save
 grade hint     # one more hint
-grade --help   # everything else
+grade submit   # pack your answers into a zip to hand in
+grade help     # everything else
 ```
 
 The commands come from the Python package `kata-grader`.

@@ -45,7 +45,8 @@ def render_in_colour(report: Report, prints: bool = False) -> str:
 
 def _render(report: Report, prints: bool, remark: str = "") -> str:
     alone = len(report.exercises) == 1
-    not_started = [each for each in report.exercises if is_not_started(each) and not alone]
+    # A note may say that the work is in another file, so its exercise gets a block of its own.
+    not_started = [e for e in report.exercises if is_not_started(e) and not (alone or e.notes)]
     missing = [each for each in report.exercises if each.status == Status.MISSING and not alone]
     listed = {each.name for each in (*not_started, *missing)}
     blocks = [
@@ -68,6 +69,7 @@ def render_exercise(
         lines += [
             f"  Not started yet. {_count(exercise.checks)} will count.",
             f"  {_where_to_begin(exercise)}",
+            *(_note_line(note) for note in exercise.notes),
         ]
     elif exercise.status == Status.MISSING or not exercise.checks:
         lines += [_indent(f"{exercise.status.upper()}: {note}", 2) for note in exercise.notes]
@@ -134,7 +136,11 @@ def _check_lines(exercise: ExerciseResult, failures: int, prints: bool) -> Itera
         yield f"  Fix the failures above. Then the next {len(unexplained)} will be explained."
     for note in exercise.notes:
         if not any(message.startswith(note) for message in messages):
-            yield _indent(f"{style('Note:', 'yellow')} {note}", 2)
+            yield _note_line(note)
+
+
+def _note_line(note: str) -> str:
+    return _indent(f"{style('Note:', 'yellow')} {note}", 2)
 
 
 def _blocker(check: CheckResult) -> str:

@@ -9,10 +9,12 @@ from __future__ import annotations
 import errno
 import os
 import re
+import shlex
 import shutil
 import sys
 import threading
 from collections.abc import Callable
+from pathlib import Path
 from typing import Self
 
 import click
@@ -42,9 +44,24 @@ def unstyle(text: str) -> str:
     return re.sub(_COLOUR_CODE, "", text)
 
 
+def pieces(line: str) -> list[str]:
+    """Split a line into its colour codes and its characters, each as `write` would show it."""
+    found = (each[0] for each in re.finditer(f"{_COLOUR_CODE}|.", line))
+    return [piece if piece[1:] else printable(piece) for piece in found]
+
+
 def write(text: str, *, err: bool = False) -> None:
     """Print text so that no terminal or CI runner acts on it. `err` means standard error."""
-    write_verbatim("\n".join(map(_harmless, text.split("\n"))), err=err)
+    write_verbatim(harmless(text), err=err)
+
+
+def harmless(text: str) -> str:
+    """Return what `write` prints."""
+    return "\n".join(map(_harmless, text.split("\n")))
+
+
+def wants_colour() -> bool:
+    return not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
 def _harmless(line: str) -> str:
@@ -66,7 +83,7 @@ def say(*lines: str, err: bool = False) -> None:
 def write_verbatim(text: str, *, err: bool = False) -> None:
     """Print text that is already escaped in its own format, such as JSON."""
     stream = sys.stderr if err else sys.stdout
-    colour = False if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb" else None
+    colour = None if wants_colour() else False
     try:
         click.echo(text, stream, nl=False, color=colour)
     except OSError as error:
@@ -74,6 +91,14 @@ def write_verbatim(text: str, *, err: bool = False) -> None:
         if error.errno not in (errno.EPIPE, errno.EINVAL):
             raise
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def cd_command(folder: Path) -> str:
+    """Write the command that goes into a folder, as the user's shell needs it."""
+    name = str(folder)
+    if re.fullmatch(r"[\w./:][\w./:-]*", name.replace(os.sep, "/")):
+        return f"cd {name}"
+    return f'cd "{name}"' if os.name == "nt" else f"cd {shlex.quote(os.path.abspath(name))}"
 
 
 def no_progress(fraction: float, label: str) -> None:

@@ -39,7 +39,7 @@ class Updater:
         """Make the file hold `content`, or remove it if that is None. Raises OSError."""
         path = self._folder / name
         found = path.read_bytes() if path.is_file() else None
-        if _digest(found) != _digest(content):
+        if content_digest(found) != content_digest(content):
             if os.path.lexists(path) and not self._is_as_written(name, found):
                 if if_edited is IfEdited.KEEP:
                     self.kept.append(name)
@@ -54,11 +54,10 @@ class Updater:
         if content is None:
             self._digests.pop(name, None)
         else:
-            self._digests[name] = _digest(content)
+            self._digests[name] = content_digest(content)
 
     def _is_as_written(self, name: str, found: bytes | None) -> bool:
-        # Stored digests of format 1 may include the line ends.
-        return found is not None and self._digests.get(name) in (_digest(found), digest(found))
+        return found is not None and has_digest(found, self._digests.get(name))
 
 
 def keep_copy(path: Path, folder: Path | None = None) -> Path:
@@ -77,9 +76,14 @@ def _remove(path: Path, top: Path) -> None:
             (top / folder).rmdir()
 
 
-def _digest(content: bytes | None) -> str:
+def content_digest(content: bytes | None) -> str:
     """Ignore the kind of line end, because Git may change it, and that is not an edit."""
     return "" if content is None else digest(content.replace(b"\r\n", b"\n"))
+
+
+def has_digest(content: bytes, stored: str | None) -> bool:
+    # Stored digests of format 1 may include the line ends.
+    return stored in (content_digest(content), digest(content))
 
 
 def publish(folder: Path, files: Mapping[str, bytes], record: str) -> list[str]:

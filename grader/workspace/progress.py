@@ -120,6 +120,14 @@ def progress_recorder(
     return record
 
 
+def forget_scores(workspace: Path, names: Sequence[str]) -> None:
+    """Drop the saved scores of exercises whose checks are about to change."""
+    file = StateFile(workspace / STATE_FOLDER, "progress")
+    scores = file.read(SavedScore)
+    if scores.keys() & set(names):
+        file.write({name: saved for name, saved in scores.items() if name not in names})
+
+
 def current_work(location: Location, exercises: Sequence[Exercise]) -> dict[str, Sources]:
     """Return what `grade run NAME` would grade now, for each exercise."""
     submission = open_submission(location.submission)

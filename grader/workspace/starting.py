@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
-import shlex
 from pathlib import Path
 from typing import NamedTuple
 
@@ -56,11 +54,9 @@ def make_workspace(folder: Path, course_option: Path | None) -> Started:
     return Started(course, exercises, written, is_new)
 
 
-def cd_command(folder: Path) -> str:
-    name = str(folder)
-    if re.fullmatch(r"[\w./:][\w./:-]*", name.replace(os.sep, "/")):
-        return f"cd {name}"
-    return f'cd "{name}"' if os.name == "nt" else f"cd {shlex.quote(os.path.abspath(name))}"
+def copied_digests(workspace: Path) -> StateFile:
+    """For each file, a digest of what `grade start` wrote."""
+    return StateFile(workspace / STATE_FOLDER, "copies")
 
 
 def _reference(course: Course, target: Path) -> str:
@@ -108,7 +104,7 @@ def _fill(target: Path, course: Course, exercises: list[Exercise], reference: st
     """Write the missing files, and update the unedited ones. Return those that were written."""
     never_replaced = {f"{each.name}/{file}" for each in exercises for file in each.files}
     never_replaced.add(WORKSPACE_FILE)
-    record = StateFile(target / STATE_FOLDER, "copies")
+    record = copied_digests(target)
     digests = record.read(str)
     updater = Updater(target, digests)
     for name, content in workspace_files(course, exercises, reference).items():

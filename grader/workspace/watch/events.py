@@ -28,7 +28,7 @@ class Attempt(NamedTuple):
 class Pressed(NamedTuple):
     """The student pressed a key."""
 
-    key: str  # a lower-case character, "up", "down", "enter" or "escape"
+    key: str  # a lower-case character, or a name from `_KEY_NAMES`
 
 
 class Saved(NamedTuple):
@@ -64,6 +64,8 @@ _KEY = re.compile(r"\x1b[\[O][0-9;]*[~A-Za-z]|[\x00\xe0].|.", re.DOTALL)
 _KEY_NAMES = {
     **dict.fromkeys(("\x1b[A", "\x1bOA", "\xe0H", "\x00H"), "up"),
     **dict.fromkeys(("\x1b[B", "\x1bOB", "\xe0P", "\x00P"), "down"),
+    **dict.fromkeys(("\x1b[5~", "\xe0I", "\x00I"), "page up"),
+    **dict.fromkeys(("\x1b[6~", "\xe0Q", "\x00Q"), "page down"),
     **dict.fromkeys("\r\n", "enter"),
     **dict.fromkeys("\x03\x04", "q"),  # Ctrl-C and Ctrl-D
     "\x1b": "escape",

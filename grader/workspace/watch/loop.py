@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-import os
+import shutil
 import signal
 import sys
 import time
 from contextlib import suppress
+from pathlib import Path
 from queue import Empty, SimpleQueue
 
 from grader.model.course import Exercise
 from grader.model.locate import Location
 from grader.model.results import ExerciseResult
 from grader.model.statuses import Status
+from grader.submissions.ownership import is_nearly
 from grader.workspace.choosing import files_from_here
 from grader.workspace.hints import Hints
 from grader.workspace.progress import ProgressStore, current_work, next_up
@@ -56,6 +58,15 @@ def watch(location: Location, exercise: Exercise, isolation: str) -> None:
             loop.tick()
 
 
+def _may_answer(path: Path, exercise: Exercise) -> bool:
+    """Count a copy such as `board (1).py` too, but not an editor's hidden file."""
+    return not path.name.startswith(".") and any(
+        path.parent.as_posix().endswith(f"/{Path(exercise.name, file).parent.as_posix()}")
+        and is_nearly(path.name, Path(file).name)
+        for file in exercise.files
+    )
+
+
 class _Loop:
     """Holds what is on the screen, and changes it after each event."""
 
@@ -95,6 +106,8 @@ class _Loop:
         if self._slow_at and now >= self._slow_at:
             self._slow_at = self._screen.result = None
             draw(self._screen)
+        if self._screen.size != shutil.get_terminal_size():
+            draw(self._screen)
         self._regrader.stop_if_overtaken()
 
     def _switch_to(self, exercise: Exercise) -> None:
@@ -122,7 +135,7 @@ class _Loop:
         if (attempt, times) != (self._attempt, self._save_times):
             if self._attempt:
                 self._notes.clear()
-                self._screen.lesson = ""
+                self._screen.lesson, self._screen.scroll = "", 0
             self._screen.is_explaining, self._screen.explanation = False, None
             self._has_result = False
             self._attempt, self._save_times = attempt, times
@@ -143,17 +156,23 @@ class _Loop:
 
     def _mention_other_exercises(self, paths: frozenset[str]) -> None:
         for other in self._location.course.exercises:
-            ends = tuple(os.path.normpath(f"/{other.name}/{file}") for file in other.files)
             note = f"You saved {other.name}, which is not being watched. Press l to choose it."
-            is_saved = any(path.endswith(ends) for path in paths)
+            is_saved = any(_may_answer(Path(path), other) for path in paths)
             if is_saved and other != self._screen.exercise and note not in self._notes:
                 self._notes.append(note)
                 draw(self._screen)
 
     def _press(self, key: str) -> None:
         screen = self._screen
-        if key == "h":
+        if key in ("e", "s", "l"):
+            screen.scroll = 0
+        if (rows := self._rows_to_scroll(key)) is not None:
+            if not screen.fitted.page_rows:
+                return
+            screen.scroll += rows
+        elif key == "h":
             screen.hints = self._hints.reveal(screen.exercise)
+            screen.scroll = sys.maxsize  # the newest hint is at the end
         elif key == "e":
             is_new = not (screen.is_explaining or screen.explanation)
             if is_new and self._attempt and self._has_result:
@@ -177,6 +196,13 @@ class _Loop:
         else:
             return
         draw(screen)
+
+    def _rows_to_scroll(self, key: str) -> int | None:
+        fitted = self._screen.fitted
+        page = fitted.page_rows
+        space = -fitted.scroll if fitted.is_at_end else page
+        moves = {"up": -1, "k": -1, "down": 1, "j": 1, "page up": -page, "page down": page}
+        return space if key == " " else moves.get(key)
 
     def _press_in_list(self, key: str, cursor: int) -> None:
         exercises = self._location.course.exercises

@@ -5,14 +5,13 @@ from __future__ import annotations
 import os
 import shutil
 import sys
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import click
 from msgspec.structs import replace
 
 from grader.model.course import Exercise
-from grader.model.explanations import Explanation
+from grader.model.explanations import Explanation, Search
 from grader.model.results import ExerciseResult
 from grader.model.statuses import Status
 from grader.reports.remarks import after_a_fault, who_is_at_fault
@@ -23,6 +22,7 @@ from grader.util.text import plural
 from grader.workspace import listing
 from grader.workspace.hints import render_hints
 from grader.workspace.progress import ExerciseProgress, next_up
+from grader.workspace.watch.layout import Fitted, Page, fit
 from grader.workspace.wrapping import wrap
 
 _ROWS_AROUND_THE_LIST = 5
@@ -45,79 +45,114 @@ class ScreenState:
     hints: int | None = None  # how many to show
     cursor: int | None = None  # the chosen row, while the list is open
     notes: list[str] = field(default_factory=list)
+    scroll: int = 0  # how many rows of a tall page are above the screen
+    # `draw` sets these two.
+    size: os.terminal_size | None = None
+    fitted: Fitted = field(default_factory=lambda: Fitted([]))
 
 
 def draw(screen: ScreenState) -> None:
-    text = "\n\n".join(_exercise_page(screen) if screen.cursor is None else _list_page(screen))
-    if sys.stdout.isatty() and os.environ.get("TERM") != "dumb":
-        click.clear()
-    else:
-        text = f"\n{text}"
-    terminal.say(wrap(text))
+    screen.size = size = shutil.get_terminal_size()
+    page = _exercise_page(screen) if screen.cursor is None else _list_page(screen)
+    if not sys.stdout.isatty() or os.environ.get("TERM") == "dumb":
+        terminal.say("", wrap(page.text))
+        return
+    height = max(size.lines - 1, 1)  # the last row holds the cursor
+    screen.fitted = fit(page, size.columns, height, screen.scroll)
+    screen.scroll = screen.fitted.scroll
+    click.clear()
+    terminal.say(*screen.fitted.rows)
 
 
-def _exercise_page(screen: ScreenState) -> Iterator[str]:
-    result = screen.result
-    if screen.lesson:
-        yield screen.lesson
-    elif result is None:
-        yield f"{style(screen.exercise.name, bold=True)}: {screen.exercise.title}"
-        yield "Grading..."
-    elif screen.is_explaining and result.status == Status.FAILED:
-        yield _explanation_block(screen.explanation, result)
-    else:
-        yield from _result_blocks(screen, result)
-    if screen.hints is not None:
-        yield render_hints(screen.exercise, screen.hints)
-    yield from (f"{style('Note:', 'yellow')} {note}" for note in screen.notes)
+def _exercise_page(screen: ScreenState) -> Page:
+    top, middle, bottom = _main_blocks(screen)
+    hints = "" if screen.hints is None else render_hints(screen.exercise, screen.hints)
+    graded = f", graded at {screen.graded_at}" if screen.result else ""
+    status = f"Watching {screen.files}{graded}. {listing.tally(screen.progress)}."
     e = "back" if screen.is_explaining else "explain"
-    graded = f", graded at {screen.graded_at}" if result else ""
-    yield (
-        style(f"Watching {screen.files}{graded}. {listing.tally(screen.progress)}.", dim=True)
-        + f"\n{_keys(e=e, h='hint', s='show the lesson', n='next', l='list', q='quit')}"
+    s = "back" if screen.lesson else "show the lesson"
+    return Page(
+        top,
+        "\n\n".join(filter(None, [middle, hints])),
+        "\n".join(filter(None, [bottom, *_notes(screen.notes)])),
+        f"{style(status, dim=True)}\n{_keys(e=e, h='hint', s=s, n='next', l='list', q='quit')}",
     )
 
 
-def _result_blocks(screen: ScreenState, result: ExerciseResult) -> Iterator[str]:
-    failing = [check for check in result.checks if check.status != Status.PASSED]
-    checks = plural(len(result.checks), "check")
+def _main_blocks(screen: ScreenState) -> tuple[str, str, str]:
+    """Return the top, the middle and the bottom of the page. Only the middle may scroll."""
+    result = screen.result
+    if screen.lesson:
+        return "", screen.lesson, ""
+    if result is None:
+        heading = f"{style(screen.exercise.name, bold=True)}: {screen.exercise.title}"
+        return heading, "Grading...", ""
+    if screen.is_explaining and result.status == Status.FAILED:
+        return _explanation_blocks(screen.explanation, result)
     if result.status == Status.PASSED:
-        yield render_exercise(result)
-        solved = style(f"Solved! All {checks} passed.", "green", bold=True)
-        if screen.scope == "visible":
-            solved += "\nHidden checks will count too when you hand in."
-        if upcoming := next_up(screen.progress, screen.exercise):
-            yield f"{solved}\nPress n for {upcoming.name}: {upcoming.title}"
-        else:
-            yield f"{solved}\nThat was the last one. Well done!"
-    elif result.status == Status.FAILED and (result.started or result.score):
-        first = next((check for check in failing if check.status != Status.BLOCKED), failing[0])
-        yield render_exercise(replace(result, checks=[first])).rstrip()
-        yield f"{len(result.checks) - len(failing)} of {checks} passed."
+        return *_split(render_exercise(replace(result, notes=[])), 1), _solved(screen, result)
+    if result.status == Status.FAILED and (result.started or result.score):
+        return _failure_blocks(result)
+    blame = ""
+    if result.status == Status.FAULT:
+        blame = f"{who_is_at_fault([result]).capitalize()} here. {after_a_fault([result])}"
+    return *_split(render_exercise(result, failures=1), 1), blame
+
+
+def _solved(screen: ScreenState, result: ExerciseResult) -> str:
+    checks = plural(len(result.checks), "check")
+    lines = [style(f"Solved! All {checks} passed.", "green", bold=True)]
+    if screen.scope == "visible":
+        lines.append("Hidden checks will count too when you hand in.")
+    if upcoming := next_up(screen.progress, screen.exercise):
+        lines.append(f"Press n for {upcoming.name}: {upcoming.title}")
     else:
-        yield render_exercise(result, failures=1).rstrip()
-        if result.status == Status.FAULT:
-            yield f"{who_is_at_fault([result]).capitalize()} here. {after_a_fault([result])}"
+        lines.append("That was the last one. Well done! To hand in, quit and run `grade submit`.")
+    return "\n".join([*lines, *_notes(result.notes)])
 
 
-def _explanation_block(explanation: Explanation | None, result: ExerciseResult) -> str:
+def _failure_blocks(result: ExerciseResult) -> tuple[str, str, str]:
+    failing = [check for check in result.checks if check.status != Status.PASSED]
+    first = next((check for check in failing if check.status != Status.BLOCKED), failing[0])
+    shown = render_exercise(replace(result, checks=[first], notes=[]))
+    tally = f"{len(result.checks) - len(failing)} of {plural(len(result.checks), 'check')} passed."
+    notes = _notes([note for note in result.notes if not first.message.startswith(note)])
+    return *_split(shown, 2), "\n".join([tally, *notes])
+
+
+def _explanation_blocks(
+    explanation: Explanation | None, result: ExerciseResult
+) -> tuple[str, str, str]:
+    verdict, _ = _split(render_exercise(result), 1)
     if explanation is None:
-        return "Stepping through your code..."
+        return verdict, "Stepping through your code...", ""
     from grader.reports.explanation import render_explanation
 
-    rows = shutil.get_terminal_size().lines - _ROWS_AROUND_THE_STEPS
-    return render_explanation(explanation, result, most_steps=max(rows, _FEWEST_STEPS))
+    most_steps = max(shutil.get_terminal_size().lines - _ROWS_AROUND_THE_STEPS, _FEWEST_STEPS)
+    steps = replace(explanation, suspects=[], notes=[], search=Search.NOT_RUN)
+    finding = render_explanation(replace(explanation, check=None, steps=[]), result)
+    check, table = _split(render_explanation(steps, result, most_steps), 1)
+    return f"{verdict}\n{check}", table, finding.replace("\n\n", "\n")
 
 
-def _list_page(screen: ScreenState) -> Iterator[str]:
+def _split(text: str, top_lines: int) -> tuple[str, str]:
+    lines = text.split("\n")
+    return "\n".join(lines[:top_lines]), "\n".join(lines[top_lines:]).strip("\n")
+
+
+def _notes(notes: list[str]) -> list[str]:
+    return [f"{style('Note:', 'yellow')} {note}" for note in notes]
+
+
+def _list_page(screen: ScreenState) -> Page:
     cursor = screen.cursor or 0
     rows = listing.rows(screen.progress, screen.progress[cursor].exercise)
     size = shutil.get_terminal_size()
     room = max(size.lines - _ROWS_AROUND_THE_LIST, 3) if sys.stdout.isatty() else len(rows)
     top = max(min(cursor - room // 2, len(rows) - room), 0)
-    yield style(listing.tally(screen.progress), bold=True)
-    yield "\n".join(rows[top : top + room])
-    yield _keys(**{"up/down": "move", "Enter": "choose", "l": "back", "q": "quit"})
+    keys = _keys(**{"up/down": "move", "Enter": "choose", "l": "back", "q": "quit"})
+    tally = style(listing.tally(screen.progress), bold=True)
+    return Page(tally, "\n".join(rows[top : top + room]), "", keys)
 
 
 def _keys(**meanings: str) -> str:
