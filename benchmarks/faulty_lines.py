@@ -12,6 +12,7 @@ many attempts, with `grade run` beside it.
 from __future__ import annotations
 
 import argparse
+import ast
 import difflib
 import os
 import random
@@ -81,8 +82,13 @@ def holds(found: Explanation, engine: Engine, exercise: Exercise, sources: Sourc
 
 
 def is_changed_near(old: str, new: str, line: int) -> bool:
+    """A change anywhere in a `while` loop counts for its first line, which names the loop."""
+    loops = (node for node in ast.walk(ast.parse(old)) if isinstance(node, ast.While))
+    last = next((loop.end_lineno or line for loop in loops if loop.lineno == line), line)
     changes = difflib.SequenceMatcher(None, old.split("\n"), new.split("\n")).get_opcodes()
-    return any(tag != "equal" and start <= line <= end + 1 for tag, start, end, _, _ in changes)
+    return any(
+        tag != "equal" and start <= last and line <= end + 1 for tag, start, end, _, _ in changes
+    )
 
 
 def time_commands(course: Course, attempts: list[Attempt]) -> None:
