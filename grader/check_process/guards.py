@@ -18,8 +18,7 @@ from grader.check_process.placeholders import Placeholder, resolved
 from grader.check_process.student_files import StudentFiles
 from grader.check_process.student_text import StudentText
 from grader.check_process.text_readers import TextReaders
-from grader.explain.abort import Abort
-from grader.model.statuses import Status
+from grader.explain.abort import stopped_by
 
 
 def install(names: StudentNames) -> Guards:
@@ -92,7 +91,7 @@ class Guards:
             if problem := names.problem_of(module):
                 sys.modules.pop(module, None)  # as Python does, so the next import fails too
                 names.imported.discard(module)
-                raise student.log.aborted(Abort(Status.ERROR, problem.message, problem.trace))
+                raise student.log.aborted(stopped_by(problem))
 
 
 def _require_names(code: CodeType, names: dict[str, Any], parameters: Iterable[Any]) -> None:

@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 from grader.check_process.connection.log import student_trace
 from grader.check_process.connection.student_code import StudentCode
 from grader.checking.stubs import stub_names
-from grader.explain.abort import Abort, refusal
+from grader.explain.abort import Abort, refusal, stopped_by
 from grader.explain.course_lines import CourseLines
 from grader.model.course import Exercise
 from grader.model.jobs import ImportProblem
@@ -96,7 +96,7 @@ class StudentNames:
         if cause := self.problem_of(module, name):
             if self.imported_early.get(module):
                 student.log.meet_the_boundary("Input for an import works only inside a test.")
-            return Abort(Status.ERROR, cause.message, cause.trace)
+            return stopped_by(cause)
         expected = stub_names(self.stubs[module])
         message = f"{student.sources.name_of(file)} has no {expected.get(name, 'name')} `{name}`"
         others = [n for n in defined if type(n) is str and n not in expected and n[:2] != "__"]

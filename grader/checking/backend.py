@@ -11,7 +11,7 @@ from typing import Any
 from grader.checking import messages
 from grader.checking.blame import Answer
 from grader.checking.local import LocalRunner
-from grader.explain.abort import Abort, too_much_output
+from grader.explain.abort import Abort, stopped_by, too_much_output
 from grader.explain.errors import describe_error, import_problem
 from grader.model import backends
 from grader.model.limits import MIB, OUTPUT_BYTES
@@ -68,7 +68,7 @@ class LocalBackend(backends.Backend):
                 problem = import_problem(
                     sources, file, found.kind, found.text, found.trace, found.column
                 )
-                raise Abort(Status.ERROR, problem.message, problem.trace)
+                raise stopped_by(problem)
             runner.script_error = describe_error(
                 sources, found.kind, found.text, found.trace, found.scene
             )

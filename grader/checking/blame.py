@@ -13,7 +13,7 @@ from types import ModuleType
 from msgspec import Struct
 
 from grader.explain import scenes
-from grader.explain.abort import Abort
+from grader.explain.abort import Abort, stopped_by
 from grader.explain.course_lines import CourseLines
 from grader.explain.errors import describe_error, tidy_trace
 from grader.explain.evidence import Raised
@@ -123,7 +123,7 @@ def missing_name(
     if own := [problem for problem in problems if problem.file == file]:
         # A syntax error is the real cause, even if it is in a file that this one imports.
         cause = next((problem for problem in problems if problem.is_syntax), own[0])
-        return Abort(Status.ERROR, cause.message, cause.trace)
+        return stopped_by(cause)
     message = f"{known_as} has no {expected.get(name, 'name')} `{name}`"
     others = [n for n in defined if type(n) is str and n not in expected and n[:2] != "__"]
     near = nearest(name, (other[:100] for other in others[:2000]))

@@ -149,7 +149,7 @@ def _about_one_exercise(
 
 def _causes(result: ExerciseResult) -> Iterator[tuple[Concern, str]]:
     """Yield each reason why the code gave a check no answer, with where it first happened."""
-    first = {cause_of_failure(check, result): check for check in reversed(result.checks)}
+    first = {cause_of_failure(check): check for check in reversed(result.checks)}
     for cause, check in first.items():
         if cause:
             detail = check.message.partition("\n")[0].rstrip(":.")

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from enum import StrEnum
 
-from grader.model.results import CheckResult, ExerciseResult
-from grader.model.statuses import Status
+from grader.model.results import CheckResult
+from grader.model.statuses import ImportFailure, Status
 
 
 class Cause(StrEnum):
@@ -18,17 +18,13 @@ class Cause(StrEnum):
     CRASH = "crash or broken limit"
 
 
-def cause_of_failure(check: CheckResult, result: ExerciseResult) -> Cause | None:
+def cause_of_failure(check: CheckResult) -> Cause | None:
     """Return None if the code answered, whether with a value or with an exception."""
     if check.status == Status.TIMEOUT:
         return Cause.TIMEOUT
     if check.status == Status.MISSING:
         return Cause.MISSING_NAME
-    if check.status != Status.ERROR or check.got:
-        return None
-    # A problem on import is a note of the exercise, and a check that it stops repeats that note.
-    # Only a syntax error has nothing to add, as no line has run.
-    if check.message in result.notes:
-        return Cause.SYNTAX_ERROR
-    is_on_import = any(note in check.message for note in result.notes)
-    return Cause.STOPS_ON_IMPORT if is_on_import else Cause.CRASH
+    if check.import_failure:
+        is_syntax = check.import_failure is ImportFailure.SYNTAX
+        return Cause.SYNTAX_ERROR if is_syntax else Cause.STOPS_ON_IMPORT
+    return Cause.CRASH if check.status == Status.ERROR and not check.got else None

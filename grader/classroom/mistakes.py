@@ -43,7 +43,7 @@ def mistake_of(result: ExerciseResult) -> Mistake | None:
     check = _first_failure(result)
     if check is None:
         return None
-    got = str(cause_of_failure(check, result) or check.got or check.message or check.status)
+    got = str(cause_of_failure(check) or check.got or check.message or check.status)
     texts = check.call or "", check.expected or "", got
     key = digest(result.name, check.id, texts)[:16]
     call, expected, got = (shorten(text, _LONGEST_TEXT) for text in texts)

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 import pytest
 
 from grader.explain.stops import describe_stop
+from grader.model.outcomes import ImportProblem
 from grader.model.sources import Sources, Trace
-from grader.model.statuses import Status, Stop, StopReason
+from grader.model.statuses import ImportFailure, Status, Stop, StopReason
 
 if TYPE_CHECKING:
     from _pytest.outcomes import OutcomeException
@@ -33,7 +34,15 @@ class Abort(OutcomeException):
         self.trace = trace or []
         self.action = ""  # what the student's code did, in words that can follow "Your code"
         self.is_about_a_call = False
+        self.import_failure: ImportFailure | None = None
         self.is_stale = False  # the check used an object of a process that had already ended
+
+
+def stopped_by(problem: ImportProblem) -> Abort:
+    """Return the end of a check that needs code which could not be imported."""
+    abort = Abort(Status.ERROR, problem.message, problem.trace)
+    abort.import_failure = ImportFailure.SYNTAX if problem.is_syntax else ImportFailure.STOPPED
+    return abort
 
 
 def too_much_output(sources: Sources, trace: Trace) -> Abort:

@@ -130,5 +130,6 @@ def _in_full(check: Check, outcome: Outcome, sources: Sources) -> CheckResult:
         got=outcome.got,
         file=printable(sources.path_in_submission(file)) if file else None,
         line=outcome.line if file and file not in sources.cells else None,
+        import_failure=outcome.import_failure,
         pictures=outcome.pictures,
     )

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from grader.model.results import Picture
 from grader.model.sources import Trace
-from grader.model.statuses import Status
+from grader.model.statuses import ImportFailure, Status
 
 
 class Collected(Struct, frozen=True):
@@ -50,6 +50,7 @@ class Outcome(Struct, omit_defaults=True):
     got: str | None = None
     file: str | None = None
     line: int | None = None
+    import_failure: ImportFailure | None = None
     behaviour: str = ""  # the same for two programs that go wrong in the same way
     pictures: list[Picture] = []
     metrics: dict[str, float] = {}

@@ -9,7 +9,7 @@ from msgspec import UNSET, Struct, UnsetType
 
 import grader
 from grader.model.explanations import Explanation
-from grader.model.statuses import Scope, Status
+from grader.model.statuses import ImportFailure, Scope, Status
 
 FORMAT = 1
 
@@ -39,6 +39,7 @@ class CheckResult(Struct, frozen=True, kw_only=True):
     got: str | None = None
     file: str | None = None  # relative to the submission
     line: int | None = None
+    import_failure: ImportFailure | None = None
     advice: str | None = None
     pictures: list[Picture] = []
 

@@ -23,6 +23,13 @@ class Status(StrEnum):
     FAULT = "fault"  # the course or the grader is at fault, so there is no score
 
 
+class ImportFailure(StrEnum):
+    """How loading the student's file failed, for a check that this kept from running."""
+
+    SYNTAX = "syntax"  # Python could not read the file, or that cell of a notebook
+    STOPPED = "stopped"  # a line outside any function failed, or never ended
+
+
 class StopReason(Enum):
     """Why a student's process ended before the checks were done with it."""
 

@@ -13,7 +13,7 @@ from typing import Any, BinaryIO
 
 from grader.check_process.connection.check_end import CheckEnd
 from grader.check_process.connection.log import CheckLog, LoggedUse, student_trace
-from grader.explain.abort import Abort, too_much_output
+from grader.explain.abort import Abort, stopped_by, too_much_output
 from grader.explain.errors import describe_error, import_problem, stopped_import
 from grader.explain.stops import action_of
 from grader.model.jobs import ImportProblem
@@ -188,7 +188,7 @@ class StudentCode:
         """A syntax error has no lines to show, but the student's process has said where it is."""
         problem = next((each for each in self.problems if each.is_syntax), None)
         if isinstance(error, SyntaxError) and problem:
-            return self.log.aborted(Abort(Status.ERROR, problem.message, problem.trace))
+            return self.log.aborted(stopped_by(problem))
         return error
 
     def _load(self, name: str, is_strict: bool, operation: str, *args: Any) -> Any:
@@ -203,7 +203,7 @@ class StudentCode:
                 module = self._import(name, is_strict, operation, args)
                 ref_of(module).label = ""
                 return module
-        raise self.log.aborted(Abort(Status.ERROR, self.problems[-1].message))
+        raise self.log.aborted(stopped_by(self.problems[-1]))
 
     def file_of(self, module: str) -> str:
         stem = module.replace(".", "/")
@@ -277,7 +277,7 @@ class StudentCode:
             # The file has reached its limit, so the last `print` raised an error.
             raise log.aborted(too_much_output(self.sources, failure.trace if failure else []))
         if failure and failure.is_syntax:
-            raise log.aborted(Abort(Status.ERROR, failure.message, failure.trace))
+            raise log.aborted(stopped_by(failure))
         call.result = printed.decode(errors="replace"), status if type(status) is int else 1
         return call.result  # type: ignore[no-any-return]
 
