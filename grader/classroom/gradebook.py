@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from grader.classroom.final_score import FinalScore
 from grader.classroom.overrides import Override, replaced
-from grader.model.results import round_score
+from grader.model.results import Report, round_score
 from grader.model.statuses import Status
 from grader.submissions.students import Student
 from grader.util.spreadsheet import Cell, Verbatim, could_run, to_csv
@@ -55,16 +55,8 @@ def make_row(
         for each in report.exercises
     ]
     is_known = "" in overridden or all(score is not None for score, _ in scores)
-    notes = [*student.notes, *remarks]
-    notes += [override.note for override in overrides]
-    missing = [
-        each for each in report.exercises if each.status == Status.MISSING and student.source
-    ]
-    if len(missing) == len(report.exercises):
-        notes += [shorten(note, _LONGEST_NOTE) for note in missing[0].notes[:1]]
-    elif missing:
-        notes.append(f"missing: {', '.join(each.name for each in missing)}")
-    row = Row(student, report.score, report.max_score, scores, "; ".join(notes), bool(overridden))
+    notes = notes_on(student, report, [*remarks, *(override.note for override in overrides)])
+    row = Row(student, report.score, report.max_score, scores, notes, bool(overridden))
     row = row._replace(is_adjusted=any(each.is_adjustment for each in overrides))
     row = row._replace(days_late=final.days_late)
     if is_known:
@@ -73,6 +65,18 @@ def make_row(
     return row._replace(
         score=None, fault="machine" if "machine" in faults else next(filter(None, faults), None)
     )
+
+
+def notes_on(student: Student, report: Report, remarks: Sequence[str]) -> str:
+    notes = [*student.notes, *remarks]
+    missing = [
+        each for each in report.exercises if each.status == Status.MISSING and student.source
+    ]
+    if len(missing) == len(report.exercises):
+        notes += [shorten(note, _LONGEST_NOTE) for note in missing[0].notes[:1]]
+    elif missing:
+        notes.append(f"missing: {', '.join(each.name for each in missing)}")
+    return "; ".join(notes)
 
 
 def rounded(score: float | None, most: float) -> float | None:

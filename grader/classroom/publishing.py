@@ -12,7 +12,7 @@ import msgspec
 from grader.classroom import attention, dashboard
 from grader.classroom.attention import Concern
 from grader.classroom.final_score import FinalScore, settle
-from grader.classroom.gradebook import Row, make_row
+from grader.classroom.gradebook import Row, make_row, notes_on
 from grader.classroom.lateness.penalty import Lateness
 from grader.classroom.override_watch import OverrideWatch
 from grader.classroom.overrides import Override, replaced
@@ -87,7 +87,8 @@ class Publisher:
         concerns |= self._review_concerns(student, folio, replaced(overrides))
         earned = self._reviewed(student, [result.shown for result in results])
         shown = settle(earned, overrides, lateness)
-        row = make_row(student, shown, overrides, [*finished.remarks, *attention.notes(concerns)])
+        remarks = [*finished.remarks, *attention.notes(concerns)]
+        row = make_row(student, shown, overrides, remarks)
         content = digest(
             [result.digest or result for result in results],
             [result.rubric for result in earned.exercises],
@@ -97,7 +98,7 @@ class Publisher:
         if finished.was_graded or record.published != self._stamp(student, content):
             full = settle(self._reviewed(student, [r.full for r in results]), overrides, lateness)
             try:
-                self._write_reports(row, shown, full, folio)
+                self._write_reports(row, shown, full, folio, remarks)
                 record.published = self._stamp(student, content)
             finally:
                 if record.by_exercise:
@@ -127,8 +128,11 @@ class Publisher:
                     found.setdefault(_CONCERNS[flag], []).append(name)
         return {concern: ", ".join(names) for concern, names in found.items()}
 
-    def _write_reports(self, row: Row, shown: FinalScore, full: FinalScore, folio: Folio) -> None:
+    def _write_reports(
+        self, row: Row, shown: FinalScore, full: FinalScore, folio: Folio, remarks: list[str]
+    ) -> None:
         student = row.student
+        notes = notes_on(student, shown.report, remarks)  # the report has the overrides' reasons
         late = "Handed in late." if student.late and not row.days_late else ""
         contents: tuple[str | bytes, ...] = (
             json.render(shown.with_steps()),
@@ -137,7 +141,7 @@ class Publisher:
                 full.report,
                 title=student.name,
                 work={name: answer.files for name, answer in folio.answers.items()},
-                notes=list(filter(None, [late, *full.steps, row.notes])),
+                notes=list(filter(None, [late, *full.steps, notes])),
                 home=f"../{dashboard.FILE}",
             ),
             msgspec.json.encode(folio),

@@ -119,6 +119,8 @@ def test_overrides_last_and_a_hand_edited_gradebook_is_kept(graded):
     report = json.loads((out / "reports/student-02.json").read_bytes())
     assert report["score"] == 7.5
     assert report["exercises"][0]["notes"][-1].endswith("from 10/10 to 7.5/10: =café")
+    for name, reason in [("student-02", "=café"), ("student-03", "sent by mail")]:
+        assert (out / f"instructor/{name}.html").read_text("utf-8").count(reason) == 1
     assert (out / "overrides.csv").read_bytes() == corrections
     assert [path.read_bytes() for path in out.glob("*copy*")] == [edited]
 
