@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from grader.authoring.releasing import course_toml
 from grader.grading.plans import stored_plans
 from grader.model import visibility
 from grader.model.course import Course, Exercise, is_hidden
+from grader.model.notebooks.cells import read_cells
 from grader.model.visibility import Audience
+from grader.submissions.notebook import looks_like_notebook
 from grader.util.errors import CourseError
 
 
@@ -73,5 +76,8 @@ def _answers(exercise: Exercise) -> Iterator[Path]:
 
 
 def _normalised(content: bytes) -> bytes:
-    """Let two files compare equal if only their spacing or byte order mark differs."""
+    """Let files compare equal if only spacing, a byte order mark or notebook outputs differ."""
+    if looks_like_notebook(content):
+        with suppress(ValueError):
+            content = " ".join(cell.source for cell in read_cells(content)).encode() or content
     return b" ".join(content.removeprefix(b"\xef\xbb\xbf").split())

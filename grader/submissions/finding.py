@@ -80,6 +80,7 @@ def _collect(finder: _Finder, submission: Submission, exercise: Exercise) -> Sou
     )
     for file, program in finder.programs.items():
         sources.notes.extend(notebook.skipped_lines(sources, file, program))
+        sources.notes.extend(notebook.differences_from_jupyter(sources, file, program))
         if lacking := notebook.want_of_ipython(sources, file, program):
             sources = replace(sources, lacking=lacking)
     return sources
@@ -147,6 +148,8 @@ class _Finder:
             code = require_python(path, data)
             if is_notebook(file) or notebook.is_an_export(code):
                 program = notebook.exported_program(code, as_python, beside)
+        if program and is_notebook(file):
+            program.run_as_main()
         is_empty = program.is_empty if program else not code.strip()
         # A notebook that is the exercise may have all its answers in text cells.
         may_be_empty = is_cells and is_notebook(file)
@@ -270,6 +273,8 @@ class _Finder:
         holds = f"holds {seen}" if seen else "is empty"
         if self._usable and not seen:
             holds = "holds only the files of other exercises"
+        elif self._submission.files and not seen:
+            holds = "holds only files of the course"
         raise Refused(
             f"There is no {file} in the submission, which {holds}. Save it as {expected}."
         )

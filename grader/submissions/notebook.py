@@ -129,6 +129,21 @@ def skipped_lines(sources: Sources, file: str, program: Program) -> Iterator[str
         yield f"Grading skipped the lines that are meant for Jupyter or Colab: {listed}."
 
 
+def differences_from_jupyter(sources: Sources, file: str, program: Program) -> Iterator[str]:
+    """Yield a note for each thing that may have gone another way in the student's own session."""
+    for line in program.unseen_under_main()[:1]:
+        yield (
+            f'The code under `if __name__ == "__main__":` ({sources.where(file, line)}) does not '
+            "run when a check imports your work. If an answer is there, move it out of that block."
+        )
+    for line in program.uses_of_history()[:1]:
+        yield (
+            f"{sources.where(file, line)} refers to a cell by its number in `In` or `Out`. Grading "
+            'numbers the cells as "Restart and Run All" does, which may differ from your session. '
+            "It is safer to give the value a name."
+        )
+
+
 def want_of_ipython(sources: Sources, file: str, program: Program) -> str | None:
     """Say which line needs IPython, if it is not installed."""
     from grader.model.notebooks.tools import has_ipython

@@ -3,8 +3,8 @@
 import re
 
 import pytest
-from support import ROOT, write_files
-from support.instructor import bash, blocks
+from support import ROOT
+from support.instructor import follow
 
 import grader
 from grader import markers
@@ -24,18 +24,7 @@ TABLES = {
 def test_a_new_course_is_written_verified_released_solved_and_graded(tmp_path):
     root = tmp_path / "course"
     root.mkdir()
-    commands = 0
-    for file, language, text in blocks("authoring.md"):
-        if file:
-            write_files(root, {file: text})
-        elif language == "console":
-            for command, shown in re.findall(r"(?m)^\$ (.*)\n((?:[^$].*\n)*)", text):
-                done = bash(command, root)
-                assert done.returncode == any(sign in shown for sign in EXIT_1), (command, done)
-                for line in shown.splitlines():
-                    assert line in done.stdout, (command, done.stdout)
-                commands += 1
-    assert commands == 11
+    assert follow("authoring.md", root, EXIT_1) == 11
 
 
 def test_the_reference_lists_every_key_marker_and_function():

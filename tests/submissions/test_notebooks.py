@@ -56,6 +56,17 @@ WITH_NOTES = {
         f"{COMMENTED}# %%time\n" + "".join(f"# {line}\n" for line in USES_EMPTY.splitlines())
     ),
     "beside-the-stub": {"board.py": STUB, "Untitled.ipynb": notebook(RIGHT)},
+    "history": {
+        "board.ipynb": notebook(
+            '" "',
+            "",
+            "1",
+            "%env A=1",
+            "assert In[2] == '1' and _1 == __\nEMPTY = Out[1]",
+            USES_EMPTY,
+        )
+    },
+    "main": {"board.ipynb": notebook(RIGHT, 'if __name__ == "__main__":\n    turn = None')},
     "two-errors": {"board.ipynb": notebook("1 / 0", f"[][0]\n{TURN}", FULL)},
 }
 
@@ -80,6 +91,8 @@ def test_it_gets_full_marks_and_nothing_is_skipped(results, name):
         ("colab", ["cell 2, line 3 (`from google.colab import drive`)", "line 5 (`!ls`)"]),
         ("jupyter-export", ["board.py line 4 (`!pip install nothing`)", "line 5 raises Zero"]),
         ("colab-export", ["board.py line 7 (`!pip install nothing`)", "line 9 raises Zero"]),
+        ("history", ["cell 6, line 1 refers to a cell by its number"]),
+        ("main", ["(board.ipynb cell 3, line 1) does not run"]),
         ("beside-the-stub", ["Untitled.ipynb was graded, because beside-the-stub/board.py is"]),
     ],
 )
@@ -140,6 +153,10 @@ def test_a_submission_with_only_other_exercises_is_not_called_empty(tmp_path):
     submission = open_submission(write_files(tmp_path, {"rps-table/results_table.py": "x = 1"}))
     sources = find_sources(submission, BOARD, others=load_course(ROOT).exercises)
     assert "only the files of other exercises" in sources.absent["board.py"]
+
+
+def test_a_submission_with_only_files_of_the_course_is_not_called_empty(tmp_path):
+    assert "only files of the course" in found(tmp_path, {"hidden/a.py": "1"}).absent["board.py"]
 
 
 def test_two_solved_notebooks_are_not_guessed_between(tmp_path):

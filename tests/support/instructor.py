@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+from grader.model.notebooks.cells import Cell, write_cells
 from support import ROOT, environment, make_course, write_files
 
 RIGHT = "def double(n):\n    return n + n  # ANSWER-CANARY\n"
@@ -65,7 +66,10 @@ def follow(page, root, signs_of_exit_1=()):
     """
     commands = 0
     for file, language, text in blocks(page):
-        if file:
+        if file and file.endswith(".ipynb"):
+            cells = [Cell("code", source) for source in text.split("# %%\n")[1:]]
+            write_files(root, {file: write_cells(cells)})
+        elif file:
             write_files(root, {file: text})
         elif language == "console":
             for command, shown in re.findall(r"(?m)^\$ (.*)\n((?:[^$].*\n)*)", text):

@@ -8,8 +8,9 @@ from functools import partial
 from msgspec.structs import replace
 
 from grader.authoring.proof import failures_in_copy, trial_copy
+from grader.authoring.stored_outputs import stored_outputs
 from grader.authoring.verify.chance import varying_checks
-from grader.authoring.verify.findings import Finding, Verification
+from grader.authoring.verify.findings import Finding, Level, Verification
 from grader.authoring.verify.known_answers import try_known_answers
 from grader.authoring.verify.mutation import try_mutants
 from grader.authoring.verify.reading import text_run_as_code, uncollected_checks
@@ -45,6 +46,9 @@ def _run_steps(
     for each in verifications:
         if not each.exercise.fault:
             each.findings += [*uncollected_checks(each.exercise), *text_run_as_code(each.exercise)]
+            each.findings += [
+                Finding(text, level=Level.WARNING) for text in stored_outputs(each.exercise)
+            ]
     # The other steps all use the reference answer, so they would only repeat its faults.
     working = [each for each in verifications if each.reference_passes]
     threaded_map(partial(_look_for_weak_checks, engine), working, engine.jobs, show, "exercises")

@@ -10,11 +10,12 @@ from grader.util.text import decode
 
 
 class Cell(NamedTuple):
-    """One cell, without its outputs."""
+    """One cell, without the content of its outputs."""
 
     kind: str  # "code", "markdown" or "raw"
     source: str
     number: int = 0  # among all the cells, from 1. In an export, it is the cell's first line.
+    has_outputs: bool = False
 
 
 def read_cells(data: bytes) -> list[Cell]:
@@ -27,7 +28,12 @@ def read_cells(data: bytes) -> list[Cell]:
             found = notebook["cells"]
         line_end = "\n" if notebook.get("nbformat") == 2 else ""  # later, each line has its own
         return [
-            Cell(str(cell.get("cell_type")), _source(cell, line_end), number)
+            Cell(
+                str(cell.get("cell_type")),
+                _source(cell, line_end),
+                number,
+                bool(cell.get("outputs")),
+            )
             for number, cell in enumerate(found, 1)
         ]
     except (KeyError, TypeError, AttributeError, RecursionError) as error:

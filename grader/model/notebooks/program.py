@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
+from itertools import pairwise
 
 from grader.model.notebooks import MARK
 from grader.model.notebooks.cells import Cell, read_cells
@@ -13,6 +14,8 @@ from grader.model.notebooks.magics import PythonCell, parse
 from grader.model.notebooks.tools import skip_tools
 
 _OWN_MAGIC = re.compile(r"@(?:register_)?(?:line_|cell_)+magic\b.*\n(?:\s*@.*\n)*\s*def (\w+)")
+_INPUT = re.compile(r"(?<![\w.])input\(")
+_HISTORY = re.compile(r"\b(In|Out|_\d+)\b")
 
 
 class Program:
@@ -24,7 +27,6 @@ class Program:
         self.for_ipython: list[int] = []  # the lines that need IPython
         self.written: dict[str, tuple[int, str]] = {}  # by `%%writefile`: the line and the text
         self._lines: list[str] = []
-        self._parts: list[list[str]] = []
         code = [cell for cell in cells if cell.kind == "code"]
         own_magics = {name for cell in code for name in _OWN_MAGIC.findall(cell.source)}
         for cell in code:
@@ -43,23 +45,74 @@ class Program:
 
     def statements(self) -> list[ast.stmt]:
         """Return the top-level statements of the cells that have no syntax error."""
-        found: list[ast.stmt] = []
-        for lines in self._parts:
+        return [node for _, node in self._statements()]
+
+    def run_as_main(self) -> None:
+        """Let the code under `if __name__ == "__main__":` run, as it does in Jupyter.
+
+        In a notebook that asks for input, that block is taken to be a program for a person.
+        """
+        if any(map(_INPUT.search, self._lines)):
+            return
+        for above, name, _ in list(self._main_blocks()):
+            line = self._lines[above + name.lineno - 1].encode()
+            line = line[: name.col_offset] + b'"__main__"' + line[name.end_col_offset :]
+            self._lines[above + name.lineno - 1] = line.decode()
+
+    def unseen_under_main(self) -> list[int]:
+        """Return the line of each such block that defines a name, and will not run."""
+        return [
+            above + name.lineno
+            for above, name, block in self._main_blocks()
+            if any(map(_defines_a_name, ast.walk(block)))
+        ]
+
+    def uses_of_history(self) -> list[int]:
+        """Return the lines that read `In`, `Out` or a name such as `_3`, as IPython defines it."""
+        if not any(map(_HISTORY.search, self._lines)):
+            return []
+        names = [
+            (above, node)
+            for above, statement in self._statements()
+            for node in ast.walk(statement)
+            if isinstance(node, ast.Name) and _HISTORY.fullmatch(node.id)
+        ]
+        own = {node.id for _, node in names if _defines_a_name(node)}
+        return [above + node.lineno for above, node in names if node.id not in own]
+
+    def _main_blocks(self) -> Iterator[tuple[int, ast.Name, ast.If]]:
+        if not any("__main__" in line for line in self._lines):
+            return
+        for above, block in self._statements():
+            if isinstance(block, ast.If):
+                for node in ast.walk(block.test):
+                    if isinstance(node, ast.Name) and node.id == "__name__":
+                        yield above, node, block
+                        break
+
+    def _statements(self) -> Iterator[tuple[int, ast.stmt]]:
+        """Yield each one with the number of lines above its cell."""
+        starts = [first - 1 for first, _ in self.cells]
+        for start, end in pairwise([*starts, len(self._lines)]):
             with suppress(SyntaxError):
-                found += parse(lines).body
-        return found
+                yield from ((start, node) for node in parse(self._lines[start:end]).body)
 
     def _add(self, cell: PythonCell, number: int) -> None:
         first = len(self._lines) + 1
         self.cells.append((first, number))
         self._lines += cell.lines
-        self._parts.append(cell.lines)
         self.skipped |= {first + index: text for index, text in sorted(cell.skipped.items())}
         self.for_ipython += [first + index for index in cell.for_ipython]
         if cell.written:
             index, path, text, is_appended = cell.written
             earlier = self.written[path][1] if is_appended and path in self.written else ""
             self.written[path] = first + index, earlier + text
+
+
+def _defines_a_name(node: ast.AST) -> bool:
+    if isinstance(node, ast.Name):
+        return isinstance(node.ctx, ast.Store)
+    return isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)
 
 
 def statements_of(notebook: bytes) -> list[ast.stmt]:

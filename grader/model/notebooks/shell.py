@@ -1,4 +1,4 @@
-"""Run a notebook's cells with what they find in Jupyter: `display`, `get_ipython` and `await`."""
+"""Run a notebook's cells with what they find in Jupyter, such as `display`, `Out` and `await`."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from types import CodeType
 from typing import Any
 
 import grader
-from grader.model.notebooks import NOTHING
+from grader.model.notebooks import MARK, NOTHING
 
 _AWAITS = 0x80  # `inspect.CO_COROUTINE`, which is slow to import
 
@@ -60,12 +60,16 @@ class Shell:
         self._cell = ExitStack()
         self._ipython: Any = None
         self._needs_a_loop = False
+        self._inputs = [""]
+        self._outputs: dict[int, object] = {}
         os.environ.setdefault("MPLBACKEND", "agg")  # so `plt.show()` waits for no window
         names = {"display": _display, "get_ipython": self._get_ipython, "_capture_": self._capture}
-        vars(builtins).update(names | {NOTHING: Nothing()})
+        vars(builtins).update(names | {NOTHING: Nothing()} | self._history())
 
     @contextmanager
     def cell(self, source: str) -> Iterator[None]:
+        if text := source.removesuffix(f"{MARK}\n").strip():
+            self._inputs.append(text)
         # Jupyter's event loop is always running, and these functions count on that.
         self._needs_a_loop = "asyncio.run(" not in source and any(
             f"asyncio.{name}(" in source for name in ("create_task", "get_running_loop")
@@ -76,7 +80,12 @@ class Shell:
     def run_cell(self, source: str, path: str) -> None:
         flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         with self.cell(source):
-            self.run(compile(source, path, "exec", flags, dont_inherit=True))
+            tree = ast.parse(source, path)
+            last = tree.body.pop() if tree.body and isinstance(tree.body[-1], ast.Expr) else None
+            self.run(compile(tree, path, "exec", flags, dont_inherit=True))
+            if isinstance(last, ast.Expr):
+                value = ast.Expression(last.value)
+                self.run(compile(value, path, "eval", flags, dont_inherit=True))
 
     def run(self, statement: CodeType) -> None:
         is_awaiting = statement.co_flags & _AWAITS
@@ -89,7 +98,14 @@ class Shell:
         if is_awaiting or self._needs_a_loop:
             _event_loop().run_until_complete(in_the_loop())
         elif (value := eval(statement, self._namespace)) is not None:
-            vars(builtins)["_"] = value
+            self._outputs[len(self._inputs) - 1] = value
+            vars(builtins).update(self._history())
+
+    def _history(self) -> dict[str, object]:
+        """Return the names under which Jupyter keeps the cells and their last values."""
+        latest = dict(zip(("_", "__", "___"), reversed(self._outputs.values()), strict=False))
+        numbered = {f"_{number}": value for number, value in self._outputs.items()}
+        return {"In": self._inputs, "Out": self._outputs, **latest, **numbered}
 
     def _get_ipython(self) -> Any:
         if self._ipython is None:
@@ -137,12 +153,16 @@ def _start_ipython(namespace: dict[str, Any]) -> Any:
 
     name = namespace["__name__"]
     module = sys.modules.get(name)
+    before = dict(namespace)
     shell = WithoutWindows.instance(
         user_ns=namespace,
         ipython_dir=tempfile.mkdtemp(),
         config=Config({"HistoryManager": {"enabled": False}}),
         colors="nocolor",
     )
+    for key in ("In", "Out", "_", "__", "___"):  # IPython's own history would be empty
+        namespace.pop(key, None)
+    namespace.update(before)
     if module:  # IPython puts a module of its own in the notebook's place
         sys.modules[name] = module
     return shell
