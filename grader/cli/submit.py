@@ -49,7 +49,7 @@ def command(names: tuple[str, ...], out: Path | None, course: Path | None, isola
         with Engine(found, isolation=isolation) as engine, terminal.ProgressBar() as bar:
             report = grade_submission(engine, chosen, open_submission(path), bar.show)
         record_progress(report)
-        lines = list(handing_in.score_lines(report))
+        lines = list(handing_in.score_lines(report, found))
     except GraderError as error:
         lines = [f"Your work could not be checked. {error}", "You can still hand in the zip."]
     for warning in handing_in.warnings(path, found, work):

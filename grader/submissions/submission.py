@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from grader.model.limits import LISTED_FILES, MIB, SUBMISSION_BYTES, SUBMISSION_FILES
+from grader.model.locate import WORKSPACE_FILE
 from grader.submissions.blame import Refused as Refused
 from grader.submissions.blame import (
     TooLarge,
@@ -98,7 +99,9 @@ def collect(files: Iterable[tuple[str, File]]) -> Submission:
     """Make a submission of these files, within the limits. If none is code, open the zips."""
     try:
         found = _within_limits(files)
-        zips = [name for name in found if _is_zip(name)]
+        # A workspace may hold the zip of `grade submit`, which is older than the files beside it.
+        is_a_workspace = any(name.rpartition("/")[2] == WORKSPACE_FILE for name in found)
+        zips = [] if is_a_workspace else [name for name in found if _is_zip(name)]
         if zips and not any(name.lower().endswith((".py", ".ipynb", ".py.txt")) for name in found):
             size = sum(found[name].size for name in zips)
             require_size(", ".join(zips[:5]), size, _ZIP_BYTES, "zips", "Hand in only your code.")

@@ -125,26 +125,27 @@ def warnings(path: Path, course: Course, work: Mapping[str, Sources]) -> Iterato
         )
 
 
-def score_lines(report: Report) -> Iterator[str]:
+def score_lines(report: Report, course: Course) -> Iterator[str]:
     """Give each exercise that was started a line, and add them all up."""
     shown = [each for each in report.exercises if each.started or each.status != Status.FAILED]
     width = max((len(each.name) for each in shown), default=0)
-    yield from (f"  {each.name:<{width}}  {_outcome(each)}" for each in shown)
+    yield from (f"  {each.name:<{width}}  {_outcome(each, course)}" for each in shown)
     if report.has_fault:
         yield from (fault_of(each) for each in shown if each.status == Status.FAULT)
         yield f"No total: {who_is_at_fault(report.exercises)}. You can still hand in the zip."
-    else:
+    elif report.max_score:
         yield style(f"Total: {show_score(report.score, report.max_score)}", bold=True)
     if report.scope == "visible":
         yield "These are the visible checks only. Hidden checks will count too."
 
 
-def _outcome(result: ExerciseResult) -> str:
+def _outcome(result: ExerciseResult, course: Course) -> str:
     if result.status == Status.FAULT:
         return style("not graded", "magenta")
     score = f"{show_score(result.score, result.max_score):<9}  " if result.max_score else ""
     if result.status == Status.PASSED:
-        return score + (style("solved", "green") if result.checks else "a person will grade this")
+        is_by_hand = course.exercise(result.name).is_graded_only_by_hand
+        return "a person will grade this" if is_by_hand else score + style("solved", "green")
     if result.status == Status.MISSING:
         return score + style("missing", "red")
     return f"{score}{style('not solved', 'red')}; see `grade run {result.name}`"

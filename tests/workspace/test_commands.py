@@ -201,7 +201,7 @@ def test_quick_commands_import_nothing_heavy(workspace, argument):
 @pytest.mark.parametrize(
     ("line", "offered"),
     [
-        ("grade h", ["hint", "halve"]),
+        ("grade h", ["hint", "help", "halve"]),
         ("grade show ", ["double", "halve"]),
         ("grade run halve d", ["double"]),
         ("grade play --course nowhere ", []),

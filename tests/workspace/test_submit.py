@@ -7,7 +7,7 @@ import zipfile
 from types import SimpleNamespace
 
 import pytest
-from support import grade, grade_json, write_files
+from support import grade, grade_json, make_course, write_files
 
 pytestmark = pytest.mark.slow
 
@@ -87,3 +87,14 @@ def test_a_missing_library_does_not_keep_a_student_from_handing_in(course, works
     done = grade("submit", cwd=workspace)
     assert "You can still hand in" in done.stdout and "Total:" not in done.stdout
     assert zipfile.ZipFile(workspace / "submission.zip").read("double/double.py") == RIGHT.encode()
+
+
+def test_a_second_zip_has_the_newest_essay_although_the_workspace_has_no_code(tmp_path):
+    rubric = '[[rubric]]\nname = "Is clear"\npoints = 2'
+    make_course(tmp_path, {"essay.md": "Write here."}, rubric, student_files=["essay.md"])
+    grade("start", "work", cwd=tmp_path)
+    for draft in ("My first draft.", "My second draft."):
+        write_files(tmp_path, {"work/task/essay.md": draft})
+        assert "a person will grade this" in grade("submit", cwd=tmp_path / "work").stdout
+        with zipfile.ZipFile(tmp_path / "work/submission.zip") as archive:
+            assert archive.read("task/essay.md") == draft.encode()
