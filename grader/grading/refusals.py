@@ -36,6 +36,7 @@ def blame_unfair_checks(grading: Grading, grade: GradeBothWays) -> None:
         return
     is_the_reference = reference.files == grading.sources.files
     trial = grading if is_the_reference else grade(reference, failed, False)
+    _share_machine_fault(grading, trial)
     for id in _failed_at_the_boundary(trial):
         _blame(grading, id, "the reference answer meets the same limit")
 
@@ -64,8 +65,15 @@ def blame_unseen_limits(grading: Grading, known: dict[str, bool], grade: GradeBo
         passed = plain.outcomes.keys() - plain.failures().keys()
         if not (trial.is_machine_fault or plain.is_machine_fault):
             known |= {id: id in failed and id in passed for id in untried}
-    for id in filter(known.get, doubtful):
+        _share_machine_fault(grading, plain)
+    for id in filter(known.get, doubtful_checks(grading)):
         _blame(grading, id, "the reference answer passes it only under plain pytest")
+
+
+def _share_machine_fault(grading: Grading, trial: Grading) -> None:
+    """If the machine spoilt the trial, nobody knows whose fault the student's failure is."""
+    if trial.is_machine_fault and not trial.sources.lacking:  # that cause describes the reference
+        grading.fault, grading.is_machine_fault, grading.outcomes = trial.fault, True, {}
 
 
 def _blame(grading: Grading, id: str, reason: str) -> None:

@@ -3,6 +3,14 @@
 import pytest
 from support import checks_of, grade_json, make_course, write_files
 
+from grader.grading import refusals
+from grader.grading.job import Grading
+from grader.grading.scoring import score
+from grader.model.course import load_course
+from grader.model.outcomes import Check, Outcome
+from grader.model.sources import Sources
+from grader.model.statuses import Status
+
 pytestmark = pytest.mark.slow
 
 CHECKS = """
@@ -68,3 +76,27 @@ def test_meeting_the_limit_earns_no_blank_score(results, name):
 def test_an_ordinary_mistake_stays_the_students(results, name):
     exercise, checks = results[name]
     assert (exercise["score"], checks["test_peek"]["status"]) == (5, "failed")
+
+
+@pytest.mark.parametrize("spoilt", ["seen limit", "guarded trial", "plain trial"])
+def test_there_is_no_score_if_the_machine_spoils_the_trial_of_the_reference(tmp_path, spoilt):
+    make_course(tmp_path, {"test_it.py": CHECKS}, name="unfair")
+    write_files(tmp_path / "solutions/unfair", {"work.py": PRIVATE})
+    exercise, id = load_course(tmp_path).exercise("unfair"), "test_it.py::test_peek"
+    checks = [Check(id, id, "Peeks", "", False, 1, 1, (), 1)]
+
+    def failing(sources):
+        outcome = Outcome(Status.FAILED, used_objects=True, met_the_boundary=spoilt == "seen limit")
+        return Grading(exercise, sources, checks, {id: outcome})
+
+    def grade(sources, ids, is_plain):
+        if spoilt == "plain trial" and not is_plain:
+            return failing(sources)
+        return Grading(exercise, sources, fault="The disk is full.", is_machine_fault=True)
+
+    grading, known = failing(Sources({"work.py": b"pass"}, {"work.py": "work.py"})), {}
+    refusals.blame_unfair_checks(grading, grade)
+    refusals.blame_unseen_limits(grading, known, grade)
+    result = score(grading)
+    assert (result.status, result.fault, known) == ("fault", "machine", {})
+    assert "The disk is full." in result.notes
