@@ -15,7 +15,7 @@ import msgspec
 from msgspec.structs import replace
 
 from grader.check_process.parent import Parent
-from grader.model.limits import MIB
+from grader.model.limits import MIB, PYTEST_BYTES
 from grader.model.probes import Behaviour, Probe, Probed, ProberSetup, Trace, Try
 from grader.sandbox.launch import Launcher
 from grader.sandbox.watchdog import Allowance, Watchdog
@@ -23,7 +23,6 @@ from grader.util.channel import Garbled, TooLarge
 
 _END = "grader.student_process.probe_end:warm_up"
 _END_WITH_PYTEST = "grader.student_process.traced_check:warm_up"
-_PYTEST_BYTES = 64 * MIB
 _FIRST_SECONDS = 4  # for a recording or the first program, which may import libraries
 _LATER_SECONDS = 0.2
 _GRACE_SECONDS = 2
@@ -75,7 +74,7 @@ def _replies(launcher: Launcher, probe: Probe) -> Generator[Probed]:
     setting, folders = probe.setting, launcher.folders
     # Launch first. That ends every earlier student's process, which could read these files.
     process = launcher.launch()
-    memory = setting.memory_mb * MIB + _PYTEST_BYTES
+    memory = setting.memory_mb * MIB + PYTEST_BYTES
     watchdog = Watchdog(process, memory, Allowance(_FIRST_SECONDS))
     try:
         own = {f"{setting.exercise}/{file}": text for file, text in setting.sources.files.items()}

@@ -91,7 +91,7 @@ class LocalRunner(ItemRunner):
 
     def describe(self, is_the_stub: bool) -> list[Collected]:
         """List the checks for the plan. Raises CourseError if any could be missing from it."""
-        errors = [(path, error) for path, error in self._unloaded.items()]
+        errors = list(self._unloaded.items())
         for path, name, error in self._losses.errors:
             is_a_check = name.lower().startswith("test") or name.endswith(("Test", "Tests", "Case"))
             if is_a_check or not is_the_stub or self._why_not_loaded(error).status == Status.FAULT:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from grader.submissions.layouts import Layout
-from grader.util.spreadsheet import Cell, Table, Verbatim, could_run, parse_number
+from grader.util.spreadsheet import Cell, Table, Verbatim, parse_number, verbatim_if_safe
 
 KINDS = (Layout.BLACKBOARD, Layout.BRIGHTSPACE)
 
@@ -89,4 +89,4 @@ def import_lines(
     yield list(map(Verbatim, [*identity, header, *end_title]))
     for cells, grade in grades:
         own = (cells[at].strip() for at in identity.values())
-        yield [*(text if could_run(text) else Verbatim(text) for text in own), grade, *end]
+        yield [*map(verbatim_if_safe, own), grade, *end]

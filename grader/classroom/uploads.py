@@ -23,7 +23,7 @@ from grader.util.spreadsheet import (
     to_csv,
     unguarded,
 )
-from grader.util.text import plural
+from grader.util.text import first_few, plural
 
 FILES = {
     kind: f"{kind.lower()}-import.csv" for kind in (Layout.CANVAS, Layout.MOODLE, *exports.KINDS)
@@ -155,7 +155,7 @@ def fill(
         lines = _moodle_lines(target, graded, exercise_names)
     warnings = [
         f"{target.file} sets no grade for {plural(len(names), 'student')} {why}: "
-        + "; ".join([*names[:10], *(["..."] if names[10:] else [])])
+        + first_few(names)
         for why, names in left.items()
     ]
     return to_csv(lines, target.delimiter), warnings

@@ -23,7 +23,7 @@ from grader.checking.messages import Done, Problem, Ready, Reply, Request, Run, 
 from grader.checking.output import KeptOutput
 from grader.explain.evidence import NO_RESULT
 from grader.model import backends
-from grader.model.limits import MIB, OUTPUT_BYTES
+from grader.model.limits import MIB, OUTPUT_BYTES, PYTEST_BYTES
 from grader.sandbox import resources
 from grader.student_process.own_time import OwnTimeMeter
 from grader.student_process.script import run_script
@@ -33,7 +33,6 @@ from grader.util.errors import CourseError
 from grader.util.system import CAN_FORK
 from grader.util.text import printable
 
-_PYTEST_BYTES = 64 * MIB  # not charged to the student's code
 _CHUNK_BYTES = 32 * 1024
 _WRITES_SENT_AT_ONCE = 200  # so that a crash loses nothing of a short output
 
@@ -65,7 +64,7 @@ class DirectEnd:
     def serve(self) -> NoReturn:
         start = self.receive()
         folder, answer = Path(self._code, start.exercise), start.answer
-        resources.restrict(answer.memory_mb * MIB + _PYTEST_BYTES)
+        resources.restrict(answer.memory_mb * MIB + PYTEST_BYTES)
         scratch = tempfile.tempdir = start.scratch
         os.environ.update(TMPDIR=scratch, TEMP=scratch, TMP=scratch, HOME=scratch, MPLBACKEND="agg")
         os.environ.update(PATH=os.defpath, USER="student")  # a check may count on these

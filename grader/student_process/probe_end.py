@@ -12,14 +12,12 @@ from typing import NoReturn
 
 from msgspec import msgpack
 
-from grader.model.limits import MIB
+from grader.model.limits import MIB, PYTEST_BYTES
 from grader.model.probes import Probe, Probed, Recording, Setting, Trace
 from grader.sandbox import resources
 from grader.tracing.replay import trace_call, try_program
 from grader.util.channel import Channel
 from grader.util.files import write_files
-
-_PYTEST_BYTES = 64 * MIB
 
 
 def warm_up() -> type[ProbeEnd]:
@@ -55,7 +53,7 @@ class ProbeEnd:
         return trace_call(setting.sources, task.call, task.most_lines, task.count)
 
     def _settle(self, setting: Setting, folder: Path, scratch: str) -> None:
-        resources.restrict(setting.memory_mb * MIB + _PYTEST_BYTES)
+        resources.restrict(setting.memory_mb * MIB + PYTEST_BYTES)
         tempfile.tempdir = scratch
         os.environ.update(TMPDIR=scratch, TEMP=scratch, TMP=scratch, HOME=scratch, MPLBACKEND="agg")
         os.chdir(tempfile.mkdtemp(dir=os.path.dirname(scratch)))

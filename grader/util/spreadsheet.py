@@ -85,6 +85,11 @@ def _cell(value: Cell) -> str:
     return '"' + value.replace('"', '""') + '"'
 
 
+def verbatim_if_safe(text: str) -> str:
+    """Keep a title or an id exactly as it is, unless a spreadsheet would run it."""
+    return text if could_run(text) else Verbatim(text)
+
+
 def could_run(text: str) -> bool:
     return _FORMULA.match(text) is not None
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 # A short file gives too little evidence to choose between older encodings, so there is only one.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
@@ -54,6 +54,11 @@ def shorten(text: str, most: int) -> str:
         return text
     half = most // 2
     return f"{text[:half]} ...[{len(text) - 2 * half:,} characters left out]... {text[-half:]}"
+
+
+def first_few(names: Sequence[str], most: int = 10) -> str:
+    """List people's names, which may hold commas."""
+    return "; ".join([*names[:most], *(["..."] if names[most:] else [])])
 
 
 def plural(count: int, noun: str) -> str:

@@ -14,7 +14,7 @@ from grader.checking import messages
 from grader.checking.messages import Done, Problem, Ready, Request, RunScript, ScriptEnded, Start
 from grader.checking.output import KeptOutput
 from grader.explain.stops import describe_stop
-from grader.model.limits import MIB, OUTPUT_BYTES
+from grader.model.limits import MIB, OUTPUT_BYTES, PYTEST_BYTES
 from grader.model.sources import Trace
 from grader.model.statuses import Stop, StopReason
 from grader.sandbox.launch import Launcher
@@ -22,10 +22,9 @@ from grader.sandbox.stack_dump import last_position
 from grader.sandbox.watchdog import Allowance, Watchdog
 from grader.util.channel import Garbled, TooLarge
 
-_PYTEST_BYTES = 64 * MIB
 _OWN_SECONDS = 60  # a check's own code gets this long, on top of what the student's may take
 _START_SECONDS = 10
-_MOST_PROBLEMS = 20
+MOST_PROBLEMS = 20
 
 Final = TypeVar("Final", Ready, Done)
 
@@ -55,7 +54,7 @@ class DirectProcess:
         self._process = launcher.launch()
         self._allowance = self._importing = Allowance(_START_SECONDS)
         self._own_seconds_left = 0.0
-        memory = start.answer.memory_mb * MIB + _PYTEST_BYTES
+        memory = start.answer.memory_mb * MIB + PYTEST_BYTES
         self._watchdog = Watchdog(self._process, memory, self._allowance)
 
     def collect(self) -> Ready:
@@ -123,7 +122,7 @@ class DirectProcess:
             case Problem():
                 if reply.file not in files or (reply.column is not None and not reply.trace):
                     raise Garbled
-                if reply not in self.problems and len(self.problems) < _MOST_PROBLEMS:
+                if reply not in self.problems and len(self.problems) < MOST_PROBLEMS:
                     self.problems.append(reply)
             case messages.LastCall(text, printed):
                 self.last_call, self.last_call_output = messages.safe_text(text), printed

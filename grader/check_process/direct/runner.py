@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from grader.check_process.direct.process import DirectProcess, Stopped
+from grader.check_process.direct.process import MOST_PROBLEMS, DirectProcess, Stopped
 from grader.checking.blame import Answer
 from grader.checking.messages import Done, Run, Start, safe_outcome, safe_text, without_blame
 from grader.checking.plan import file_of
@@ -195,7 +195,7 @@ class DirectRunner:
             )
 
     def _tell_problem(self, problem: ImportProblem) -> None:
-        if problem not in self._problems and len(self._problems) < 20:
+        if problem not in self._problems and len(self._problems) < MOST_PROBLEMS:
             self._problems.append(problem)
             self._tell([problem.note], None)
 

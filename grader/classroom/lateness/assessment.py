@@ -17,10 +17,9 @@ from grader.classroom.roster import Roster
 from grader.model.course import Course, Exercise, LateSettings
 from grader.submissions.layouts import Layout
 from grader.submissions.students import Student
-from grader.util.text import plural
+from grader.util.text import first_few, plural
 from grader.util.times import UnclearTime, read_time, show_time
 
-_NAMES_LISTED = 10
 _MOST_LIKELY_DAYS = 90
 _ADD_TIMES = "Give the times in a `submitted` column of the roster"
 _WHERE_TIMES_ARE = {
@@ -212,6 +211,5 @@ def _earlier_attempts(
 
 
 def _who(cases: Sequence[_Case]) -> str:
-    labels = [case.student.label for case in cases[:_NAMES_LISTED]]
-    names = "; ".join([*labels, *(["..."] if cases[_NAMES_LISTED:] else [])])
+    names = first_few([case.student.label for case in cases])
     return f"{plural(len(cases), 'student')} ({names})"

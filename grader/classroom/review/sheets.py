@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader.classroom.naming import StudentIndex
+from grader.classroom.own_sheets import read_sheet
 from grader.model.course import RubricItem
 from grader.model.results import tidy
 from grader.submissions.students import Student
@@ -18,12 +19,10 @@ from grader.util.spreadsheet import (
     Verbatim,
     could_run,
     parse_signed,
-    read_table,
     to_csv,
-    too_many_cells,
     unguarded,
 )
-from grader.util.text import decode, printable
+from grader.util.text import printable
 from grader.util.updating import keep_copy
 
 FOLDER = "reviews"
@@ -195,14 +194,7 @@ def _among(typed: str, names: Sequence[str]) -> str | None:
 
 
 def _table(path: Path) -> Table:
-    table = read_table(path, _is_header) if path.exists() else None
-    if table is None:
-        if path.exists() and decode(path.read_bytes()).strip(' \t\n,;"'):
-            raise UsageError(f"{path} needs this header above its rows: {','.join(_HEADER)}")
-        return Table(list(_HEADER), [], ",")
-    if lines := table.overlong():
-        raise too_many_cells(path, lines[0], table.delimiter)
-    return table
+    return read_sheet(path, _HEADER, _is_header) or Table(list(_HEADER), [], ",")
 
 
 def _columns(table: Table) -> list[int | None]:

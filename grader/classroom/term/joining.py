@@ -16,7 +16,7 @@ from grader.classroom.review.sheets import FOLDER as REVIEWS
 from grader.classroom.store import Store
 from grader.submissions.layouts import Layout
 from grader.util.errors import UsageError
-from grader.util.spreadsheet import parse_number, plain_id, read_table, unguarded
+from grader.util.spreadsheet import parse_number, plain_id, read_table, too_many_cells, unguarded
 
 
 class Entry(NamedTuple):
@@ -59,6 +59,8 @@ def read_entries(folder: Path) -> list[Entry]:
     table = read_table(path, lambda table: None not in map(table.column, titles))
     if table is None:
         raise UsageError(f"{path} needs the columns {', '.join(titles)}. Run `grade class` again.")
+    if lines := table.overlong():  # the id would be read as the score
+        raise too_many_cells(path, lines[0], table.delimiter)
     columns = [table.column(title) or 0 for title in titles]
     moodle_numbers = _moodle_numbers(folder)
     entries = []

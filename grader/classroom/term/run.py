@@ -19,20 +19,18 @@ from grader.reports import pages
 from grader.util.errors import UsageError, nearest
 from grader.util.spreadsheet import (
     Cell,
-    Verbatim,
-    could_run,
     parse_number,
     plain_title,
     read_table,
     to_csv,
     too_many_cells,
     unguarded,
+    verbatim_if_safe,
 )
-from grader.util.text import plural
+from grader.util.text import first_few, plural
 from grader.util.updating import publish
 
 SHEET, PAGE = "term.csv", "term.html"
-_NAMES_LISTED = 10
 
 
 class TermRow(NamedTuple):
@@ -103,7 +101,7 @@ def _rounded(percent: Fraction | None) -> float | None:
 
 def _sheet(rows: Sequence[TermRow], names: Sequence[str]) -> bytes:
     titles = ("student", "id", "percent", *names)
-    lines: list[list[Cell]] = [[t if could_run(t) else Verbatim(t) for t in titles]]
+    lines: list[list[Cell]] = [list(map(verbatim_if_safe, titles))]
     lines += [[r.member.name, r.member.id, r.percent, *r.percents.values()] for r in rows]
     return to_csv(lines)
 
@@ -117,8 +115,7 @@ def _unknown_scores(name: str, members: Sequence[Member]) -> list[str]:
     )
     return [
         f"{name} {cause} {plural(len(who), 'student')}, so their percent is blank: "
-        f"{'; '.join(m.name for m in who[:_NAMES_LISTED])}{'; ...' * (len(who) > _NAMES_LISTED)}. "
-        + advice
+        f"{first_few([member.name for member in who])}. {advice}"
         for who, cause, advice in causes
         if who
     ]

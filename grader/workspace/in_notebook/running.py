@@ -147,10 +147,8 @@ class _Runner(LocalRunner):
             return Outcome(Status.TIMEOUT, message=_STOPPED)
         outcome = super().explain(error)
         if outcome.status == Status.FAULT:  # there is no reference answer here to prove that
-            cause = outcome.message.rpartition("\n")[2].replace(f"{self._folder}{os.sep}", "")
-            return Outcome(
-                Status.ERROR, message=f"The check could not go on with your code.\n{cause}"
-            )
+            message = outcome.message.replace(f"{self._folder}{os.sep}", "")
+            return messages.without_blame(Outcome(Status.ERROR, message=message))
         return outcome
 
     def _run_in_order(self, chosen: list[Collected]) -> None:
