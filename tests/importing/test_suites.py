@@ -125,6 +125,12 @@ def test_a_weight_that_is_not_known_is_refused(tmp_path):
         imported(tmp_path / "lab", tmp_path / "course", tmp_path / "shapes.py")
 
 
+def test_a_syntax_error_in_a_test_is_named(tmp_path):
+    write_files(tmp_path, {"lab/test_a.py": "import shapes\ndef test_a(:", "shapes.py": SOLUTION})
+    with pytest.raises(BadSource, match=r"test_a.py, line 2: this is not valid Python"):
+        imported(tmp_path / "lab", tmp_path / "course", tmp_path / "shapes.py")
+
+
 def exercism_exercise(folder, test):
     files = {"solution": ["shape.py"], "test": ["shape_test.py"], "example": [".meta/example.py"]}
     write_files(

@@ -36,6 +36,8 @@ def read_folder(source: Path, files: Mapping[str, Path], solution: Path) -> Draf
     all_tests = find_tests(files)
     tests = {n: code for n, code in all_tests.items() if source.is_dir() or files[n] == source}
     others = {name: path for name, path in files.items() if name not in all_tests}
+    for name, code in tests.items():
+        python_code.parse(code, files[name])  # a later step would only miss the file's imports
     is_gradescope = any(gradescope.LIBRARY in code for code in tests.values())
     name = source.parent.name if source.name in ("tests", "test", "src") else source.stem
     tool = "gradescope-utils" if is_gradescope else "a folder of tests"
