@@ -11,6 +11,7 @@ from string import Template
 
 from grader.authoring import releasing
 from grader.authoring.public_course import public_course
+from grader.authoring.stored_outputs import stored_outputs
 from grader.authoring.wheel import WHEEL_NAME, build_wheel
 from grader.authoring.writing import cannot_write
 from grader.model.course import Course, Exercise
@@ -33,6 +34,7 @@ def make_handout(
     public = public_course(course, exercises)
     with releasing.proved_copy(public, course) as copy:
         notes = releasing.notes_on_missing_answers(exercises)
+        notes += [warning for each in exercises for warning in stored_outputs(each)]
         files = workspace_files(copy, copy.exercises, COURSE_FOLDER)
     files |= {f"{COURSE_FOLDER}/exercises/{name}": content for name, content in public.items()}
     files |= _setup_files(course)

@@ -178,6 +178,7 @@ class Runner(ItemRunner):
         student.tell("invoke", *self._seeding())
         student_figures.begin_check(student)
         log = student.restart_log()
+        log.used_objects = self._binder.has_objects
         fixtures = getattr(item, "fixturenames", ())
         log.used = has_constants or not self._fixtures_with_results.isdisjoint(fixtures)
         if log.used:

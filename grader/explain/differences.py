@@ -55,6 +55,15 @@ def aligned(expected: Any, got: Any) -> tuple[str, str, int | None]:
 def difference(expected: Any, got: Any, depth: int = 0) -> str:
     """Return a sentence on how `got` differs, or "" if showing both says it all."""
     expected, got = plain(expected), plain(got)
+    if got is ...:
+        return tables.UNFILLED
+    if tables.is_dtype(got) and (type(expected) in (str, type) or tables.is_dtype(expected)):
+        return f"The dtype should be {getattr(expected, '__name__', expected)}, but it is {got}."
+    if (scalar := tables.as_python(got)) is not got:
+        if type(scalar) is type(expected) and scalar == expected:  # `is` told them apart
+            return f"That is NumPy's value. `{type(scalar).__name__}(...)` makes Python's own."
+        got = scalar
+    expected = tables.as_python(expected)
     wanted, found = _container_type(expected), _container_type(got)
     if found.__name__ in _FUNCTIONS and wanted.__name__ not in _FUNCTIONS:
         return _not_called(found.__name__)

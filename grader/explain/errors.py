@@ -81,6 +81,8 @@ def import_problem(
 def stopped_import(sources: Sources, file: str, action: str, trace: Trace) -> ImportProblem:
     """Explain a top-level statement that never ended, or that ended the process."""
     advice = 'Move code that runs by itself under `if __name__ == "__main__":`.'
+    if file in sources.cells:
+        advice = "Every cell must run to its end by itself. Change that line, or take it out."
     return _stopped(sources, file, action, trace, f"{show_lines(sources, trace)}\n{advice}")
 
 

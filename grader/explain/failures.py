@@ -115,6 +115,8 @@ class _Explanation:
             self._show_result(self._last)
             place = os.path.basename(course.place_of(error) or "the check")
             self.lines.append(f"The check could not go on with that ({place}): {_summary(error)}")
+            if isinstance(error, AttributeError | TypeError) and "'ellipsis'" in str(error):
+                self.lines.append(tables.UNFILLED)
         if outcome.status == Status.FAILED and evidence.script_error:
             self.lines.append(f"The program stopped with {evidence.script_error}")
         return outcome

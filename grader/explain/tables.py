@@ -14,6 +14,7 @@ from grader.util.text import plural
 
 # The options of `assert_frame_equal` and its relatives that say what does not count.
 OPTIONS = ("check_dtype", "check_like", "check_names", "check_index", "check_exact", "rtol", "atol")
+UNFILLED = "The answer is still `...`. Replace the three dots with your own code."
 
 _ROWS_SHOWN = 6
 _NAMES_SHOWN = 8
@@ -26,6 +27,20 @@ def kind_of(value: object) -> str:
         if issubclass(type(value), getattr(sys.modules.get(library), name, ())):
             return name
     return ""
+
+
+def as_python(value: Any) -> Any:
+    """Turn a NumPy scalar into the value that it equals. Any other value stays as it is."""
+    scalar = getattr(sys.modules.get("numpy"), "generic", ())
+    return value.item() if not stand_in_type(value) and issubclass(type(value), scalar) else value
+
+
+def is_dtype(value: object) -> bool:
+    kinds = (("numpy", "dtype"), ("pandas.api.extensions", "ExtensionDtype"))
+    return not stand_in_type(value) and any(
+        issubclass(type(value), getattr(sys.modules.get(library), name, ()))
+        for library, name in kinds
+    )
 
 
 def on_one_line(table: Any) -> str:
@@ -58,6 +73,8 @@ def difference(expected: Any, got: Any, options: Mapping[str, Any]) -> str:
     wanted, found = kind_of(expected), kind_of(got)
     if got is None:
         return ""
+    if got is ...:
+        return UNFILLED
     if "atol" in options and "check_dtype" not in options:  # NumPy compares any sequences
         return _arrays(expected, got, options)
     if wanted != found:
@@ -184,8 +201,7 @@ def _is_same(wanted: Any, found: Any, options: Mapping[str, Any]) -> bool:
 
 
 def _cell(value: Any) -> str:
-    is_numpys = issubclass(type(value), sys.modules["numpy"].generic)
-    return repr(value.item() if is_numpys else value)[:100]
+    return repr(as_python(value))[:100]
 
 
 def _not_in(names: list[Any], others: list[Any]) -> list[Any]:

@@ -58,6 +58,8 @@ def test_a_class_hands_in_notebooks(tmp_path, settings):
         "copy/hw-1.ipynb": released(),
         "copy/hw-1-Copy1.ipynb": SOLVED,
         "export/hw-1.py": f"{SQUARES}\ntotal = 5",
+        "main/hw-1.ipynb": released(SQUARES, "if __name__ == '__main__':\n    total = 5"),
+        "asks/hw-1.ipynb": released(SQUARES, "if __name__ == '__main__': input()\ntotal = 5"),
         "cheats/hw-1.ipynb": released(SQUARES, "%%time\ntotal = 0\nwhile total < 5: total += 1"),
     }
     work, out = write_files(tmp_path / "work", work), tmp_path / "out"
@@ -70,6 +72,8 @@ def test_a_class_hands_in_notebooks(tmp_path, settings):
         "untouched": 0,
         "copy": 10,
         "export": 10,
+        "main": 10,
+        "asks": 10,
         "cheats": 0,
     }
     [half] = grade_json("--course", course, "--submission", work / "half")["exercises"]
@@ -86,6 +90,29 @@ def test_only_the_answers_are_mutated_and_a_survivor_names_its_cell(tmp_path):
     shown = grade("verify", "--mutate", "--course", course).stdout
     assert shown.count("this mutant survives") == 1
     assert "solutions/hw/hw-1.ipynb cell 6, line 2" in shown
+
+
+def with_an_output(data):
+    document = json.loads(data)
+    document["cells"][2]["outputs"] = [{"output_type": "stream", "name": "stdout", "text": "5"}]
+    return json.dumps(document)
+
+
+def test_outputs_that_were_left_in_the_stub_get_a_warning(tmp_path):
+    course = course_with(tmp_path / "course")
+    write_files(course, {"exercises/hw/hw-1.ipynb": with_an_output(released())})
+    for command in (["verify"], ["release", tmp_path / "handout"]):
+        done = grade(*command, "--course", course)
+        said = " ".join((done.stdout + done.stderr).split())
+        assert done.returncode == 0 and "hw-1.ipynb has saved outputs (cell 3)" in said
+
+
+@pytest.mark.parametrize("name", ["hw-1.ipynb", "hw-1-Copy1.ipynb"])
+def test_the_solved_notebook_is_not_released_just_because_its_outputs_differ(tmp_path, name):
+    course = course_with(tmp_path / "course")
+    write_files(course, {f"exercises/hw/{name}": with_an_output(SOLVED)})
+    done = grade("release", tmp_path / "handout", "--course", course)
+    assert done.returncode == 3 and "is the same as" in " ".join(done.stderr.split())
 
 
 def test_what_was_handed_out_is_not_taken_for_copying(tmp_path):
@@ -116,3 +143,28 @@ def test_a_new_notebook_exercise_is_verified_released_solved_and_reset(tmp_path)
     assert plain.returncode == 0
     grade("reset", "clamp", "--yes", cwd=handout)
     assert (handout / "clamp/clamp.ipynb").read_bytes() == stub
+
+
+def test_an_object_in_a_variable_never_costs_marks_in_silence(tmp_path):
+    """`isinstance` asks the student's process nothing, so no call shows that an object was used."""
+    checks = """
+        from string import Template
+        from hw import text
+        def test_first():
+            assert text.template == "a"
+        def test_kind():
+            assert isinstance(text, Template)
+    """
+    make_course(tmp_path, {"hw.ipynb": notebook(), "test_it.py": checks}, "", "hw", ["hw.ipynb"])
+    answer = notebook("import string\ntext = string.Template('a')")
+    write_files(tmp_path, {"solutions/hw/hw.ipynb": answer})
+    [result] = grade_json("--submission", "solutions", cwd=tmp_path)["exercises"]
+    assert [check["status"] for check in result["checks"]] == ["passed", "fault"]
+    assert "`direct`" in result["checks"][1]["message"]
+
+
+def test_an_error_points_back_to_the_cell_that_failed_first(tmp_path):
+    work = {"work/hw-1.ipynb": released("rows = open('none.csv')", "total = len(rows)")}
+    write_files(course_with(tmp_path), work)
+    [result] = grade_json("--submission", "work", cwd=tmp_path)["exercises"]
+    assert "cell 3, line 1, but that line failed" in result["checks"][-1]["message"]

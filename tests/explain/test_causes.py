@@ -15,6 +15,11 @@ BOX = "class Box:\n    def __init__(self):\n        self.items = []\n"
 # The body of a function, and what its message must say.
 CASES = [
     ("s = [4, 5]; i = 1; s[i + 1]", "s = [4, 5]|i = 1|go from 0 to 1|`i + 1` is 2"),
+    ("table = ...; table.head()", "still `...`"),
+    ("n = ...; n + 1", "still `...`"),
+    ("open('C:/Users/me/no-such.csv')", "only on your own computer"),
+    ("open('/content/drive/no-such.csv')", "only on your own computer"),
+    ("import urllib.request as r; r.urlopen('nothing://data.csv')", "no network"),
     ("s = []; s[0]", "`s` is empty"),
     ("s = 'ab'; s[-3]", "2 characters|down to -2"),
     ("s = [[1], [2]]; s[1][1]", "`s[1]` has 1 item"),

@@ -1,5 +1,7 @@
 """A difference between two values is said in a whole sentence."""
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from grader.explain.differences import difference
@@ -15,4 +17,21 @@ from grader.explain.differences import difference
     ],
 )
 def test_the_place_of_a_difference_is_named(expected, got, sentence):
+    assert difference(expected, got) == sentence
+
+
+@pytest.mark.parametrize(
+    ("expected", "got", "sentence"),
+    [
+        (2, np.int64(3), ""),
+        (True, np.False_, ""),
+        (np.float32(2), 3.0, ""),
+        ("2", np.int64(3), "The type is wrong: int instead of str."),
+        (True, np.True_, "That is NumPy's value. `bool(...)` makes Python's own."),
+        (int, np.dtype("float64"), "The dtype should be int, but it is float64."),
+        ("category", pd.Int64Dtype(), "The dtype should be category, but it is Int64."),
+        (3, ..., "The answer is still `...`. Replace the three dots with your own code."),
+    ],
+)
+def test_only_a_type_that_matters_is_called_wrong(expected, got, sentence):
     assert difference(expected, got) == sentence

@@ -70,6 +70,12 @@ def _is_set(node: ast.Attribute) -> bool:
 
 def _defined_later(crash: Crash, name: str) -> str:
     if found := syntax.bindings(crash.tree.root, name):
+        cell = crash.sources.cell_at(crash.file, crash.line)
+        if syntax.line_of(found[0]) < cell.start:
+            return (
+                f"`{name}` should get its value on {crash.line_name(found[0])}, but that line "
+                "failed or did not run. Fix that cell first."
+            )
         return f"`{name}` gets its value on {crash.line_name(found[0])}, which had not run yet."
     return ""
 

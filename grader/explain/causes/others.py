@@ -10,6 +10,8 @@ from grader.explain.syntax import code
 from grader.model.limits import MIB, SCRATCH_FILE_BYTES
 from grader.util.errors import nearest
 
+_NETWORK_ERRORS = ("URLError", "gaierror", "NameResolutionError")
+_OWN_COMPUTER = r": '([A-Za-z]:[/\\]|~/|/(Users|home|content|kaggle)/)"
 _BY_KIND = {
     "BdbQuit": "The debugger cannot be used while grading. Take out the breakpoint().",
     "EOFError": "Your code asked for input(), but this check has nothing more to type.",
@@ -33,6 +35,16 @@ def by_kind(crash: Crash) -> str:
         )
     if found := crash.says(r"cannot import name '(\w+)' from '([\w.]+)'"):
         return f"The module `{found[2]}` has nothing called `{found[1]}`. Check its spelling."
+    if crash.kind in _NETWORK_ERRORS:
+        return (
+            "Graded code has no network, so it cannot read a web address. Open the copy of the "
+            "data that came with the exercise, by its file name."
+        )
+    if crash.kind in ("FileNotFoundError", "PermissionError") and crash.says(_OWN_COMPUTER):
+        return (
+            "That path exists only on your own computer or drive. Open a data file by its name "
+            "within the exercise's folder, such as `data.csv`."
+        )
     if crash.kind == "OSError" and crash.says("File too large"):
         return f"A file may not grow past the limit of {SCRATCH_FILE_BYTES // MIB} MiB."
     if crash.kind == "RuntimeError" and crash.says("(changed|mutated) .*during iteration"):
