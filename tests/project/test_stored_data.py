@@ -7,6 +7,7 @@ import shutil
 import msgspec
 import pytest
 from support import ROOT, grade, grade_json
+from support.old_files import includes
 
 from grader.model.results import Report
 
@@ -14,15 +15,6 @@ from grader.model.results import Report
 @pytest.fixture
 def stored(tmp_path):
     return shutil.copytree(ROOT / "tests" / "data" / "format-1", tmp_path / "stored")
-
-
-def includes(new, old):
-    """Later versions may add fields."""
-    if isinstance(old, dict):
-        return all(key in new and includes(new[key], value) for key, value in old.items())
-    if isinstance(old, list):
-        return len(new) == len(old) and all(map(includes, new, old))
-    return new == old
 
 
 @pytest.mark.slow
