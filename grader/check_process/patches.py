@@ -139,13 +139,13 @@ class Patches:
 
     def _environment_changed(self, raw_name: str | bytes, raw_value: str | bytes | None) -> None:
         name = os.fsdecode(raw_name)
+        if name.startswith(("PYTEST_", "HYPOTHESIS_")):
+            return
         value = None if raw_value is None else os.fsdecode(raw_value)
         if value == self._environment.get(name) and not self._is_set_on_purpose(name):
             value = None
         key = "environ", name
-        if not name.startswith(("PYTEST_", "HYPOTHESIS_")) and (
-            value is not None or key in self._in_force
-        ):
+        if value is not None or key in self._in_force:
             self._keep(key, ("environ", (((name, value),),)))
 
     def _is_set_on_purpose(self, name: str) -> bool:

@@ -58,6 +58,7 @@ class ClassResults:
         self._course, self._exercises = course, exercises
         self._store, self._publish = store, publish
         self._edits, self._graded, self._explain = edits, graded, explain
+        self._first_with: dict[tuple[str, str], str] = {}  # a student's key, by exercise and work
         self._conditions = {
             each.name: digest(
                 result_digest(each, secret), isolation, store.ledger.regrades.get(each.name)
@@ -103,11 +104,13 @@ class ClassResults:
                 continue
             if grader is None:
                 return None
-            result = self._grade(grader, exercise, sources[name])
+            result = self._of_same_work(name, work, grader)
+            result = result or self._grade(grader, exercise, sources[name])
             self._edits.require_unedited(exercise)
             self._graded.add(student.key)
             if result.full.status != Status.FAULT:
                 result = record.by_exercise[name] = result.sealed(work, self._conditions[name])
+                self._first_with.setdefault((name, work), student.key)
                 if time.monotonic() - saved_at > _SECONDS_BETWEEN_SAVES:
                     self._store.save(student.key, record)
                     saved_at = time.monotonic()
@@ -124,6 +127,13 @@ class ClassResults:
         return self._publish(
             Finished(student, record, current, last_run, sources, files, remarks, was_graded)
         )
+
+    def _of_same_work(self, name: str, work: str, grader: Grader) -> Graded | None:
+        """Return what this run has stored for the same files under the same names, if anything."""
+        key = self._first_with.get((name, work))
+        record = self._store.load(key) if key else None
+        found = record.by_exercise.get(name) if record else None
+        return found if found and self._still_holds(found, name, work, grader) else None
 
     def _still_holds(self, earlier: Graded, name: str, work: str, grader: Grader | None) -> bool:
         is_same_software = earlier.software == self.software or (

@@ -29,6 +29,7 @@ _Result = TypeVar("_Result")
 
 _cpu_clock = getattr(time, "clock_gettime", None)
 _running: set[Process] = set()
+_PENDING_SIGNALS = re.compile(rb"^ShdPnd:\s*(\w+)", re.MULTILINE)
 
 
 class Process:
@@ -111,7 +112,7 @@ class Process:
     def _was_sent_sigkill(self) -> bool:
         """Tell whether another process has sent SIGKILL. Ask before the grader sends its own."""
         # The signal is listed as pending from the moment that it is sent until the reaping.
-        pending = re.search(rb"^ShdPnd:\s*(\w+)", proc_file(f"{self.pid}/status"), re.MULTILINE)
+        pending = _PENDING_SIGNALS.search(proc_file(f"{self.pid}/status"))
         if not (int(pending[1], 16) >> 8 & 1 if pending else self._has_exited()):
             return False
         # The kernel sends the same signal at the limit of CPU time, which the code can lower.

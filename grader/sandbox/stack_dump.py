@@ -8,6 +8,7 @@ from grader.model.sources import Trace
 from grader.sandbox.folders import CODE_FOLDER
 
 _FRAME = re.compile(rf'File ".*{CODE_FOLDER}[\\/](.+)", line (\d+) in (.+)')
+_POSITION = re.compile(r"position (\d{1,9})\n")
 
 
 def last_position(stack_dump: str) -> tuple[Trace, int | None]:
@@ -18,7 +19,7 @@ def last_position(stack_dump: str) -> tuple[Trace, int | None]:
         (_unescape(file).replace("\\", "/"), int(line[:9]), _unescape(function))
         for file, line, function in reversed(main_thread)
     ]
-    position = re.match(r"position (\d{1,9})\n", stack_dump)
+    position = _POSITION.match(stack_dump)
     return trace, int(position[1]) if position else None
 
 

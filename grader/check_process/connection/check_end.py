@@ -37,6 +37,7 @@ from grader.remote.conversation import (
 from grader.remote.packing import Packer, TooDeep, container_among, encode_one_call, unpack_flat
 from grader.remote.plain import SCALARS, CannotCross
 from grader.remote.proxies import Mirror, is_remote, ref_of
+from grader.sandbox.pairing import Pairing
 from grader.sandbox.processes import Process
 from grader.sandbox.stack_dump import last_position
 from grader.sandbox.watchdog import Allowance, Watchdog
@@ -86,6 +87,7 @@ class CheckEnd(RestrictedEnd):
         self._process, self._sources = process, sources
         self._memory_bytes = memory_bytes
         self._turn = RLock()
+        self._pairing = Pairing(process.pid)
         self._ending: tuple[CheckLog, Abort] | None = None
         self._output = relays.PrintRelay()
         self._is_in_a_notice = False
@@ -119,6 +121,7 @@ class CheckEnd(RestrictedEnd):
                 return call.result
             # This is a faster `request` for simple calls, since a check may make a million.
             log.used, call.encoded = True, encoded
+            self._pairing.count_call()
             watchdog.requests_open = 1
             try:
                 outcome, value, changes = message = self.channel.exchange(encoded)
@@ -210,6 +213,7 @@ class CheckEnd(RestrictedEnd):
                 raise self.gone()
             if self._is_in_a_notice:  # the student's process is running, and would not hear it
                 raise _OutOfStep
+            self._pairing.count_call()
             is_aside = self.copying.is_running
             while self.before_request and not is_aside:
                 self.before_request.pop(0)()
@@ -252,6 +256,7 @@ class CheckEnd(RestrictedEnd):
 
     def check_limits(self) -> None:
         """Abort the check if a limit was broken, though every call had its reply."""
+        self._pairing.part()
         if self.alive and self.watchdog.stop:
             self._end(self.watchdog.stop, fails_the_check=self.log.used)
 
@@ -427,6 +432,7 @@ class CheckEnd(RestrictedEnd):
             return self.gone()
         self.alive = False
         self.watchdog.finish()
+        self._pairing.part()
         exit_status, stack_dump = self._process.end()
         self.stop = stop = stop._replace(exit_status=exit_status)
         last_lines, self.position = last_position(stack_dump)
