@@ -16,6 +16,9 @@ from grader.model.outcomes import Outcome
 from grader.model.statuses import Status
 from grader.util.text import printable
 
+_SETTLED_IN_SETUP = ("skip", "skipif", "xfail")
+_STEPS = ("setup", "teardown", "makereport", "logstart", "logreport", "logfinish", "protocol")
+
 
 class ItemRunner:
     """A pytest plugin that sees each failure as an exception, and not as text.
@@ -27,6 +30,7 @@ class ItemRunner:
         self.failure: Outcome | None = None  # the first one of the running check
         self.comparison: Comparison | None = None
         self._is_passing_over = False
+        self._has_only_calls = False  # no check has anything to set up or to tear down
 
     def explain(self, error: BaseException) -> Outcome:
         """Return the outcome of a check that raised `error`."""
@@ -49,6 +53,23 @@ class ItemRunner:
         self._is_passing_over = True
         item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
         self._is_passing_over = False
+
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        self._has_only_calls = _has_only_known_hooks(session.config) and all(
+            map(_is_only_a_call, session.items)
+        )
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> bool | None:
+        """Leave out pytest's empty steps, which take longer than a small check does."""
+        if not self._has_only_calls:
+            return None
+        if not self._is_passing_over:
+            hook = item.ihook
+            call = pytest.CallInfo.from_call(lambda: hook.pytest_runtest_call(item=item), "call")
+            if call.excinfo:
+                hook.pytest_runtest_makereport(item=item, call=call)
+        return True
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self) -> None:
@@ -73,6 +94,25 @@ class ItemRunner:
             self.failure = self.explain(call.excinfo.value)
         outcome: Literal["failed", "passed"] = "failed" if call.excinfo else "passed"
         return pytest.TestReport(item.nodeid, ("", None, ""), {}, outcome, None, call.when)  # type: ignore[arg-type]
+
+
+def _is_only_a_call(item: pytest.Item) -> bool:
+    """Tell whether a check is a function with no fixture, class or package around it."""
+    return (
+        type(item) is pytest.Function
+        and not item.fixturenames
+        and type(item.parent) is pytest.Module
+        and item.getparent(pytest.Package) is None
+        and not any(map(item.get_closest_marker, _SETTLED_IN_SETUP))
+    )
+
+
+def _has_only_known_hooks(config: pytest.Config) -> bool:
+    """A course's own plugin may act in any step, and pytest's capture of logs needs them all."""
+    hooks = (getattr(config.hook, f"pytest_runtest_{step}") for step in _STEPS)
+    modules = {each.function.__module__ or "" for hook in hooks for each in hook.get_hookimpls()}
+    known = ("_pytest.", "grader.", "pytest_timeout")
+    return "_pytest.logging" not in modules and all(name.startswith(known) for name in modules)
 
 
 def _metrics(item: pytest.Item) -> dict[str, float]:

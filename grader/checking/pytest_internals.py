@@ -10,12 +10,24 @@ from typing import Any
 import pytest
 from _pytest.assertion import rewrite
 from _pytest.config import ConftestImportFailure, default_plugins
+from _pytest.fixtures import FixtureFunctionDefinition
 
 
 def import_builtin_plugins(unused: list[str]) -> None:
+    """Import them, and have each list only its hooks and fixtures.
+
+    For every session, pytest looks closely at each name that `dir` gives for each plugin.
+    """
     for name in default_plugins:
         if name not in unused:
-            import_module(f"_pytest.{name}")
+            space = vars(import_module(f"_pytest.{name}"))
+            if "__dir__" not in space:
+                offered = [key for key, value in space.items() if _is_offered(key, value)]
+                space["__dir__"] = offered.copy
+
+
+def _is_offered(name: str, value: object) -> bool:
+    return name.startswith("pytest_") or type(value) is FixtureFunctionDefinition
 
 
 def do_without_a_terminal(config: pytest.Config) -> None:

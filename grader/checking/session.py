@@ -33,6 +33,7 @@ def run_pytest(
         *([] if _mentions_logs(folder, shared) else ["-pno:logging"]),
         *map(str, files),
     ]
+    load_plugins()
     # With `-p`, pytest would first search every installed package for that name.
     markers = import_module("grader.markers")
     pytest.main([*options, *arguments], plugins=[markers, pytest_timeout, _Settings(), *plugins])

@@ -14,9 +14,11 @@ from grader.util.system import PACKAGE_PARENT, detached
 
 HOST = "grader.check_process.host"
 
+# Imports leave no garbage, so collecting it meanwhile would waste time.
 _PROGRAM = (
-    "import sys; sys.path.insert(0, sys.argv.pop()); import grader; sys.path.pop(0); "
-    "from {module} import main; main()"
+    "import gc, sys; gc.disable(); "
+    "sys.path.insert(0, sys.argv.pop()); import grader; sys.path.pop(0); "
+    "from {module} import main; gc.freeze(); gc.enable(); main()"
 )
 # Each of these could change a score, or would give the secret to programs that a check starts.
 _REMOVED_VARIABLES = ("PYTEST_", "HYPOTHESIS_", "GRADER_SECRET", "PYTHONOPTIMIZE", "PYTHONWARNINGS")

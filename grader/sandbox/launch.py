@@ -36,9 +36,10 @@ _ENVIRONMENT = {
 }
 # The folder above `grader` leaves the import path at once, because it may hold the course.
 _BOOTSTRAP = (
-    "import sys; sys.path[:] = sys.argv[1].split('\\n'); import grader; sys.path.pop(0); "
+    "import gc, sys; gc.disable(); "
+    "sys.path[:] = sys.argv[1].split('\\n'); import grader; sys.path.pop(0); "
     "from grader.student_process.{module} import {function} as start; "
-    "sys.dont_write_bytecode = True; start(*sys.argv[2:])"
+    "gc.freeze(); gc.enable(); sys.dont_write_bytecode = True; start(*sys.argv[2:])"
 )
 
 

@@ -9,7 +9,6 @@ from typing import TypeVar
 import msgspec
 
 from grader.util.files import write_atomically
-from grader.util.terminal import say
 from grader.util.text import decode
 
 T = TypeVar("T")
@@ -60,6 +59,8 @@ def save(path: str | Path, record: Stored, *, durable: bool = False) -> None:
 
 
 def print_note(message: str) -> None:
+    from grader.util.terminal import say  # the processes that run checks need no terminal
+
     say(f"Note: {message}", err=True)
 
 

@@ -27,6 +27,7 @@ class Spy:
 
 session.load_plugins()
 print("loaded:", "_pytest.junitxml" in sys.modules, "_pytest.pastebin" in sys.modules)
+print("listed:", [name for name in dir(sys.modules["_pytest.recwarn"]) if "warn" in name])
 undo = pytest_internals.after_rewriting(lambda tree, text, path: print("saw:", Path(path).name))
 for name in ("sound", "broken"):
     session.run_pytest(Path.cwd() / name, [Path.cwd() / name / "test_it.py"], ".", [Spy()])
@@ -59,6 +60,7 @@ def printed(tmp_path_factory):
     "line",
     [
         "loaded: True False",
+        "listed: ['recwarn']",
         "saw: test_it.py",
         "test_compare: 'assert [1] == [2]'",
         "test_case: None",
