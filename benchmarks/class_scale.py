@@ -2,6 +2,7 @@
 
 python benchmarks/class_scale.py scale   1 and 10 times the students, overrides and exercises
 python benchmarks/class_scale.py agree   300 students of every kind get the same scores every way
+python benchmarks/class_scale.py memory  10 times the students, with a deadline, rubric and rules
 """
 
 import argparse
@@ -32,11 +33,11 @@ class Cost(NamedTuple):
     megabytes: float  # the most that any one process held
 
 
-def measure(folder: Path) -> Cost:
+def measure(folder: Path, *options: str | Path) -> Cost:
     before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
     most = own = 0.0
     with class_runs.running(
-        *GRADE, *class_runs.arguments(folder), stdout=subprocess.DEVNULL
+        *GRADE, *class_runs.arguments(folder, *options), stdout=subprocess.DEVNULL
     ) as process:
         watched = psutil.Process(process.pid)
         while watched.status() != psutil.STATUS_ZOMBIE:
@@ -112,6 +113,42 @@ def scale(top: Path, size: int) -> bool:
     return all(value <= limit for _, value, limit in findings)
 
 
+EVERY_SETTING = """
+[rules]
+forbid = ["while"]
+penalty = 50
+
+[[rubric]]
+name = "Is easy to read"
+points = 2
+"""
+
+
+def memory(folder: Path, size: int, explain: bool) -> bool:
+    """Half of the class is late, and a third is wrong, each of them in a way of their own."""
+    course = class_runs.small_course(folder / "course", EVERY_SETTING)
+    with open(course / "exercises/course.toml", "a", encoding="utf-8") as settings:
+        settings.write("[late]\npercent_per_day = 10\n")
+    roster, reviews = ["name,id,submitted"], ["student,id,exercise,item,points,comment"]
+    for number in range(size):
+        name, error = f"student-{number:04}", 0 if number % 3 else number + 1
+        loop = "" if number % 5 else "    while False:\n        pass\n"
+        code = f"# {number}\ndef double(n):\n{loop}    return 2 * n + {error}\n"
+        write_files(folder / "download", {f"{name}/work.py": code})
+        roster.append(f"{name},{number + 1},2026-10-0{1 + number % 2} 12:00")
+        reviews.append(f"{name},,task,Is easy to read,1,An example")
+    sheets = {"roster.csv": roster, "out/reviews/assistant-1.csv": reviews}
+    write_files(folder, {name: "\n".join(rows) for name, rows in sheets.items()})
+    options = ["--roster", folder / "roster.csv", "--due", "2026-10-01", "--timezone", "UTC"]
+    costs = [measure(folder, *options, *["--explain"] * explain) for _ in range(2)]
+    for run, cost in zip(("first", "again"), costs, strict=True):
+        print(f"{size} students, {run}: {cost.seconds:.1f} s, {cost.megabytes:.0f} MB (limit: 100)")
+    # Right and on time; right and late; right, but with a loop and late; wrong and on time.
+    scores = list(class_runs.scores(folder / "out").values())
+    print("Scores of four kinds of student:", *(found := [scores[n] for n in (2, 1, 5, 6)]))
+    return found == ["11", "9.8", "4.8", "1"] and all(cost.megabytes < 100 for cost in costs)
+
+
 def agree(folder: Path, size: int) -> bool:
     students = generate(folder, size)
 
@@ -150,9 +187,14 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("what", choices=["scale", "agree"])
+    parser.add_argument("what", choices=["scale", "agree", "memory"])
+    parser.add_argument("--explain", action="store_true", help="for memory")
     parser.add_argument("--students", type=int, default=300)
     options = parser.parse_args()
-    chosen = {"scale": scale, "agree": agree}[options.what]
+    chosen = {
+        "scale": scale,
+        "agree": agree,
+        "memory": lambda folder, size: memory(folder, 10 * size, options.explain),
+    }[options.what]
     with tempfile.TemporaryDirectory() as scratch:
         sys.exit(0 if chosen(Path(scratch), options.students) else 1)
