@@ -1,5 +1,7 @@
 """The entry point of `grade` and `python -m grader`."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -11,6 +13,7 @@ _COMMANDS_WITHOUT_CHECKS = {*_STUDENTS_COMMANDS, "help", "new", "release", "aren
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # or Python would search every object for garbage as it exits
     words = sys.argv[1:]
     will_grade = _OPTIONS_WITHOUT_CHECKS.isdisjoint(words) and _COMMANDS_WITHOUT_CHECKS.isdisjoint(
         words[:1]

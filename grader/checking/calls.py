@@ -8,10 +8,11 @@ from __future__ import annotations
 
 import ast
 import builtins
+import operator
 import re
 import sys
 from collections import deque
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from functools import partial
 from types import FunctionType, MethodType, ModuleType
 from typing import Any
@@ -137,13 +138,15 @@ class CallLog:
         ):
             call = Call(callee, name, line, self.printed())
             self.count += 1
-            room = _LARGE if self.count < _FIRST_CALLS else _SMALL
-            call.args = [_saved(a, room) if type(a) in _CONTAINERS else a for a in args]
-            call.kwargs = kwargs
+            call.args, call.kwargs = args, kwargs
+            for argument in args:
+                if type(argument) in _CONTAINERS:
+                    call.args = _saved_all(args, _LARGE if self.count < _FIRST_CALLS else _SMALL)
+                    break
             self.calls.append(call)
         self._open[site] = call
         if not callable(callee):
-            return lambda: callee()  # Python's own error
+            return partial(operator.call, callee)  # Python's own error
         return partial(callee, *args, **kwargs)
 
     def _read(self, site: int, owner: Any) -> Callable[[], Any]:
@@ -183,8 +186,11 @@ def _saved(value: Any, room: int) -> Any:
         return value
     if type(value) is not list or not value or type(value[0]) not in _CONTAINERS:
         return value.copy()
-    room = room // len(value) - 1
-    return [_saved(item, room) if type(item) in _CONTAINERS else item for item in value]
+    return _saved_all(value, room // len(value) - 1)
+
+
+def _saved_all(values: Iterable[Any], room: int) -> list[Any]:
+    return [_saved(item, room) if type(item) in _CONTAINERS else item for item in values]
 
 
 class _Instrumenter(ast.NodeTransformer):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+import tempfile
 from collections.abc import Collection, Iterable, Sequence
 from importlib import import_module
 from pathlib import Path
@@ -33,16 +34,18 @@ def run_pytest(
         *([] if _mentions_logs(folder, shared) else ["-pno:logging"]),
         *map(str, files),
     ]
-    load_plugins()
+    pytest_internals.import_builtin_plugins(_UNUSED_PLUGINS.split())
     # With `-p`, pytest would first search every installed package for that name.
     markers = import_module("grader.markers")
     pytest.main([*options, *arguments], plugins=[markers, pytest_timeout, _Settings(), *plugins])
 
 
 def load_plugins() -> None:
-    """Import what `run_pytest` would, so that each fork of this process need not."""
-    pytest_internals.import_builtin_plugins(_UNUSED_PLUGINS.split())
-    import_module("grader.markers")
+    """Run pytest once on nothing, so that each fork finds its imports and its caches ready."""
+    with tempfile.TemporaryDirectory(dir=os.getcwd()) as temporary:
+        empty = Path(temporary, "empty")
+        empty.mkdir()
+        run_pytest(empty, [empty], temporary, [])
 
 
 def helper_folders(folder: Path) -> list[Path]:
