@@ -116,3 +116,8 @@ def test_dropping_never_lowers_the_percent_or_leaves_its_range(pairs):
 @pytest.mark.slow
 def test_the_tutorial_goes_through_a_term(tmp_path):
     assert follow("term.md", tmp_path) == 12
+
+
+def test_a_row_whose_cells_have_shifted_is_refused(tmp_path):
+    with pytest.raises(UsageError, match="line 2 has more cells"):
+        joined(tmp_path, hw1="One, Student,7,5,10\n")
