@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -84,7 +85,8 @@ def grade_class(options: ClassOptions, say: Callable[[str], None]) -> Summary:
     for attempt in range(1, _ATTEMPTS + 1):
         edits = EditDetector(root, names, with_folders=attempt < _ATTEMPTS)
         course = load_course(root)  # again, because the detector must be older than what is read
-        options = options._replace(course=course, exercises=course.select(names))
+        exercises = _in_the_earlier_order(course.select(names), options.out)
+        options = options._replace(course=course, exercises=exercises)
         try:
             return _attempt(options, edits, graded, list(dict.fromkeys(warnings)), say)
         except Edited as edit:
@@ -99,6 +101,15 @@ def grade_class(options: ClassOptions, say: Callable[[str], None]) -> Summary:
         "written. Finish your changes, and run the same command. If a check writes into the "
         "course, make it use `tmp_path` instead."
     )
+
+
+def _in_the_earlier_order(exercises: list[Exercise], out: Path) -> list[Exercise]:
+    """Keep a gradebook's columns in place if the course is reordered, as formulas may use them."""
+    with suppress(OSError):  # the run reports a folder that cannot be used
+        earlier = Store(out).read_ledger().exercises
+        if sorted(earlier) == sorted(exercise.name for exercise in exercises):
+            return sorted(exercises, key=lambda exercise: earlier.index(exercise.name))
+    return exercises
 
 
 def _attempt(

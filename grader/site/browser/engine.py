@@ -44,7 +44,7 @@ class BrowserEngine(Engine):
         self.course, self.secret, self.tell = course, "", tell
         self.alarm = Alarm(tell)
         self.printed_on_import = ""  # in the last job
-        self._plans = plans
+        self._plans, self._unfair_checks = plans, {}
         os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
         determinism.install(tempfile.gettempdir())
 

@@ -163,7 +163,7 @@ class _Runner(LocalRunner):
             else:
                 backend = backends.current = _Backend()
                 outcomes[check.id] = self.run(check.id, following, KeptOutput())
-                outcomes[check.id].pictures = backend.pictures
+                outcomes[check.id].pictures[:0] = backend.pictures
 
 
 def _chosen(checks: list[Collected], names: Sequence[str]) -> list[Collected]:
