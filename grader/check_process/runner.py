@@ -196,7 +196,7 @@ class Runner(ItemRunner):
         log.annotate(outcome)
         outcome.pictures, outcome.used_seeds = self.backend.pictures, self.backend.used_seeds
         outcome.cpu_seconds = cpu_seconds
-        outcome.pictures += student_figures.drawn_by(student, outcome)
+        outcome.pictures += student_figures.drawn_by(student, outcome, item)
         return outcome
 
     def _bind_parameters(self, item: pytest.Item) -> bool:

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
+from types import FunctionType, MethodType
+
+import pytest
 
 from grader.check_process.connection.student_code import StudentCode
 from grader.checking import figures
@@ -22,7 +25,7 @@ def begin_check(student: StudentCode) -> None:
         student.tell("begin figures")
 
 
-def drawn_by(student: StudentCode, outcome: Outcome) -> list[Picture]:
+def drawn_by(student: StudentCode, outcome: Outcome, item: pytest.Item) -> list[Picture]:
     """Call this last. It has a time limit and a log of its own, so the outcome cannot change."""
     log = student.log
     if (
@@ -31,13 +34,22 @@ def drawn_by(student: StudentCode, outcome: Outcome) -> list[Picture]:
         or not (student.is_running and _may_plot(student))
     ):
         return []
-    values = [each for call in log.calls for each in (call.callee, call.result) if is_remote(each)]
+    used = [each for call in log.calls for each in (call.callee, call.result)]
+    values = list(filter(is_remote, [*_variables_of(item), *used]))
     student.begin(_SECONDS)
     images = None
     with suppress(Exception, Abort):
         images = student.run("draw figures", values)
     student.restart_log()
     return figures.as_pictures(images, figures.CAPTION)
+
+
+def _variables_of(item: pytest.Item) -> list[object]:
+    """Return the imported values that a check names, such as a notebook's `ax`."""
+    function = getattr(item, "function", None)
+    if not isinstance(function, FunctionType | MethodType):
+        return []
+    return [function.__globals__.get(name) for name in function.__code__.co_names]
 
 
 def _may_plot(student: StudentCode) -> bool:

@@ -24,6 +24,7 @@ def of_direct_check(error: BaseException, results: Iterable[Any]) -> list[Pictur
     if not any(figures_in(values)):  # the check may have drawn some of this one
         frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
         values = [value for frame in frames for value in frame.f_locals.values()]
+        values += [each.f_globals.get(name) for each in frames for name in each.f_code.co_names]
         if any(_ASKS_PYPLOT.intersection(frame.f_code.co_names) for frame in frames):
             values += open_figures()[-1:]
         caption = "The figure as it was when the check failed"

@@ -203,7 +203,10 @@ def safe_picture(picture: Picture) -> Picture:
 
 def without_blame(outcome: Outcome) -> Outcome:
     """Reword a failure that looked like the course's, but is not known to be."""
-    cause = outcome.message.splitlines()[-1] if outcome.message else ""
+    lines = outcome.message.splitlines()
+    # The exception's text follows the check's place, and may have several lines.
+    start = next((n for n, line in enumerate(lines) if ".py line " in line), -1)
+    cause = "\n".join(lines[start:])
     place, _, rest = cause.partition(".py line ")
     cause = f"{os.path.basename(place)}.py line {rest}" if rest else cause
     outcome.message = outcome.behaviour = f"The check could not go on with your code.\n{cause}"

@@ -115,8 +115,6 @@ class _Explanation:
             self._show_result(self._last)
             place = os.path.basename(course.place_of(error) or "the check")
             self.lines.append(f"The check could not go on with that ({place}): {_summary(error)}")
-            if isinstance(error, AttributeError | TypeError) and "'ellipsis'" in str(error):
-                self.lines.append(tables.UNFILLED)
         if outcome.status == Status.FAILED and evidence.script_error:
             self.lines.append(f"The program stopped with {evidence.script_error}")
         return outcome
@@ -324,4 +322,6 @@ def _type_names(kinds: Any) -> str:
 def _summary(error: BaseException) -> str:
     if isinstance(error, pytest.FixtureLookupError):
         return f"there is no fixture called {error.argname!r}"
-    return f"{type(error).__name__}: {shorten(str(error), 1000)}"
+    summary = f"{type(error).__name__}: {shorten(str(error), 1000)}"
+    is_unfilled = isinstance(error, AttributeError | TypeError) and "'ellipsis'" in summary
+    return f"{summary}\n{tables.UNFILLED}" if is_unfilled else summary

@@ -43,11 +43,15 @@ def figures_in(values: Iterable[Any], depth: int = 0) -> Iterator[Any]:
     artists, numpy = sys.modules.get("matplotlib.artist"), sys.modules.get("numpy")
     if not (artists and numpy):
         return
+    seaborn = sys.modules.get("seaborn")
+    grids = tuple(getattr(seaborn, name, ()) for name in ("FacetGrid", "PairGrid", "JointGrid"))
     for value in values:
         kind = type(value)
         if issubclass(kind, artists.Artist):
             if getattr(value, "figure", None):
                 yield value.figure.figure  # the whole figure, even for a subfigure
+        elif issubclass(kind, grids):
+            yield value.figure
         elif kind is MethodType:
             yield from figures_in([value.__self__], depth + 1)
         elif kind in (list, tuple) and depth < 2:

@@ -168,3 +168,14 @@ def test_an_error_points_back_to_the_cell_that_failed_first(tmp_path):
     write_files(course_with(tmp_path), work)
     [result] = grade_json("--submission", "work", cwd=tmp_path)["exercises"]
     assert "cell 3, line 1, but that line failed" in result["checks"][-1]["message"]
+
+
+@pytest.mark.parametrize("settings", ["", "direct = true"])
+def test_an_answer_that_is_still_three_dots_is_called_that(tmp_path, settings):
+    checks = "from hw_1 import total\ndef test_total():\n    assert total.real == 5"
+    work = {"work/hw-1.ipynb": released(SQUARES, "total = ..."), "exercises/hw/test_q.py": checks}
+    write_files(course_with(tmp_path, settings), work)
+    [result] = grade_json("--submission", "work", cwd=tmp_path)["exercises"]
+    message = result["checks"][0]["message"]
+    assert result["status"] == "failed"
+    assert "AttributeError" in message and "is still `...`" in message

@@ -11,6 +11,7 @@ pytestmark = pytest.mark.slow
 
 CHECKS = """
     import work
+    from work import early
 
     def test_right():
         assert work.chart("lime").get_title() == "Rain"
@@ -29,6 +30,9 @@ CHECKS = """
 
     def test_cannot_be_drawn():
         assert work.chart("red", r"$\\nonsense$").get_title() == "Snow"
+
+    def test_drawn_on_import():
+        assert len(early.patches) == 4
 
     def test_nothing_has_changed():
         assert work.current() == (4, 4)
@@ -49,6 +53,8 @@ WORK = """
         made = Figure()
         made.add_subplot(facecolor=colour)
         return made
+
+    early = figure("blue").axes[0]
 
     def total():
         return 2
@@ -73,7 +79,7 @@ def test_only_a_failed_check_of_a_plot_shows_its_figure(tmp_path, settings):
     write_files(tmp_path, {"work/task/work.py": WORK, "solutions/task/work.py": WORK})
     report = grade_json("--submission", "work", "--report", "html:page.html", cwd=tmp_path)
     checks = report["exercises"][0]["checks"]
-    assert [check["status"] for check in checks] == ["passed", *["failed"] * 5, "passed"]
+    assert [check["status"] for check in checks] == ["passed", *["failed"] * 6, "passed"]
     red, blue = (255, 0, 0), (0, 0, 255)
-    assert [colours(check) for check in checks] == [[], [red], [blue], [], [red], [], []]
-    assert (tmp_path / "page.html").read_text(encoding="utf-8").count("<img") == 3
+    assert [colours(check) for check in checks] == [[], [red], [blue], [], [red], [], [blue], []]
+    assert (tmp_path / "page.html").read_text(encoding="utf-8").count("<img") == 4
