@@ -12,6 +12,8 @@ _SIGNS = {
     "numpy": rb"(import|from) numpy",
     "pandas": rb"(import|from) pandas",
     "matplotlib.pyplot": rb"(import |from |%)matplotlib",
+    "seaborn": rb"(import|from) seaborn",
+    "sklearn": rb"(import|from) sklearn",
 }
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
-from types import FunctionType, MethodType
+from types import FunctionType
 
 import pytest
 
@@ -47,7 +47,8 @@ def drawn_by(student: StudentCode, outcome: Outcome, item: pytest.Item) -> list[
 def _variables_of(item: pytest.Item) -> list[object]:
     """Return the imported values that a check names, such as a notebook's `ax`."""
     function = getattr(item, "function", None)
-    if not isinstance(function, FunctionType | MethodType):
+    function = getattr(function, "__func__", function)  # a method of a test class
+    if not isinstance(function, FunctionType):
         return []
     return [function.__globals__.get(name) for name in function.__code__.co_names]
 

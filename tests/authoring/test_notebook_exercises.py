@@ -179,3 +179,24 @@ def test_an_answer_that_is_still_three_dots_is_called_that(tmp_path, settings):
     message = result["checks"][0]["message"]
     assert result["status"] == "failed"
     assert "AttributeError" in message and "is still `...`" in message
+
+
+def test_each_plot_starts_empty_as_in_jupyter(tmp_path):
+    checks = """
+        import matplotlib.pyplot as plt
+        from hw import draw, first, second, third
+        def test_cells():
+            assert [len(each.axes.lines) for each in (first, second, third)] == [1, 1, 1]
+        def test_a_call_can_still_be_looked_at():
+            draw()
+            assert len(plt.gca().lines) == 1
+    """
+    answer = notebook(
+        "import matplotlib.pyplot as plt\n[first] = plt.plot([1])",
+        "def draw():\n    plt.plot([4])\n    plt.show()",
+        "[second] = plt.plot([2])\nplt.show()\n[third] = plt.plot([3])",
+    )
+    files = {"hw.ipynb": notebook("import matplotlib.pyplot"), "test_it.py": checks}
+    make_course(tmp_path, files, "direct = true", "hw", ["hw.ipynb"])
+    write_files(tmp_path, {"solutions/hw/hw.ipynb": answer})
+    assert grade_json("--submission", "solutions", cwd=tmp_path)["score"] == 10

@@ -15,6 +15,7 @@ from typing import Any
 
 import grader
 from grader.model.notebooks import MARK, NOTHING
+from grader.model.notebooks.inline_plots import InlinePlots
 
 _AWAITS = 0x80  # `inspect.CO_COROUTINE`, which is slow to import
 
@@ -60,6 +61,7 @@ class Shell:
         self._cell = ExitStack()
         self._ipython: Any = None
         self._needs_a_loop = False
+        self._plots = InlinePlots()
         self._inputs = [""]
         self._outputs: dict[int, object] = {}
         os.environ.setdefault("MPLBACKEND", "agg")  # so `plt.show()` waits for no window
@@ -75,6 +77,7 @@ class Shell:
             f"asyncio.{name}(" in source for name in ("create_task", "get_running_loop")
         )
         with self._cell:
+            self._cell.callback(self._plots.after_cell)
             yield
 
     def run_cell(self, source: str, path: str) -> None:
@@ -88,6 +91,7 @@ class Shell:
                 self.run(compile(value, path, "eval", flags, dont_inherit=True))
 
     def run(self, statement: CodeType) -> None:
+        self._plots.before_statement()
         is_awaiting = statement.co_flags & _AWAITS
 
         async def in_the_loop() -> None:
