@@ -95,3 +95,10 @@ def test_demo_explains_an_illegal_move(tmp_path):
     done = run_demo(tmp_path, None, "")
     assert done.returncode == 1
     assert done.stderr.startswith("On throw 1, choose(None) returned None")
+
+
+def test_a_bot_gets_the_returns_that_the_first_release_gave_it(monkeypatch):
+    monkeypatch.delenv("GRADER_SECRET", raising=False)
+    bot = bot_class("solutions/rps-arena/wrong/frequency_counter.py")
+    returns = list(population.held_out_returns(bot).values())
+    assert returns == [998, 616, 273, -114, 720, -315, -16, -49, 129, 126, -206, -352]

@@ -115,6 +115,14 @@ POPULATION = {
     "counts your moves": (partial(learner, context_length=0), 50),
     "studies your patterns": (partial(learner, context_length=1), -130),
 }
+# The seeds come from each opponent's first name, so that rewording a name changes nobody's score.
+FIRST_NAMES = {
+    "plays moves in a cycle": "steps round the moves",
+    "reacts to your move": "answers your move",
+    "reacts to both moves": "answers both moves",
+    "often reacts to both": "often answers both",
+    "changes its reaction": "changes its answer",
+}
 
 
 class Opponent:
@@ -133,7 +141,8 @@ def held_out_returns(bot_class):
     returns = {}
     for name, (strategy, _) in POPULATION.items():
         # Two seeds, so that the bot's generator says nothing about its opponent's.
-        bot_rng, opponent_rng = map(random.Random, held_out_seeds(f"rps-arena {name}", 2))
+        seeds = held_out_seeds(f"rps-arena {FIRST_NAMES.get(name, name)}", 2)
+        bot_rng, opponent_rng = map(random.Random, seeds)
         match = play_match(bot_class(bot_rng), Opponent(strategy, opponent_rng), THROWS)
         returns[name] = match_return(match)
     return returns
