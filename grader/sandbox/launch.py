@@ -33,6 +33,7 @@ _ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
     "OMP_NUM_THREADS": "1",
     "MALLOC_ARENA_MAX": "1",
+    "JOBLIB_MULTIPROCESSING": "0",  # or scikit-learn warns that it may not start processes
 }
 # The folder above `grader` leaves the import path at once, because it may hold the course.
 _BOOTSTRAP = (
