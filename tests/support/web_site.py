@@ -61,6 +61,7 @@ class Page:
     def __init__(self, browser, address):
         self.browser, self.address = browser, address
         browser.driver.set_script_timeout(600)
+        browser.driver.command_executor.client_config.timeout = 600  # for a busy machine
 
     def open(self, exercise=""):
         self.browser.driver.get(f"{self.address}#{exercise}")
