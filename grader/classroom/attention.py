@@ -35,6 +35,11 @@ class Concern(Enum):
         "score is kept, and the student is not told. Read the code. If it is right, add a row to "
         "overrides.csv, or put the file of checks in the exercise's `direct` setting.",
     )
+    NEEDS_IPYTHON = (
+        "The notebook of {students} fails a check, and has a line that needs IPython.",
+        "That line was skipped, so the score may be too low. Install IPython, and run the same "
+        'command again: python -m pip install "kata-grader[notebooks]"',
+    )
     DISPUTED = (
         "Reviewers disagree about the work of {students}.",
         "Such a score is left blank. `grade review` shows both sides. One reviewer can change or "
@@ -88,6 +93,7 @@ _CAUSES = {cause: Concern[cause.name] for cause in Cause}
 _NOTES = {
     Concern.MACHINE_FAULT: "no score, because the machine is at fault",
     Concern.PASSES_PLAINLY: second_opinion.PHRASE,
+    Concern.NEEDS_IPYTHON: "may be too low, as IPython is not installed",
     Concern.DISPUTED: "reviewers disagree",
     Concern.CHANGED_SINCE_REVIEW: "changed since its review",
     Concern.UNREVIEWED: "not reviewed yet",
@@ -137,6 +143,8 @@ def _about_one_exercise(
         return
     if opinion.passing:
         yield Concern.PASSES_PLAINLY, ", ".join(opinion.passing)
+    if sources.lacking and result.status == Status.FAILED:
+        yield Concern.NEEDS_IPYTHON, ""
     if opinion.has_fault:
         yield Concern.NO_SECOND_OPINION, ""
     if why := next(iter(sources.absent.values()), None):

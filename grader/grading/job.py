@@ -73,9 +73,6 @@ def run_to_the_end(
         checks = max((each.grading.checks for each in attempts), key=len)
         fault = f"This could not be graded, and that is not the fault of the submission. {error}"
         return Grading(exercise, sources, checks, fault=fault, is_machine_fault=True)
-    if sources.lacking and grading.failures() and not grading.fault:
-        fault = f"This could not be graded. {sources.lacking}"
-        return Grading(exercise, sources, grading.checks, fault=fault, is_machine_fault=True)
     return grading
 
 

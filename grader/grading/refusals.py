@@ -72,7 +72,7 @@ def blame_unseen_limits(grading: Grading, known: dict[str, bool], grade: GradeBo
 
 def _share_machine_fault(grading: Grading, trial: Grading) -> None:
     """If the machine spoilt the trial, nobody knows whose fault the student's failure is."""
-    if trial.is_machine_fault and not trial.sources.lacking:  # that cause describes the reference
+    if trial.is_machine_fault:
         grading.fault, grading.is_machine_fault, grading.outcomes = trial.fault, True, {}
 
 

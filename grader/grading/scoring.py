@@ -53,8 +53,7 @@ def score(grading: Grading) -> ExerciseResult:
         for row, earned, share in rows.values()
     ]
     notes = [*sources.notes, *grading.notes, *([] if is_verdict else grading.hidden_notes)]
-    fault = grading.fault or ""
-    notes += [sources.lacking] if sources.lacking and sources.lacking not in fault else []
+    notes += [sources.lacking] if sources.lacking else []
     notes += misspelt_exceptions(sources)
     notes += [*sources.absent.values(), *([grading.fault] if grading.fault else [])]
     if exercise.rubric:

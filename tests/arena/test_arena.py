@@ -414,5 +414,6 @@ def test_the_courses_own_matches(tmp_path, browser, name, file, weak, reason):
     assert [(who, row["won"]) for who, row in rows.items()] == list(zip(bots, "420", strict=True))
     assert reason in done.stdout
     browser.open(tmp_path / "out/replays/1-2.html", theme="dark")
-    assert browser.run("return [...document.images].map(i => i.naturalWidth > 0)") == [True, True]
+    drawn = browser.run("return [...document.images].map(i => i.naturalWidth > 0)")
+    assert len(drawn) > 2 and all(drawn)  # every frame of both games
     assert not browser.scrolls_sideways()

@@ -1,7 +1,7 @@
 """A notebook that works in Jupyter or Colab gets its marks, and the right file is graded."""
 
 import pytest
-from support import ROOT, grade_json, make_course, write_files
+from support import ROOT, grade, grade_json, make_course, write_files
 from support.cases import FULL, RIGHT, TURN, first, grade_cases
 from support.notebooks import notebook
 
@@ -110,7 +110,7 @@ def test_a_missing_name_is_blamed_on_the_cell_that_would_define_it(results):
 
 
 @pytest.mark.slow
-def test_without_ipython_a_failure_that_it_may_have_caused_is_no_zero(tmp_path):
+def test_without_ipython_everybody_is_told_but_nobody_earns_a_blank(tmp_path):
     hides_it = {"site/sitecustomize.py": "import sys\nsys.modules['IPython'] = None"}
     checks = {"test_a.py": "import work\ndef test_x():\n    assert work.x == 1"}
     answers = {
@@ -125,9 +125,14 @@ def test_without_ipython_a_failure_that_it_may_have_caused_is_no_zero(tmp_path):
     where = ("--course", tmp_path / "course", "--submission", tmp_path / "work")
     report = grade_json(*where, env={"PYTHONPATH": str(tmp_path / "site")})
     found = {each["name"]: each for each in report["exercises"]}
-    assert [found[name]["status"] for name in answers] == ["passed", "failed", "fault", "passed"]
+    assert [found[name]["status"] for name in answers] == ["passed", "failed", "failed", "passed"]
     assert "cell 2, line 1 needs IPython" in found["needs-it"]["notes"][-1]
     assert "kata-grader[notebooks]" in found["needs-it"]["notes"][-1]
+
+    arguments = (tmp_path / "work", "needs-it", *where[:2], "--out", tmp_path / "out")
+    done = grade("class", *arguments, env={"PYTHONPATH": str(tmp_path / "site")})
+    assert done.returncode == 0 and "so the score may be too low" in done.stdout
+    assert "IPython is not installed" in (tmp_path / "out/grades.csv").read_text("utf-8")
 
 
 def found(folder, files, exercise=BOARD):

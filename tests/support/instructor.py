@@ -7,12 +7,14 @@ import subprocess
 import sys
 import sysconfig
 import venv
+from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
 from grader.model.notebooks.cells import Cell, write_cells
+from grader.util.archives import zipped
 from support import ROOT, environment, make_course, write_files
 
 RIGHT = "def double(n):\n    return n + n  # ANSWER-CANARY\n"
@@ -108,7 +110,21 @@ def quick_environment(folder):
     borrowed = [path for path in sys.path if path.endswith("-packages")]
     (site / "borrowed.pth").write_text("\n".join(borrowed))
     pip = {"PIP_NO_INDEX": "1", "PIP_NO_DEPS": "1", "PIP_IGNORE_INSTALLED": "1"}
+    pip["PIP_FIND_LINKS"] = str(write_files(Path(folder, "wheels"), dict(_empty_wheels())))
     return {"PATH": path_with(Path(folder, "bin")), "PIP_COMPILE": "0", **pip}
+
+
+def _empty_wheels():
+    """Stand in for the libraries that a handout pins. Only the installed versions are offered."""
+    for name in ("pytest", "pytest_timeout", "hypothesis"):
+        version = metadata.version(name)
+        files = {
+            "METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n",
+            "WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+            "RECORD": "",
+        }
+        info = {f"{name}-{version}.dist-info/{file}": text.encode() for file, text in files.items()}
+        yield f"{name}-{version}-py3-none-any.whl", zipped(info)
 
 
 def program(name):
