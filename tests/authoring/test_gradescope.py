@@ -11,7 +11,7 @@ from pathlib import Path
 
 import jsonschema
 import pytest
-from support import grade, schemas, write_files
+from support import grade, installs, schemas, write_files
 from support.instructor import CONSTANT, RIGHT, bash, doubling_course, path_with, program
 
 pytestmark = pytest.mark.slow
@@ -149,6 +149,11 @@ def test_the_students_code_reaches_nothing_private(root, has_landlock):
         (f"{root}/results/results.json", "a"),
         (f"{root}/results/stdout", "r"),
     ]
+    if not has_landlock and os.geteuid() == 0:  # as after setup.sh, `nobody` must be able to run it
+        python = installs.python_for_everybody() or pytest.skip("no Python is open to every user")
+        python = installs.install_editable(root / "venv", python)
+        write_files(root, {"venv/bin/grade": f'#!/bin/sh\nexec {python} -P -m grader "$@"\n'})
+        (root / "venv/bin/grade").chmod(0o755)
     write_files(root, {"without_landlock.py": WITHOUT_LANDLOCK})
     command = f"{'' if has_landlock else f'{sys.executable} without_landlock.py'} ./run_autograder"
     done, results = submit(root, {"work.py": PRYING.format(paths=paths)}, command)

@@ -61,7 +61,7 @@ def test_a_students_workflow_and_gitlab_job(top, tmp_path):
     wheels = [(top / name / ".course" / WHEEL_NAME) for name in ("submission", "again")]
     assert len({tuple(zipfile.ZipFile(wheel).namelist()) for wheel in wheels}) == 1
     assert "has none of its own" in bash("grade", tmp_path, **python).stderr
-    assert "no exercise to start from" in bash("grade new x", tmp_path, **python).stderr
+    assert "no templates for new exercises" in bash("grade new x", tmp_path, **python).stderr
 
 
 @pytest.mark.slow

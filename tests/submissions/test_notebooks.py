@@ -129,7 +129,8 @@ def test_without_ipython_everybody_is_told_but_nobody_earns_a_blank(tmp_path):
     assert "cell 2, line 1 needs IPython" in found["needs-it"]["notes"][-1]
     assert "kata-grader[notebooks]" in found["needs-it"]["notes"][-1]
 
-    arguments = (tmp_path / "work", "needs-it", *where[:2], "--out", tmp_path / "out")
+    write_files(tmp_path, {"download/student-01/work.ipynb": notebook(*answers["needs-it"])})
+    arguments = (tmp_path / "download", "needs-it", *where[:2], "--out", tmp_path / "out")
     done = grade("class", *arguments, env={"PYTHONPATH": str(tmp_path / "site")})
     assert done.returncode == 0 and "so the score may be too low" in done.stdout
     assert "IPython is not installed" in (tmp_path / "out/grades.csv").read_text("utf-8")
