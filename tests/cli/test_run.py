@@ -48,7 +48,7 @@ def test_text_report_explains_the_first_failure(half_right):
         "full((",
         "expected: False",
         "'False'",
-        "wrong type",
+        "That is text, not a bool",
         "| looking",
         "hidden",
     ):
