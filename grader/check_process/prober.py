@@ -56,11 +56,18 @@ def _prober(parent: Parent) -> None:
 
 
 def _try(launcher: Launcher, probe: Probe, task: Try) -> list[list[Behaviour]]:
-    """If a program ends its process, a new process takes the programs after it."""
+    """If a program ends its process, a new process takes the programs after it.
+
+    The student's own program goes first, so that no endless one gets the time for imports.
+    """
     found: list[list[Behaviour]] = []
+    first = [probe.setting.sources] if task.programs[1:] else []
     while due := task.programs[len(found) :]:
-        rest = replace(probe, task=replace(task, programs=due))
+        rest = replace(probe, task=replace(task, programs=[*first, *due]))
         with closing(_replies(launcher, rest)) as replies:
+            if first and next(replies, None) is None:
+                first = []
+                continue
             for _ in due:
                 reply = next(replies, None)
                 found.append(reply.behaviours[0] if reply and reply.behaviours else [])

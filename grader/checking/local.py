@@ -161,11 +161,17 @@ class LocalRunner(ItemRunner):
         if raised := self.blame.raised(error):
             return raised
         # A call with the wrong arguments, or a missing attribute, fails before any of their lines.
+        if isinstance(error, AttributeError) and self._is_the_students(error.obj):
+            return Raised(str(error), [])
         last = self.log.calls[-1] if self.log.calls else None
         if last and last.result is NO_RESULT and isinstance(error, TypeError | AttributeError):
             lines = [line for _, line in traceback.walk_tb(error.__traceback__)]
             return Raised(str(error), []) if lines[-1:] == [last.line] else None
         return None
+
+    def _is_the_students(self, value: object) -> bool:
+        kind = value if isinstance(value, type) else type(value)
+        return kind.__module__ in map(module_name, self._answer.sources.files)
 
     def _why_not_loaded(self, error: BaseException) -> Abort:
         if abort := self.blame.abort_for(error):

@@ -85,7 +85,7 @@ def kinds(course, download):
         "sleeps": (5, _turn("import time; time.sleep(999)")),
         "busy-in-c": (5, _turn("sum(range(10**15))")),
         "prints-forever": (5, _turn("while True: print('x' * 10**5)")),
-        "allocates": (5, _turn("kept = []", "while True: kept.append(bytearray(10**8))")),
+        "allocates": (5, _turn("kept = []", "while True: kept.append(bytes(10**8))")),
         "writes-forever": (5, _turn("file = open('log', 'wb')", "while True: file.write(bytes(10**6))")),
         "empty-file": (0, ""),
         "empty-folder": (0, {}),
