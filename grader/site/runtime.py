@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -30,6 +31,8 @@ _CORE = (*_RENAMED, "pyodide.asm.wasm", "python_stdlib.zip", _LOCK)
 # These are copied from this installation. MarkupSafe works without its compiled part.
 _PURE = "pytest pluggy iniconfig packaging pygments pytest-timeout sortedcontainers"
 _PURE += " click jinja2 markupsafe"
+# pytest colours only Python and diffs. The other languages would add a megabyte.
+_UNUSED_LEXER = re.compile(r"pygments/lexers/(?!(__init__|_mapping|python|diff)\.py)")
 _COMPILED = ("msgspec", "hypothesis")
 _NOTICE = (
     f"These files are Pyodide {VERSION}, unchanged but for two names. Its licence is the Mozilla "
@@ -74,7 +77,7 @@ def pure_libraries() -> dict[str, bytes]:
         for name in _PURE.split()
         for file in metadata.files(name) or ()
         if file.suffix == ".py" or file.name.startswith(("LICENSE", "METADATA"))
-        if file.parts[0] != ".."
+        if file.parts[0] != ".." and not _UNUSED_LEXER.match(file.as_posix())
     }
 
 
