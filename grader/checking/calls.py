@@ -10,7 +10,6 @@ import ast
 import builtins
 import operator
 import re
-import sys
 from collections import deque
 from collections.abc import Callable, Collection, Iterable
 from functools import partial
@@ -23,21 +22,34 @@ from grader.explain.values import show, variable_for
 _BEGIN, _READ, _END = "@grader_begin", "@grader_read", "@grader_end"
 # The log keeps objects alive, which would change the verdict of a check about their lifetime.
 _ABOUT_LIFETIME = re.compile(rb"weakref|\bgc\.|getrefcount|__del__|tracemalloc")
+_AFTER_A_DOT = re.compile(r"\.(?=(?:[\s\\]|#.*\n)*(\w+))")
 _CONTAINERS = (list, dict, set)
 _FIRST_CALLS, _LARGE, _SMALL = 1000, 1000, 30  # later calls save only small arguments
+
+Site = tuple[str, int, int]  # the name that is called or read, and its line and column
+_ON_BEHALF: Site = ("function", 0, 0)
 
 
 class Call:
     """One call of the student's code or, where `args` is None, one attribute that was read."""
 
-    __slots__ = ("args", "callee", "kwargs", "line", "name", "printed", "printed_before", "result")
+    __slots__ = ("args", "callee", "kwargs", "printed", "printed_before", "result", "site")
 
-    def __init__(self, callee: Any, name: str, line: int, printed_before: int) -> None:
-        self.callee, self.name, self.line, self.printed_before = callee, name, line, printed_before
-        self.args: Any = None
-        self.kwargs: dict[str, Any] = {}
+    def __init__(
+        self, callee: Any, site: Site, printed_before: int, args: Any = None, kwargs: Any = None
+    ) -> None:
+        self.callee, self.site, self.printed_before = callee, site, printed_before
+        self.args, self.kwargs = args, kwargs
         self.result = NO_RESULT
         self.printed: int | None = None  # how many bytes, once it has returned
+
+    @property
+    def name(self) -> str:
+        return self.site[0]
+
+    @property
+    def line(self) -> int:
+        return self.site[1]
 
 
 class CallLog:
@@ -55,8 +67,7 @@ class CallLog:
         self._attributes = self._functions | set(
             re.findall(r"(?m)(?:self\.|^\s*)(\w+) *[:=]", text)
         )
-        self._sites: list[tuple[str, int]] = [("function", 0)]  # the name and line of each call
-        self._open: dict[int, Call | None] = {}
+        self._open: dict[Site, Call | None] = {}
         vars(builtins).update({_BEGIN: self._begin, _READ: self._read, _END: self._end})
 
     def instrument(self, tree: ast.Module, source: bytes) -> None:
@@ -64,15 +75,22 @@ class CallLog:
         if not (self._is_about_lifetime or _ABOUT_LIFETIME.search(source)):
             own = {node.name for node in tree.body if isinstance(node, ast.FunctionDef)}
             others = (own | set(vars(builtins))) - self._functions
-            _Instrumenter(self._sites, others, self._functions, self._attributes).visit(tree)
+            _Instrumenter(others, self._functions, self._attributes).visit(tree)
+
+    def bearing_on(self, source: bytes) -> object:
+        """Return all that `instrument` would use of the student's text, for a file of checks."""
+        text = source.decode(errors="replace")
+        functions = self._functions.intersection(re.findall(r"\w+", text))
+        attributes = self._attributes.intersection(_AFTER_A_DOT.findall(text))
+        return self._is_about_lifetime, sorted(functions), sorted(attributes)
 
     def call(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
         """Make and record a call on behalf of a check."""
-        return self._end(0, self._begin(0, function, *arguments)())
+        return self._end(_ON_BEHALF, self._begin(_ON_BEHALF, function, *arguments)())
 
     def add_script(self, command: str) -> Call:
         self.count += 1
-        self.calls.append(Call(None, command, 0, self.printed()))
+        self.calls.append(Call(None, (command, 0, 0), self.printed()))
         return self.calls[-1]
 
     def uses(self, printed_since: Callable[[int], str]) -> list[Use]:
@@ -127,18 +145,16 @@ class CallLog:
             names[id(each)] = variable_for(type(each)) + number
         return names
 
-    def _begin(self, site: int, callee: Any, /, *args: Any, **kwargs: Any) -> Callable[[], Any]:
+    def _begin(self, site: Site, callee: Any, /, *args: Any, **kwargs: Any) -> Callable[[], Any]:
         function = callee.__func__ if type(callee) is MethodType else callee
         kind = type(function)
         is_named = kind is FunctionType or issubclass(kind, type)
-        name, line = self._sites[site]
         call = None
         if (function if is_named else kind).__module__ in self._modules or (
-            not is_named and kind.__module__ == "functools" and name in self._functions
+            not is_named and kind.__module__ == "functools" and site[0] in self._functions
         ):
-            call = Call(callee, name, line, self.printed())
+            call = Call(callee, site, self.printed(), args, kwargs)
             self.count += 1
-            call.args, call.kwargs = args, kwargs
             for argument in args:
                 if type(argument) in _CONTAINERS:
                     call.args = _saved_all(args, _LARGE if self.count < _FIRST_CALLS else _SMALL)
@@ -149,17 +165,16 @@ class CallLog:
             return partial(operator.call, callee)  # Python's own error
         return partial(callee, *args, **kwargs)
 
-    def _read(self, site: int, owner: Any) -> Callable[[], Any]:
-        name, line = self._sites[site]
+    def _read(self, site: Site, owner: Any) -> Callable[[], Any]:
         kind, call = type(owner), None
         if (owner.__name__ if kind is ModuleType else kind.__module__) in self._modules:
-            call = Call(owner, name, line, self.printed())
+            call = Call(owner, site, self.printed())
             self.count += 1
             self.calls.append(call)
         self._open[site] = call
-        return partial(getattr, owner, name)
+        return partial(getattr, owner, site[0])
 
-    def _end(self, site: int, result: Any) -> Any:
+    def _end(self, site: Site, result: Any) -> Any:
         if call := self._open.pop(site, None):
             call.result, call.printed = result, self.printed() - call.printed_before
             self.printed_by_calls += call.printed
@@ -197,13 +212,9 @@ class _Instrumenter(ast.NodeTransformer):
     """Rewrites each call and attribute that may be the student's, as far as its name tells."""
 
     def __init__(
-        self,
-        sites: list[tuple[str, int]],
-        others: Collection[str],
-        functions: Collection[str],
-        attributes: Collection[str],
+        self, others: Collection[str], functions: Collection[str], attributes: Collection[str]
     ) -> None:
-        self._sites, self._others = sites, others
+        self._others = others
         self._held: dict[str, str] = {}  # the attribute in each variable that pytest has made
         self._functions, self._attributes = functions, attributes
 
@@ -259,8 +270,8 @@ class _Instrumenter(ast.NodeTransformer):
         self, node: ast.expr, name: str, hook: str, args: list[ast.expr], named: list[ast.keyword]
     ) -> ast.expr:
         place = {key: getattr(node, key) for key in node._attributes}
-        site = ast.Constant(len(self._sites), **place)
-        self._sites.append((sys.intern(name), node.lineno))
+        where: Any = name, node.lineno, node.col_offset
+        site = ast.Constant(where, **place)
         begun = ast.Call(ast.Name(hook, ast.Load(), **place), [site, *args], named, **place)
         called = ast.Call(begun, [], [], **place)
         return ast.Call(ast.Name(_END, ast.Load(), **place), [site, called], [], **place)

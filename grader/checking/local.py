@@ -64,17 +64,8 @@ class LocalRunner(ItemRunner):
         self._items: dict[str, pytest.Item] = {}
         self._then: Callable[[], None] | None = None
 
-    def collect(
-        self,
-        files: Sequence[str],
-        then: Callable[[], None],
-        *plugins: object,
-        as_written: bool = False,
-    ) -> None:
-        """Collect the files, and call `then` while their checks can be run.
-
-        `as_written` is quicker, but it forgives no missing name and explains no failure.
-        """
+    def collect(self, files: Sequence[str], then: Callable[[], None], *plugins: object) -> None:
+        """Collect the files, and call `then` while their checks can be run."""
         folder, self._then = self._folder, then
         paths = [folder / file for file in files]
         beside = dict.fromkeys([*session.helper_folders(folder), *(path.parent for path in paths)])
@@ -83,8 +74,7 @@ class LocalRunner(ItemRunner):
         chance.seed(0)
         undo = pytest_internals.after_rewriting(self._prepare)
         try:
-            options = ["--assert=plain"] if as_written else []
-            session.run_pytest(folder, paths, self._temporary, [self, *plugins], *options)
+            session.run_pytest(folder, paths, self._temporary, [self, *plugins])
             self._go_on()  # if pytest gave up early
         finally:
             undo()

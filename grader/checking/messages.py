@@ -43,6 +43,7 @@ class Start(Struct, tag=True):
     scratch: str
     is_the_stub: bool | None = None  # set only when the checks are collected for the plan
     script: RunScript | None = None
+    compiled: dict[str, bytes] = {}  # see `CompiledChecks`
 
 
 class Run(Struct, tag=True):
@@ -130,11 +131,12 @@ class RunScript(Struct, tag=True):
 
 
 class Ready(Struct, tag=True):
-    """The files are collected. `checks` and `fault` are filled only for the plan."""
+    """The files are collected. The fields after `ids` are filled only for the plan."""
 
     ids: list[str]
     checks: list[Collected] = []
     fault: str = ""
+    compiled: dict[str, bytes] = {}
 
 
 class Done(Struct, tag=True):

@@ -5,29 +5,45 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable
 from importlib import import_module
+from pathlib import Path
+from types import CodeType, ModuleType
 from typing import Any
 
 import pytest
+from _pytest import config as configuring
 from _pytest.assertion import rewrite
 from _pytest.config import ConftestImportFailure, default_plugins
 from _pytest.fixtures import FixtureFunctionDefinition
 
 
-def import_builtin_plugins(unused: list[str]) -> None:
-    """Import them, and have each list only its hooks and fixtures.
+def import_builtin_plugins(unused: list[str], *others: ModuleType) -> None:
+    """Import them. Have each of them, and the `others`, list only its hooks and fixtures.
 
     For every session, pytest looks closely at each name that `dir` gives for each plugin.
     """
-    for name in default_plugins:
-        if name not in unused:
-            space = vars(import_module(f"_pytest.{name}"))
-            if "__dir__" not in space:
-                offered = [key for key, value in space.items() if _is_offered(key, value)]
-                space["__dir__"] = offered.copy
+    builtin = (import_module(f"_pytest.{name}") for name in default_plugins if name not in unused)
+    for space in map(vars, (*builtin, *others)):
+        if "__dir__" not in space:
+            offered = [key for key, value in space.items() if _is_offered(key, value)]
+            space["__dir__"] = offered.copy
 
 
 def _is_offered(name: str, value: object) -> bool:
     return name.startswith("pytest_") or type(value) is FixtureFunctionDefinition
+
+
+def register_ahead(without: list[str]) -> None:
+    """Register pytest's plugins now, for the next run if that has the same `-pno:` options."""
+    original, ready = configuring.get_config, configuring.get_config(without)
+
+    def get_config(args: Any = None, plugins: Any = None, **more: Any) -> pytest.Config:
+        configuring.get_config = original
+        if [word for word in args or () if word.startswith("-p")] != without:
+            return original(args, plugins, **more)
+        ready.invocation_params = ready.InvocationParams(args=args, plugins=plugins, dir=Path.cwd())
+        return ready
+
+    configuring.get_config = get_config
 
 
 def do_without_a_terminal(config: pytest.Config) -> None:
@@ -51,6 +67,18 @@ def after_rewriting(change: Callable[[ast.Module, bytes, str], None]) -> Callabl
 
     setattr(rewrite, "rewrite_asserts", rewrite_asserts)  # noqa: B010
     return lambda: setattr(rewrite, "rewrite_asserts", original)
+
+
+def keep_rewritten(find: Callable[[Path], CodeType | None], keep: Callable[..., None]) -> None:
+    """Ask `find` before a file is rewritten. Otherwise, `keep` gets the path and the new code."""
+    original = rewrite._rewrite_test
+
+    def rewrite_and_keep(path: Path, *rest: Any) -> Any:
+        keep(path, (result := original(path, *rest))[-1])
+        return result
+
+    setattr(rewrite, "_read_pyc", lambda path, *rest: find(path))  # noqa: B010
+    setattr(rewrite, "_rewrite_test", rewrite_and_keep)  # noqa: B010
 
 
 def behind_conftest_failure(error: BaseException) -> BaseException:

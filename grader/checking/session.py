@@ -19,25 +19,24 @@ _UNUSED_PLUGINS = (
     "cacheprovider debugging doctest faulthandler pastebin setuponly "
     "setupplan stepwise terminal terminalprogress threadexception unraisableexception"
 )
+_WITHOUT_UNUSED = [f"-pno:{name}" for name in _UNUSED_PLUGINS.split()]
+_WITHOUT_LOGS = [*_WITHOUT_UNUSED, "-pno:logging"]
 
 
-def run_pytest(
-    folder: Path, files: Sequence[Path], temporary: str, plugins: list[object], *options: str
-) -> None:
+def run_pytest(folder: Path, files: Sequence[Path], temporary: str, plugins: list[object]) -> None:
     """Collect `files` of the exercise in `folder`. One of the `plugins` decides what runs."""
     shared = folder.parent / "_shared"
     arguments = [
         *("-c", os.devnull, "--rootdir", str(folder), "--confcutdir", str(folder.parent)),
         *("--import-mode=importlib", "--capture=no"),
         *("--basetemp", os.path.join(temporary, "pytest")),
-        *(f"-pno:{name}" for name in _UNUSED_PLUGINS.split()),
-        *([] if _mentions_logs(folder, shared) else ["-pno:logging"]),
+        *(_WITHOUT_UNUSED if _mentions_logs(folder, shared) else _WITHOUT_LOGS),
         *map(str, files),
     ]
-    pytest_internals.import_builtin_plugins(_UNUSED_PLUGINS.split())
     # With `-p`, pytest would first search every installed package for that name.
     markers = import_module("grader.markers")
-    pytest.main([*options, *arguments], plugins=[markers, pytest_timeout, _Settings(), *plugins])
+    pytest_internals.import_builtin_plugins(_UNUSED_PLUGINS.split(), markers, pytest_timeout)
+    pytest.main(arguments, plugins=[markers, pytest_timeout, _Settings(), *plugins])
 
 
 def load_plugins() -> None:
@@ -46,6 +45,7 @@ def load_plugins() -> None:
         empty = Path(temporary, "empty")
         empty.mkdir()
         run_pytest(empty, [empty], temporary, [])
+    pytest_internals.register_ahead(_WITHOUT_LOGS)
 
 
 def helper_folders(folder: Path) -> list[Path]:

@@ -25,6 +25,7 @@ from grader.explain.evidence import NO_RESULT
 from grader.model import backends
 from grader.model.limits import MIB, OUTPUT_BYTES, PYTEST_BYTES
 from grader.sandbox import resources
+from grader.student_process.compiled_checks import CompiledChecks
 from grader.student_process.own_time import OwnTimeMeter
 from grader.student_process.script import run_script
 from grader.util import chance
@@ -79,13 +80,13 @@ class DirectEnd:
         sys.stdin = io.StringIO()
         OwnTimeMeter(runner.blame.is_own_file, self._tell_own_time).start()
         loader.problems = runner.problems
-        runner.collect(
-            start.files,
-            lambda: self._run_checks(start, runner, backend),
-            loader,
-            self,
-            as_written=start.is_the_stub is False,
-        )
+        compiled = CompiledChecks(runner, start.compiled)
+
+        def go_on() -> NoReturn:
+            self.send(_ready(start, runner, compiled))
+            self._run_checks(runner, backend)
+
+        runner.collect(start.files, go_on, loader, self)
         os._exit(70)
 
     def send(self, reply: Reply) -> None:
@@ -119,14 +120,7 @@ class DirectEnd:
         self.send(messages.OwnTime(min(seconds, 60)))
         return True
 
-    def _run_checks(self, start: Start, runner: LocalRunner, backend: _Backend) -> NoReturn:
-        ready = Ready(runner.ids())
-        if start.is_the_stub is not None:
-            try:
-                ready.checks = runner.describe(start.is_the_stub)
-            except CourseError as error:
-                ready.fault = printable(str(error))
-        self.send(ready)
+    def _run_checks(self, runner: LocalRunner, backend: _Backend) -> NoReturn:
         while True:
             run: Run = self.receive()
             if run.is_left_out:
@@ -149,6 +143,15 @@ class DirectEnd:
         self.send(Done(exit_status=status))
         self.receive()  # until the trusted process ends this one
         os._exit(70)
+
+
+def _ready(start: Start, runner: LocalRunner, compiled: CompiledChecks) -> Ready:
+    if start.is_the_stub is None:
+        return Ready(runner.ids())
+    try:
+        return Ready(runner.ids(), runner.describe(start.is_the_stub), compiled=compiled.to_share())
+    except CourseError as error:
+        return Ready(runner.ids(), fault=printable(str(error)))
 
 
 class _Loader(AnswerLoader):

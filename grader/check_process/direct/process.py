@@ -137,7 +137,7 @@ class DirectProcess:
         """Run the program in a process of its own, on the time of the running check."""
         if self._watchdog.stop or self._allowance.cpu >= self._allowance.limit:
             raise self._stopped(Stop(StopReason.CPU_TIME, self._allowance.limit))
-        start = replace(self._start, script=script)
+        start = replace(self._start, script=script, compiled={})
         other = DirectProcess(self._launcher, start, self._seeds)
         self._watchdog.requests_open = 0
         self._watchdog.charge_to(Allowance(_START_SECONDS))

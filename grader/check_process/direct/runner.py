@@ -64,6 +64,7 @@ class DirectRunner:
             name = file.relative_to(exercise.folder).as_posix()
             self._groups.setdefault(self._group_of(name), []).append(name)
         self._course_files: dict[Group, dict[str, bytes]] = {}
+        self._compiled: dict[Group, dict[str, bytes]] = {}
         self._expected = {file: stub_names(stub) for file, stub in exercise.python_files.items()}
         self._plan = DirectPlan(checks=[])
         self._process: DirectProcess | None = None
@@ -229,6 +230,7 @@ class DirectRunner:
             self._close()
         if fault:
             raise CourseError(fault if self._has_reference else f"{fault}\n{_WITHOUT_A_REFERENCE}")
+        self._compiled[group] = ready.compiled
         return [check for check in ready.checks if self._is_known(check)]
 
     def _launch(
@@ -258,6 +260,7 @@ class DirectRunner:
             exercise.memory_mb,
         )
         start = Start(exercise.name, answer, files, list(stops), folders.scratch, is_the_stub)
+        start.compiled = self._compiled.get(group, {})
         secret = self._secret
         if group.direct:
             secret = direct_secret(secret, f"{exercise.name}:{group.hidden}")
