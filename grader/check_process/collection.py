@@ -53,6 +53,11 @@ class Checks:
 
             self._direct = DirectRunner(first, direct_launcher, secret, emit)
 
+    @property
+    def run_here(self) -> bool:
+        """Tell whether any check runs in this process, where it could leave something behind."""
+        return self._guarded is not None
+
     def collect(self, serve: Callable[[Grade], None]) -> None:
         """Collect the checks, then call `serve` with a function that does a job."""
         direct = self._direct.files if self._direct else []

@@ -1,8 +1,8 @@
 """The process that takes jobs from the engine.
 
 On Linux it forks a worker for each exercise, which collects the checks once and then forks again
-for each job, so no state passes from one student to the next. Elsewhere it does one job itself and
-exits. Either way it cleans up and ends as soon as the engine's pipe closes.
+for each job that runs guarded checks, so no state passes from one student to the next. Elsewhere it
+does one job itself and exits. Either way it cleans up and ends as soon as the engine's pipe closes.
 """
 
 from __future__ import annotations
@@ -10,11 +10,12 @@ from __future__ import annotations
 import gc
 import os
 import queue
+import select
 import signal
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 from typing import TYPE_CHECKING, NoReturn
 
@@ -33,13 +34,21 @@ if TYPE_CHECKING:
     from grader.sandbox.launch import Launcher
 
 _DIRECT_END = "grader.student_process.direct_end:warm_up"
+_LOADED_WHILE_WAITING = (
+    "grader.check_process.names",
+    "grader.explain.failures",
+    "pluggy",
+    "importlib.metadata",
+    "grader.check_process.collection",
+)
 # Beyond a few, workers are kept only while memory is spare. Each also needs two open files.
 _FEW_WORKERS, _MOST_WORKERS, _SPARE_BYTES = 24, 400, 1024 * MIB
 # A job that was killed at this size may have used up the memory on a value from the student's code.
 _HUGE_JOB_BYTES = 512 * MIB
 
 
-Work = Callable[[Job, "Callable[[Grade], None]"], None]
+Serve = Callable[["Grade", bool], None]  # the flag is `Checks.run_here`
+Work = Callable[[Job, Serve], None]
 
 
 def main() -> NoReturn:
@@ -49,6 +58,8 @@ def main() -> NoReturn:
 def _host(parent: Parent) -> None:
     engine = parent.channel
     with suppress(EOFError, BrokenPipeError, SystemExit):
+        gc.disable()  # imports leave no garbage, so collecting would waste time
+        _load_until_asked(engine)
         setup: HostSetup = engine.receive()
 
         @cache
@@ -78,7 +89,6 @@ def _host(parent: Parent) -> None:
             direct_launcher()  # it loads pytest while this process does
         if CAN_FORK:
             signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-        gc.disable()  # imports leave no garbage, so collecting would waste time
         from grader.check_process.collection import Checks
 
         if setup.has_direct_checks:
@@ -87,12 +97,12 @@ def _host(parent: Parent) -> None:
         gc.enable()
         parent.say_ready()
 
-        def work(job: Job, serve: Callable[[Grade], None]) -> None:
+        def work(job: Job, serve: Serve) -> None:
             launcher, direct = launchers_for(job)
             witness, secret = Witness(launcher.folders, engine.send), os.fsdecode(setup.secret)
             try:
                 checks = Checks(job, launcher, direct, secret, witness.emit)
-                checks.collect(lambda grade: serve(witness.watch(grade)))
+                checks.collect(lambda grade: serve(witness.watch(grade), checks.run_here))
             except OSError as error:
                 engine.send(Broken(cause_of(error) or "", is_machine_fault=True))
 
@@ -102,10 +112,17 @@ def _host(parent: Parent) -> None:
             _do_one(parent, work)
 
 
+def _load_until_asked(engine: Channel) -> None:
+    """Use the time until `grade` has read the course. The launchers must then start at once."""
+    for module in _LOADED_WHILE_WAITING if CAN_FORK else ():
+        if not select.select([engine.reading], [], [], 0)[0]:
+            import_module(module)
+
+
 def _do_one(parent: Parent, work: Work) -> None:
     jobs: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
 
-    def serve(grade: Grade) -> None:
+    def serve(grade: Grade, run_here: bool) -> None:
         job = first
         while job:
             grade(job)
@@ -121,8 +138,6 @@ def _do_one(parent: Parent, work: Work) -> None:
 
 
 def _dispatch(engine: Channel, work: Work, prepare: Callable[[Job], object]) -> None:
-    import select
-
     workers: dict[object, _Worker] = {}
     try:
         while True:
@@ -181,7 +196,7 @@ class _Worker:
             for worker in (self, *others.values()):
                 worker.channel.close()
             os.close(unneeded)
-            work(first, lambda grade: _serve(host, grade))
+            work(first, partial(_serve, host))
         finally:
             os._exit(1)
 
@@ -193,11 +208,15 @@ class _Worker:
         return os.waitstatus_to_exitcode(os.waitpid(self._pid, 0)[1])
 
 
-def _serve(host: Channel, grade: Grade) -> NoReturn:
+def _serve(host: Channel, grade: Grade, run_here: bool) -> NoReturn:
     gc.freeze()  # otherwise the garbage collector makes each fork copy every page
     try:
         while True:
             job = host.receive()
+            if not run_here:
+                grade(job)
+                host.send(Ended())
+                continue
             pid = os.fork()
             if not pid:
                 try:

@@ -22,6 +22,9 @@ from grader.explain.values import show, variable_for
 _BEGIN, _READ, _END = "@grader_begin", "@grader_read", "@grader_end"
 # The log keeps objects alive, which would change the verdict of a check about their lifetime.
 _ABOUT_LIFETIME = re.compile(rb"weakref|\bgc\.|getrefcount|__del__|tracemalloc")
+_DEFINED = re.compile(r"\b(?:def|class)\s+(\w+)")
+_ASSIGNED = re.compile(r"(?m)(?:self\.|^\s*)(\w+) *[:=]")
+_WORD = re.compile(r"\w+")
 _AFTER_A_DOT = re.compile(r"\.(?=(?:[\s\\]|#.*\n)*(\w+))")
 _CONTAINERS = (list, dict, set)
 _FIRST_CALLS, _LARGE, _SMALL = 1000, 1000, 30  # later calls save only small arguments
@@ -63,10 +66,8 @@ class CallLog:
         self._modules = modules
         self._is_about_lifetime = bool(_ABOUT_LIFETIME.search(source))
         text = source.decode(errors="replace")
-        self._functions = set(re.findall(r"\b(?:def|class)\s+(\w+)", text))
-        self._attributes = self._functions | set(
-            re.findall(r"(?m)(?:self\.|^\s*)(\w+) *[:=]", text)
-        )
+        self._functions = set(_DEFINED.findall(text))
+        self._attributes = self._functions | set(_ASSIGNED.findall(text))
         self._open: dict[Site, Call | None] = {}
         vars(builtins).update({_BEGIN: self._begin, _READ: self._read, _END: self._end})
 
@@ -80,7 +81,7 @@ class CallLog:
     def bearing_on(self, source: bytes) -> object:
         """Return all that `instrument` would use of the student's text, for a file of checks."""
         text = source.decode(errors="replace")
-        functions = self._functions.intersection(re.findall(r"\w+", text))
+        functions = self._functions.intersection(_WORD.findall(text))
         attributes = self._attributes.intersection(_AFTER_A_DOT.findall(text))
         return self._is_about_lifetime, sorted(functions), sorted(attributes)
 

@@ -13,22 +13,26 @@ import pytest
 from _pytest import config as configuring
 from _pytest.assertion import rewrite
 from _pytest.config import ConftestImportFailure, default_plugins
-from _pytest.fixtures import FixtureFunctionDefinition
+from _pytest.fixtures import FixtureFunctionDefinition, FixtureManager
+
+_PLUGIN_CLASSES = (pytest.Config, pytest.PytestPluginManager, pytest.Session, FixtureManager)
 
 
-def import_builtin_plugins(unused: list[str], *others: ModuleType) -> None:
-    """Import them. Have each of them, and the `others`, list only its hooks and fixtures.
+def list_only_hooks(unused: list[str], others: list[object]) -> None:
+    """Have pytest's own plugins, and the `others`, list only their hooks and fixtures.
 
     For every session, pytest looks closely at each name that `dir` gives for each plugin.
     """
     builtin = (import_module(f"_pytest.{name}") for name in default_plugins if name not in unused)
-    for space in map(vars, (*builtin, *others)):
-        if "__dir__" not in space:
-            offered = [key for key, value in space.items() if _is_offered(key, value)]
-            space["__dir__"] = offered.copy
+    holders = (each if type(each) is ModuleType else type(each) for each in (*builtin, *others))
+    for holder in (*holders, *_PLUGIN_CLASSES):
+        if "__dir__" not in vars(holder):
+            offered = [name for name in dir(holder) if _is_offered(holder, name)]
+            setattr(holder, "__dir__", offered.copy)  # noqa: B010
 
 
-def _is_offered(name: str, value: object) -> bool:
+def _is_offered(holder: object, name: str) -> bool:
+    value = getattr(holder, name, None)
     return name.startswith("pytest_") or type(value) is FixtureFunctionDefinition
 
 
@@ -41,6 +45,7 @@ def register_ahead(without: list[str]) -> None:
         if [word for word in args or () if word.startswith("-p")] != without:
             return original(args, plugins, **more)
         ready.invocation_params = ready.InvocationParams(args=args, plugins=plugins, dir=Path.cwd())
+        args[:] = [word for word in args if word not in without]  # parsing them is slow too
         return ready
 
     configuring.get_config = get_config

@@ -29,14 +29,13 @@ def run_pytest(folder: Path, files: Sequence[Path], temporary: str, plugins: lis
     arguments = [
         *("-c", os.devnull, "--rootdir", str(folder), "--confcutdir", str(folder.parent)),
         *("--import-mode=importlib", "--capture=no"),
-        *("--basetemp", os.path.join(temporary, "pytest")),
         *(_WITHOUT_UNUSED if _mentions_logs(folder, shared) else _WITHOUT_LOGS),
         *map(str, files),
     ]
     # With `-p`, pytest would first search every installed package for that name.
-    markers = import_module("grader.markers")
-    pytest_internals.import_builtin_plugins(_UNUSED_PLUGINS.split(), markers, pytest_timeout)
-    pytest.main(arguments, plugins=[markers, pytest_timeout, _Settings(), *plugins])
+    plugins = [import_module("grader.markers"), pytest_timeout, _Settings(temporary), *plugins]
+    pytest_internals.list_only_hooks(_UNUSED_PLUGINS.split(), plugins)
+    pytest.main(arguments, plugins=plugins)
 
 
 def load_plugins() -> None:
@@ -84,10 +83,15 @@ def _mentions_logs(folder: Path, shared: Path) -> bool:
 
 
 class _Settings:
+    def __init__(self, temporary: str) -> None:
+        self._temporary = temporary
+
     @pytest.fixture(scope="session")
     def doctest_namespace(self) -> dict[str, object]:
         """Many a conftest.py asks for this. pytest's own plugin for it is slow to load."""
         return {}
 
+    @pytest.hookimpl(tryfirst=True)
     def pytest_configure(self, config: pytest.Config) -> None:
+        config.option.basetemp = os.path.join(self._temporary, "pytest")
         pytest_internals.do_without_a_terminal(config)

@@ -33,7 +33,8 @@ class LocalGrader:
 
     def __init__(self, engine: Engine, software: str) -> None:
         self._software, self.software = software, {software}
-        self._engine, self.threads = engine, engine.jobs
+        self._engine = engine
+        self.threads = 2 * engine.jobs  # one thread writes reports while another is grading
         try:
             _ = engine.isolation  # refuse now, before any student is graded
         except BaseException:

@@ -32,6 +32,7 @@ class Witness:
         """Return `grade`, made to measure the disk before the student's code can fill it."""
 
         def watched(job: Job) -> None:
+            incidents.take()  # any that came after the last job's results were sent
             enough = SCRATCH_BYTES + 2 * SCRATCH_FILE_BYTES
             self._had_room = _has_room(self._folders.root, enough, SCRATCH_FILES + _LAST_FILES)
             grade(job)

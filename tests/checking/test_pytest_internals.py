@@ -7,7 +7,7 @@ import pytest
 from support import environment, write_files
 
 PROGRAM = """
-import sys
+import gc, sys
 from pathlib import Path
 import pytest
 from grader.checking import pytest_internals, session
@@ -21,11 +21,15 @@ class Spy:
             print("conftest:", repr(pytest_internals.behind_conftest_failure(error)))
             raise
 
+    def pytest_configure(self, config):
+        print("ahead:", id(config) in made, config.invocation_params.dir == Path.cwd())
+
     def pytest_runtest_makereport(self, item, call):
         if call.when == "call":
             print(f"{item.name}:", call.excinfo and repr(str(call.excinfo.value)))
 
 session.load_plugins()
+made = {id(each) for each in gc.get_objects() if type(each) is pytest.Config and not each.args}
 print("loaded:", "_pytest.junitxml" in sys.modules, "_pytest.pastebin" in sys.modules)
 print("listed:", [name for name in dir(sys.modules["_pytest.recwarn"]) if "warn" in name])
 undo = pytest_internals.after_rewriting(lambda tree, text, path: print("saw:", Path(path).name))
@@ -61,6 +65,7 @@ def printed(tmp_path_factory):
     [
         "loaded: True False",
         "listed: ['recwarn']",
+        "ahead: True True",
         "saw: test_it.py",
         "test_compare: 'assert [1] == [2]'",
         "test_case: None",

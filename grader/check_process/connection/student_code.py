@@ -90,10 +90,11 @@ class StudentCode:
         self.restart_log()
         folders = self._launcher.folders
         self._drop_large_copies()
-        self.first_folder = tempfile.mkdtemp(dir=folders.work)
+        self.first_folder = folders.new_folder()
         self.change_folder(self.first_folder)
         write_files(self.folder, {**self.sources.files, **self._given, **self.fixture_files})
-        os.makedirs(folders.scratch, exist_ok=True)
+        if not os.access(folders.scratch, os.F_OK):
+            os.makedirs(folders.scratch, exist_ok=True)
         if connection := self._running():
             connection.before_request[:] = [
                 each for each in connection.before_request if each is not self._at_start

@@ -93,6 +93,7 @@ class DirectRunner:
     def working_on(self, job: Job, tell: Tell) -> Iterator[None]:
         assert job.sources
         self._sources, self._tell = job.sources, tell
+        self._stops, self._problems, self._unloadable = [], [], {}  # those of the last student
         try:
             yield
         finally:
