@@ -45,6 +45,7 @@ def enrol(download: Download, roster: Roster | None, exercises: Sequence[Exercis
         return Enrolment(download.students, {}, [_ANONYMOUS], [*download.warnings, _ANONYMOUS])
     index = _Index(roster, _fillers(download, exercises))
     claims: dict[int, list[Student]] = {}
+    in_teams: set[int] = set()
     students, doubts = [], list(download.warnings)
 
     def leave_unpaired(student: Student, why: str) -> None:
@@ -52,9 +53,10 @@ def enrol(download: Download, roster: Roster | None, exercises: Sequence[Exercis
         doubts.append(f"{student.source}: {why}")
 
     for student in download.students:
-        team = index.team(student) if download.layout == Layout.MOODLE else []
+        team = index.team(student, download.layout)
         places = team or index.find(student, download.layout)
         if team:
+            in_teams.update(team)
             notes = (*student.notes, f"group work ({student.name})")
             for place in team:
                 key = f"{student.key}/{roster.people[place].id or place}"
@@ -74,9 +76,7 @@ def enrol(download: Download, roster: Roster | None, exercises: Sequence[Exercis
         key = f"roster:{person.id or f'{person.name}/{place}'}"
         absence = "more than one submission fits; none was chosen" if theirs else "no submission"
         student = theirs[0] if len(theirs) == 1 else Student(key, "", _NOTHING, notes=(absence,))
-        is_named_otherwise = squashed(student.name) not in spellings(person.name)
-        is_canvas = download.layout == Layout.CANVAS
-        if student.source and is_canvas and is_named_otherwise:
+        if student.source and place not in in_teams and _may_be_a_group(student, person, download):
             why = f"handed in as {student.name}; if that is a group, its other members have no work"
             student = student._replace(notes=(*student.notes, why))
             doubts.append(f"{student.source}: {why}")
@@ -86,6 +86,21 @@ def enrol(download: Download, roster: Roster | None, exercises: Sequence[Exercis
         students.append(student._replace(name=person.name, id=person.id or student.id, late=late))
         people[student.key] = person
     return Enrolment(labelled(students), people, doubts, [*roster.warnings(), *doubts])
+
+
+def _may_be_a_group(student: Student, person: Person, download: Download) -> bool:
+    """A platform names a student's own work after the student, and after nothing else."""
+    if download.layout == Layout.CANVAS:
+        return squashed(student.name) not in spellings(person.name)
+    if download.layout != Layout.BRIGHTSPACE or squashed(student.name) in spellings(person.name):
+        return False
+    codes = (person.id, *person.aliases)
+    own = set(_words(" ".join([person.name, *codes])))
+    others = [word for word in student.name.split() if not set(_words(word)) <= own]
+    if " - " in student.name:
+        return bool(others)
+    # A word with a digit may be a username that the roster lacks.
+    return person.name not in codes and not all(map(_has_digit, others))
 
 
 class _Index:
@@ -102,11 +117,24 @@ class _Index:
         self._names = _places(spellings(person.name) for person in people)
         self._group_names = _groups(roster)
         self._groups = _places(_folder_names(group) for group in self._group_names)
+        self._squashed_groups = _places([squashed(group)] for group in self._group_names)
 
-    def team(self, student: Student) -> list[int]:
+    def team(self, student: Student, layout: Layout) -> list[int]:
         """Return the members of the team. If two teams fit, return nobody."""
-        places = self._groups.get(_as_a_folder(student.name), [])
+        places = []
+        if layout == Layout.MOODLE:
+            places = self._groups.get(_as_a_folder(student.name), [])
+        elif layout in (Layout.CANVAS, Layout.BLACKBOARD, Layout.BRIGHTSPACE):
+            places = self._named_group(student, layout)
         return places if len({self._group_names[place] for place in places}) == 1 else []
+
+    def _named_group(self, student: Student, layout: Layout) -> list[int]:
+        """The download may also name whoever handed the work in, who must then be a member."""
+        whole, start = squashed(student.name), squashed(student.name.rpartition(" - ")[0])
+        members = self._squashed_groups.get(whole) or self._squashed_groups.get(start, [])
+        if not members or whole in self._names:
+            return []
+        return members if set(self.find(student, layout)) <= set(members) else []
 
     def find(self, student: Student, layout: Layout) -> list[int]:
         """Return the matching rows, using the most reliable kind of match that finds any."""

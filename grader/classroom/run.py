@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.classroom import changes, dashboard, gradebook, mistakes, uploads
+from grader.classroom import changes, dashboard, doubts, gradebook, mistakes, uploads
 from grader.classroom.attention import Case, Concern
 from grader.classroom.class_results import ClassResults
 from grader.classroom.edits import EditDetector, Edited
@@ -287,9 +287,12 @@ def _publish(
     names = [exercise.name for exercise in options.exercises]
     changed = changes.compare(ledger.last_scores, rows)
     files = {gradebook.FILE: gradebook.render(rows, names, has_deadline=bool(options.deadline))}
+    doubtful = uploads.doubtful(target, rows, enrolment)
     if target:
         files[target.file], more = uploads.fill(target, rows, enrolment, names)
         warnings += more
+    else:
+        warnings += doubts.warnings(store.out, doubtful)
     for name in uploads.FILES.values():
         if name not in files and (store.out / name).exists():
             warnings.append(f"{name} is from an earlier run. Pass --roster to bring it up to date.")
@@ -308,6 +311,7 @@ def _publish(
     for name, copy in updater.copies.items():
         advice = " Put corrections in overrides.csv." if name == gradebook.FILE else ""
         warnings.append(f"{name} had been edited, and is kept as {copy.name}.{advice}")
+    doubts.save(store.out, doubtful)
     offer_template(store.out)
     if options.deadline:
         extensions.offer_template(store.out)

@@ -39,6 +39,7 @@ _PASS = (
     'On such an assignment, Canvas turns any score above 0 into "complete". Use --pass-at PERCENT '
     "to say which score passes."
 )
+_MAY_BE_THEIRS = "with no submission, as the work that could not be placed may be theirs"
 _OUR_COMMENT = "Automatic checks:"
 
 
@@ -161,6 +162,24 @@ def fill(
     return to_csv(lines, target.delimiter), warnings
 
 
+def doubtful(
+    target: Target | None, rows: Sequence[Row], enrolment: Enrolment
+) -> dict[str, list[str]]:
+    """Return, by the reason, who has a score in the gradebook that is not safe to import."""
+    found: dict[str, list[str]] = {}
+    for row in rows:
+        person, why = enrolment.people.get(row.student.key), None
+        if person is None or row.score is None:
+            continue
+        if target:
+            why = _why_left_alone(target, row, person, bool(enrolment.doubts))
+        elif enrolment.doubts and not (row.student.source or row.is_overridden):
+            why = _MAY_BE_THEIRS
+        if why:
+            found.setdefault(why, []).append(person.name)
+    return found
+
+
 def _why_left_alone(target: Target, row: Row, person: Person, has_doubts: bool) -> str | None:
     present = person.cells[target.column].strip()
     sheet = target.roster.worksheet
@@ -183,7 +202,7 @@ def _why_left_alone(target: Target, row: Row, person: Person, has_doubts: bool) 
     if not row.student.source and present not in ("", "-"):
         return "with no submission but a grade already"
     if not row.student.source and has_doubts:
-        return "with no submission, as the work that could not be placed may be theirs"
+        return _MAY_BE_THEIRS
     return None
 
 

@@ -7,6 +7,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
+from grader.classroom import doubts
 from grader.classroom.term.joining import (
     Member,
     assignment_names,
@@ -74,6 +75,8 @@ def write_term(
             f"Only {plural(counted, 'assignment')} would count, and --drop-lowest is {drop}, so "
             "nothing would be left. Drop fewer, or give more of them a weight."
         )
+    for name, folder in zip(names, folders, strict=True):
+        warnings += doubts.saved_warnings(folder) if weights[name] else []
     rows = []
     for member in members:
         percent, dropped = term_percent(member.percents, weights, drop)
