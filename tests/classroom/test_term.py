@@ -121,3 +121,13 @@ def test_the_tutorial_goes_through_a_term(tmp_path):
 def test_a_row_whose_cells_have_shifted_is_refused(tmp_path):
     with pytest.raises(UsageError, match="line 2 has more cells"):
         joined(tmp_path, hw1="One, Student,7,5,10\n")
+
+
+def test_one_students_number_is_not_taken_for_anothers_id(tmp_path):
+    rows, warnings = joined(tmp_path, a="x,1,10,10\ny,2,0,10\n", b="x,2,10,10\ny,1,0,10\n")
+    assert {percent for _, percent in rows} == {None} and "rows are called x" in warnings
+
+
+def test_a_warning_says_when_one_id_has_two_names(tmp_path):
+    _, warnings = joined(tmp_path, a="x,1,10,10\n2,2,0,10\n", b="z,1,10,10\ny,2,0,10\n")
+    assert "z in b was counted as x" in warnings and "y in b" not in warnings

@@ -104,11 +104,14 @@ def _moodle_numbers(folder: Path) -> set[str]:
 def join(sheets: dict[str, list[Entry]]) -> tuple[list[Member], list[str]]:
     """Return everybody, and warnings. Ids decide first, then names. Nobody is paired on a guess."""
     members: list[Member] = []
+    renamed: dict[tuple[Member, str], str] = {}
     for assignment, entries in sheets.items():
         paired = _pair(entries, members)
         for number, entry in enumerate(entries):
             if (member := paired.get(number)) is None:
                 members.append(member := Member(entry.name, entry.id))
+            elif _are_named_apart(member, entry):
+                renamed.setdefault((member, entry.name), assignment)
             member.id = member.id or entry.id
             member.percents[assignment] = entry.percent
     members.sort(key=lambda member: (member.name.casefold(), member.id))
@@ -122,7 +125,18 @@ def join(sheets: dict[str, list[Entry]]) -> tuple[list[Member], list[str]]:
         for group in alike.values()
         if len(group) > 1
     ]
+    warnings += [
+        f"{name} in {assignment} was counted as {member.name}, because both have the id "
+        f"{member.id}. If they are two people, grade each assignment with the same --roster."
+        for (member, name), assignment in renamed.items()
+    ]
     return members, warnings
+
+
+def _are_named_apart(member: Member, entry: Entry) -> bool:
+    """A student is called by their id if the roster has no names."""
+    are_named = member.name != member.id and entry.name != entry.id
+    return are_named and not spellings(member.name) & spellings(entry.name)
 
 
 def _pair(entries: Sequence[Entry], members: Sequence[Member]) -> dict[int, Member]:
@@ -135,7 +149,11 @@ def _pair(entries: Sequence[Entry], members: Sequence[Member]) -> dict[int, Memb
             by_name[spelling].append(member)
 
     def with_the_id(entry: Entry) -> list[Member]:
-        return by_id[plain_id(entry.id)] if entry.id else []
+        # A platform's own number for one student may equal another's student id.
+        fitting = by_id[plain_id(entry.id)] if entry.id else []
+        if by_name[squashed(entry.name)]:
+            return [each for each in fitting if not _are_named_apart(each, entry)]
+        return fitting
 
     def with_the_name(entry: Entry) -> list[Member]:
         # A student with the same name but another id is another person.
