@@ -10,6 +10,7 @@ from grader.classroom import second_opinion
 from grader.classroom.causes import Cause, cause_of_failure
 from grader.classroom.store import Graded
 from grader.model.results import ExerciseResult
+from grader.model.rules import RULES_CHECK
 from grader.model.sources import Sources
 from grader.model.statuses import Status
 from grader.reports.remarks import is_not_started
@@ -63,7 +64,12 @@ class Concern(Enum):
         "A file is missing or unusable for {students}.",
         "The checks that need it earned no points.",
     )
+    INCOMPLETE = (
+        "One of an exercise's files is missing or unusable for {students}.",
+        "The checks that need it earned no points.",
+    )
     NOT_STARTED = ("{students} handed in an unchanged stub.", "The stub earned no points.")
+    BROKEN_RULE = ("The code of {students} breaks a rule.", "The exercise's penalty was taken.")
     SYNTAX_ERROR = (
         "The code of {students} has a syntax error.",
         "The checks that need that code earned no points.",
@@ -98,7 +104,9 @@ _NOTES = {
     Concern.CHANGED_SINCE_REVIEW: "changed since its review",
     Concern.UNREVIEWED: "not reviewed yet",
     Concern.NO_SECOND_OPINION: "no second opinion",
+    Concern.INCOMPLETE: "missing file",
     Concern.NOT_STARTED: "unchanged stub",
+    Concern.BROKEN_RULE: "broken rule",
     **{concern: str(cause) for cause, concern in _CAUSES.items()},
 }
 
@@ -148,11 +156,15 @@ def _about_one_exercise(
     if opinion.has_fault:
         yield Concern.NO_SECOND_OPINION, ""
     if why := next(iter(sources.absent.values()), None):
-        yield Concern.TOO_LARGE if sources.is_too_large else Concern.MISSING, why
+        missing = Concern.MISSING if result.status == Status.MISSING else Concern.INCOMPLETE
+        yield Concern.TOO_LARGE if sources.is_too_large else missing, why
     elif is_not_started(result):
         yield Concern.NOT_STARTED, ""
     else:
         yield from _causes(result)
+    for check in () if is_not_started(result) else result.checks:
+        if check.id == RULES_CHECK and check.status == Status.FAILED:
+            yield Concern.BROKEN_RULE, check.got or ""
 
 
 def _causes(result: ExerciseResult) -> Iterator[tuple[Concern, str]]:
