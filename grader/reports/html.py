@@ -85,10 +85,10 @@ def _fix_first(exercises: Sequence[ExerciseResult]) -> _First | None:
         statuses = [check.status for check in exercise.checks]
         failed = (c for c in exercise.checks if c.status not in (Status.PASSED, Status.BLOCKED))
         if exercise.status == Status.FAILED and (check := next(failed, None)):
-            # A file that cannot be imported fails every check, and the note says why.
-            if cause := next((note for note in exercise.notes if note in check.message), None):
-                return _First(number, cause.partition("\n")[0].rstrip(":."))
-            return _First(number, check.title, check, statuses.count(Status.BLOCKED))
+            # If the check could not reach the code, the cause says more than the check's title.
+            is_unreached = check.import_failure or check.status == Status.MISSING
+            cause = check.message.partition("\n")[0].rstrip(":.") if is_unreached else ""
+            return _First(number, cause or check.title, check, statuses.count(Status.BLOCKED))
     for number, exercise in begun:
         if exercise.status == Status.MISSING:
             return _First(number, f"Hand in your answer to “{exercise.title}”")
