@@ -12,13 +12,15 @@ import pytest
 from grader.check_process import unshared_state
 from grader.check_process.callers import globals_in, names_in
 from grader.check_process.commands import Commands
+from grader.check_process.connection.array_views import NOT_SHARED
 from grader.check_process.connection.student_code import StudentCode
 from grader.check_process.names import StudentNames
 from grader.check_process.placeholders import Placeholder, resolved
 from grader.check_process.student_files import StudentFiles
 from grader.check_process.student_text import StudentText
 from grader.check_process.text_readers import TextReaders
-from grader.explain.abort import stopped_by
+from grader.explain.abort import Abort, stopped_by
+from grader.model.statuses import Status
 
 
 def install(names: StudentNames) -> Guards:
@@ -76,13 +78,22 @@ class Guards:
             return result
         self._require_clean_imports()
         if code:
+            if self._misses_shared_memory(code):
+                raise self._student.log.aborted(Abort(Status.FAILED, "The check cannot be judged."))
             parameters = getattr(getattr(item, "callspec", None), "params", {}).values()
             _require_names(code, function.__globals__, parameters)  # type: ignore[union-attr]
         return result
 
     def _explain(self, code: CodeType | None) -> None:
         if code and self._student.log.used and not self._student.log.abort:
+            self._misses_shared_memory(code)
             unshared_state.explain_failure(self._names, code)
+
+    def _misses_shared_memory(self, code: CodeType) -> bool:
+        log = self._student.log
+        if matters := log.array_views.matter_to(code):
+            log.meet_the_boundary(NOT_SHARED)
+        return matters
 
     def _require_clean_imports(self) -> None:
         """An import is forgiven for the names above its error. This check used no such name."""

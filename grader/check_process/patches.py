@@ -1,8 +1,8 @@
 """Repeat in the student's process what a check changes globally in its own.
 
 That is: an attribute of a library or given module, or of one of their classes (by `mock.patch`,
-`monkeypatch` or assignment); the seed of `random` or `numpy.random`; the environment; and the
-current folder.
+`monkeypatch` or assignment); the seed of `random` or `numpy.random`; the recursion limit; the
+environment; and the current folder.
 """
 
 from __future__ import annotations
@@ -20,6 +20,7 @@ import pytest
 from grader.check_process.callers import nodes_of, outwards, package_of
 from grader.check_process.connection.policy import is_library
 from grader.check_process.names import StudentNames
+from grader.remote import library_state
 from grader.remote.references import find_loaded
 from grader.util.import_hooks import after_import
 
@@ -47,6 +48,7 @@ class Patches:
         self._listen_in(monkeypatch)
         after_import("unittest.mock", self._listen_in)
         self._relay_calls(random, "seed", "setstate")
+        self._relay_calls(sys, "setrecursionlimit")
         after_import("numpy.random", lambda module: self._relay_calls(module, "seed"))
         os.putenv = self._then(os.putenv, self._environment_changed)
         os.unsetenv = self._then(os.unsetenv, lambda name: self._environment_changed(name, None))
@@ -103,6 +105,10 @@ class Patches:
             return
         if not self._is_shared(module) or (module, name) in _KEPT_LOCAL:
             return
+        if (module, path) == ("builtins", "") and (module, name) not in self._in_force:
+            library_state.keep_builtin(name)
+            request = library_state.__name__, library_state.keep_builtin.__name__, (name,)
+            self._keep((module, name), ("invoke", request))
         key = id(target), name
         number, original = self._originals.pop(key, (0, vars(target).get(name, _ABSENT)))
         if number:

@@ -6,6 +6,7 @@ import math
 import operator
 import sys
 from collections.abc import Callable
+from types import FrameType
 from typing import Any
 
 from grader.check_process.callers import is_the_course_asking, package_of
@@ -36,6 +37,8 @@ class Placeholder:
     def __getattribute__(self, name: str) -> Any:
         if name in ("__student_key__", "__mro_entries__"):
             return _own(self, name if name == "__mro_entries__" else "key")
+        if name == "__class__" and _needs_a_real_class(sys._getframe(1)):
+            return Placeholder
         if not _is_collecting(self):
             return getattr(resolved(self), name)
         names, key = _own(self, "names"), _own(self, "key")
@@ -99,6 +102,11 @@ def _computed(origin: Placeholder, form: str, function: Callable[..., Any], *ope
         return function(*map(resolved, operands))
     name = form.format(*map(repr, operands))
     return Placeholder(_own(origin, "names"), _own(origin, "key")[0], name, function, *operands)
+
+
+def _needs_a_real_class(caller: FrameType) -> bool:
+    """Hypothesis calls `issubclass` on what claims to be a class, as in `integers().map(Point)`."""
+    return package_of(caller) == "hypothesis" and "issubclass" in caller.f_code.co_names
 
 
 def _is_the_course_asking(placeholder: Placeholder) -> bool:

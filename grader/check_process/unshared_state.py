@@ -25,6 +25,12 @@ _READERS = {
     "gc": "get_objects",
     "sys": "settrace setprofile",
 }
+# The two processes share these things only in part, so a failure may be the boundary's doing.
+_PARTLY_SHARED = frozenset(
+    {"seed", "setstate", "localcontext", "argv", "modules", "traceback", "flags", "FunctionType"}
+    | {"assertLogs", "warns", "catch_warnings", "assert_has_calls"}
+)
+_PARTLY_SHARED_FIXTURES = frozenset({"capfd", "caplog", "recwarn"})
 
 
 def refuse_readers(names: StudentNames) -> None:
@@ -83,6 +89,8 @@ def explain_failure(names: StudentNames, check: CodeType) -> None:
     texts = (each for part in parts_of(check) for each in part.co_consts if type(each) is str)
     words = names_in(check) | ({"pyplot"} if _PYPLOT in sys.modules else set())
     words |= set(texts) if words & {"environ", "getenv"} else set()
+    if words & _PARTLY_SHARED or _PARTLY_SHARED_FIXTURES.intersection(check.co_varnames):
+        student.log.used_objects = True
     given = tuple(names.given_modules)
     here = library_state.describe(given if words & _names_for(given) else ())
     if not student.is_running or words.isdisjoint({*here, "environ", "getenv", "pyplot"}):

@@ -112,7 +112,10 @@ def difference(expected: Any, got: Any, depth: int = 0) -> str:
 def _differ(expected: Any, got: Any) -> bool:
     if tables.kind_of(expected) or tables.kind_of(got):
         return got is None or bool(tables.difference(expected, got, {}))
-    return bool(expected != got)
+    try:
+        return bool(expected != got)
+    except (AttributeError, TypeError):  # the student's `__eq__` cannot cope with this type
+        return True
 
 
 def _container_type(value: Any) -> type:

@@ -89,6 +89,9 @@ class Connection:
     def note_object(self, cls: type) -> None:
         """Note that an object of this class, which is not a plain value, has crossed."""
 
+    def note_array_view(self, view: Any, base: Any) -> None:
+        """Note that two NumPy arrays share their memory in the other process, but not here."""
+
     def accepts_twin(self, cls: type) -> bool:
         return True
 

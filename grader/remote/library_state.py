@@ -1,12 +1,21 @@
-"""Describe the state that each process keeps for itself, so that the two can be compared."""
+"""The state of libraries, of which each process has its own."""
 
 from __future__ import annotations
 
+import builtins
 import os
 import sys
 from collections.abc import Iterable
 
 _DATA = (type(None), bool, int, float, str, list, dict, set, tuple)
+
+
+def keep_builtin(name: str) -> None:
+    """Let the grader's modules go on using a built-in, such as `max`, that a check will patch."""
+    if name in vars(builtins):
+        for title, module in sys.modules.copy().items():
+            if title.startswith("grader."):
+                vars(module).setdefault(name, vars(builtins)[name])
 
 
 def describe(given_modules: Iterable[str]) -> dict[str, str]:

@@ -33,6 +33,8 @@ _LOCAL_TO_MIRROR = (
     | LOCAL_TO_PROXY
 )
 
+_HAVE_A_BLANK = plain.SCALARS | {object, tuple, list, dict, set}
+
 _own = object.__getattribute__
 
 
@@ -168,11 +170,26 @@ def comparison(name: str, is_own: bool = False) -> Callable[[Any, Any], Any]:
         connection = ref_of(self).connection
         if connection.may_compare(other):
             return ask(self, "operate", name, other)
+        if is_own and type(other) in _HAVE_A_BLANK and connection.alive:
+            _try_on_a_blank(self, name, type(other)())
         if is_own and other is not None:
             connection.note_ignored(type(self), "__eq__")
         return NotImplemented
 
     return compare
+
+
+def _try_on_a_blank(proxy: Any, name: str, blank: object) -> None:
+    """Raise what a student's `__eq__` raises if it cannot cope with a value of another type.
+
+    The check's own value may be a secret, so an empty value of the same type is sent instead.
+    """
+    try:
+        ask(proxy, "operate", name, blank)
+    except (AttributeError, TypeError):
+        raise
+    except Exception:  # such as an IndexError, which the real value might not cause
+        pass
 
 
 COMMON_MEMBERS: dict[str, Any] = {

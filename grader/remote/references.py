@@ -24,6 +24,12 @@ _UNNAMED_TWINS = {
 }
 # Markers that `dataclasses` compares by identity.
 _MARKERS = ("MISSING", "_FIELD", "_FIELD_CLASSVAR", "_FIELD_INITVAR")
+# `Point.__repr__ is object.__repr__` asks whether a class has a method of its own.
+_INHERITED = {
+    name: method
+    for name, method in vars(object).items()
+    if name in proxies.OPERATORS or name == "__init__"
+}
 _ERROR_FIELDS = {
     OSError: ("filename", "filename2"),
     ImportError: ("name",),
@@ -77,6 +83,9 @@ class References:
             for name in _MARKERS:
                 if getattr(sys.modules["dataclasses"], name) is value:
                     return {"marker": name}
+        is_a_slot = cls in (types.WrapperDescriptorType, types.MethodDescriptorType)
+        if is_a_slot and _INHERITED.get(value.__name__) is value:
+            return {"inherited": value.__name__}
         head = (self._send(value), self._name_class(cls))
         if is_error:
             return {"error": (*head, packer.pack(self._error_parts(value), depth))}
@@ -89,6 +98,11 @@ class References:
         return {"object": (*head, contents, member)}
 
     def unpack_reference(self, tag: str, payload: Any, packer: Packer, depth: int) -> Any:
+        if tag == "array view":
+            view, base = packer.unpack_parts(payload, depth)
+            if all(plain.rarer_kind(each) is plain.BY_TAG["ndarray"] for each in (view, base)):
+                self._connection.note_array_view(view, base)
+            return view
         value = self._unpack(tag, payload, packer, depth)
         self._connection.note_object(type(value))
         return value
@@ -105,6 +119,8 @@ class References:
             import dataclasses
 
             return getattr(dataclasses, payload)
+        if tag == "inherited":
+            return _INHERITED[payload]
         if tag == "object":
             handle, class_handle, contents, member = payload
             return self._proxy(handle, class_handle, contents, member, packer, depth)

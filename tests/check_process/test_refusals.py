@@ -16,6 +16,12 @@ ANSWER = """
         decimal.getcontext().prec = 5
         threads.append(threading.current_thread().name)
     last_thread = lambda: threads[-1]
+    same = lambda value: value
+    head = lambda array: array[:1]
+    inverse = lambda array: 1 / array
+    def report():
+        import logging
+        logging.getLogger("work").error("failed", exc_info=OSError())
     def draw():
         import matplotlib.pyplot as plt
         plt.xlabel("day")
@@ -38,6 +44,7 @@ WHILE_COLLECTING = {
 WHILE_RUNNING = {
     "plot": "import matplotlib.pyplot as plt; f(); plt.gca()",
     "cpu-time": "f(); time.process_time()",
+    "instructions": "import dis; list(dis.get_instructions(f))",
     "tracer": "sys.settrace(None)",
     "test-runner": "subprocess.run([sys.executable, '-m', 'pytest'])",
     "source-as-command": "subprocess.run([sys.executable, '-c', grader.read_source('work.py')])",
@@ -48,6 +55,12 @@ BY_THE_REFERENCE = {
     "threads": "import threading; t = threading.Thread(target=f); t.start(); t.join(); "
     "assert work.last_thread() == t.name",
     "decimal": "import decimal; f(); assert decimal.getcontext().prec == 5",
+    "array-view": "import numpy; a = numpy.ones(2); work.head(a)[0] = 5; assert a[0] == 1",
+    "array-errors": "import numpy; numpy.seterr(all='raise'); work.inverse(numpy.zeros(1))",
+    "same-tuple": "pair = (1, 2); assert work.same(pair) is pair",
+    "log-record": "\n  import unittest\n"
+    "  with unittest.TestCase().assertLogs() as logs: work.report()\n"
+    "  assert logs.records[0].exc_info",
     "private-name": "n = 1; f(); assert eval(' + '.join('nn')) == 2",
 }
 CHECKS = {name: f"{code}\ndef test_a(): f()" for name, code in WHILE_COLLECTING.items()} | {

@@ -11,10 +11,11 @@ from support.cases import once
 pytestmark = pytest.mark.slow
 
 CHECKS = """
-    import collections, dataclasses, inspect, json, random, threading
+    import collections, dataclasses, inspect, json, random, sys, threading, warnings
     from unittest import mock
     import pytest
     import work
+    from hypothesis import given, settings, strategies as st
     from grader import map_calls, place
     from work import Bag, Caseless, Clock, Money, Padded, SETTINGS, Shared, Title, Vec
 
@@ -217,6 +218,47 @@ CHECKS = """
 
     def test_exit_from_a_table():
         with pytest.raises(EXITS["quit"]): work.leave()
+
+    def test_built_ins_that_the_grader_uses_can_be_patched():
+        with mock.patch("builtins.max") as most, mock.patch("builtins.sorted", side_effect=OSError):
+            assert work.depth(1) == 1
+        most.assert_not_called()
+
+    def test_wrong_use_of_a_patched_built_in():
+        with mock.patch("builtins.max", return_value=2) as most: work.largest([1, 2])
+        assert not most.called
+
+    def test_recursion_limit():
+        before = sys.getrecursionlimit()
+        sys.setrecursionlimit(5000)
+        try: assert work.depth(3000) == 3000
+        finally: sys.setrecursionlimit(before)
+
+    def test_inherited_method():
+        assert Bag.__repr__ is object.__repr__ and Bag.__init__ is not object.__init__
+
+    def test_wrong_method_is_only_inherited():
+        assert Bag.__lt__ != object.__lt__
+
+    def test_equality_that_cannot_cope_with_another_type():
+        with pytest.raises(AttributeError) as caught: work.Card(1) != "secret"
+        assert "'str'" in str(caught.value)
+        with pytest.raises(AttributeError): work.Card(1) == None
+
+    def test_equality_that_fails_only_on_an_empty_value():
+        assert work.Pair() != (2,)
+
+    @settings(max_examples=30, database=None, deadline=None)
+    @given(st.integers().map(work.Card))
+    def test_class_in_a_strategy(card):
+        assert isinstance(card, work.Card)
+
+    def test_warning_as_an_error():
+        with warnings.catch_warnings(action="error"), pytest.raises(DeprecationWarning): work.old()
+
+    @pytest.mark.filterwarnings("error")
+    def test_wrong_warning():
+        work.old()
 """
 ANSWER = """
     import collections, dataclasses, functools, inspect, random, sys, threading
@@ -319,6 +361,20 @@ ANSWER = """
         threads = [threading.Thread(target=callback, args=(n,)) for n in range(count)]
         for thread in threads: thread.start()
         for thread in threads: thread.join()
+
+    class Card:
+        def __init__(self, rank): self.rank = rank
+        def __eq__(self, other): return self.rank == other.rank
+
+    class Pair:
+        def __eq__(self, other): return other[0] == 1
+
+    depth = lambda n: n and 1 + depth(n - 1)
+    largest = lambda items: max(items)
+
+    def old():
+        import warnings
+        warnings.warn("old", DeprecationWarning)
 """
 NAMES = re.findall(r"def (test_\w+)", CHECKS)
 

@@ -146,6 +146,8 @@ class CheckEnd(RestrictedEnd):
             return call.result
 
     def get_attribute(self, owner: Any, ref: Ref, name: str) -> Any:
+        if name == "__code__" and check_frames.uses_any(introspection.INSTRUCTION_READERS):
+            raise self.refuse(introspection.NO_INSTRUCTIONS)
         if name in signatures.REBUILT:
             facts = self.request("inspect", ref.handle, (name,))
             self.log.used_objects = True
@@ -264,6 +266,7 @@ class CheckEnd(RestrictedEnd):
         if self._unwinding:
             ending, self._unwinding = self._unwinding, None
             raise ending
+        self.log.array_views.remember()
         if outcome == RAISE:
             raise self._as_raised(value)
         return value

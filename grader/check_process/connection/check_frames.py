@@ -36,6 +36,11 @@ def mentions(kind: type[BaseException]) -> bool:
     return False
 
 
+def uses_any(names: frozenset[str]) -> bool:
+    """Tell whether the running code of the check has one of these names."""
+    return any(not names.isdisjoint(frame.f_code.co_names) for frame in _frames())
+
+
 def has_other_thread_in(module: str) -> bool:
     """Tell whether another thread is running, or waiting in, a function of this module."""
     others = (frame for thread, frame in sys._current_frames().items() if thread != get_ident())

@@ -10,6 +10,11 @@ from grader.remote import signatures
 from grader.remote.proxies import OPERATORS, ref_of
 
 NO_PICKLE = "A guarded check cannot pickle a student's object, which lives in another process."
+NO_INSTRUCTIONS = (
+    "A guarded check cannot see the instructions or the constants of a student's function. "
+    "`grader.read_source` gives its text."
+)
+INSTRUCTION_READERS = frozenset({"co_code", "co_consts", "dis", "get_instructions", "Bytecode"})
 
 
 def no_subclass(name: str) -> str:

@@ -7,6 +7,7 @@ import sys
 from collections import deque
 from typing import Any
 
+from grader.check_process.connection.array_views import ArrayViews
 from grader.explain.abort import Abort
 from grader.explain.errors import tidy_trace
 from grader.explain.evidence import NO_RESULT
@@ -60,6 +61,7 @@ class CheckLog:
         self.note = ""  # how this check differed from plain pytest, in case it fails
         self.abort: Abort | None = None
         self.calls: deque[LoggedUse] = deque(maxlen=12)
+        self.array_views = ArrayViews()
         self.printed = 0
         self.output = bytearray()  # its first `printed` bytes are what the check's calls printed
         self.script_error: str | None = None

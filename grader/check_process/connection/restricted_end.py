@@ -54,7 +54,7 @@ class RestrictedEnd(Conversation):
             "inspect": policy.signature_facts,
             "input": lambda _, *prompt: builtins.input(*prompt),
             "read": relays.read,
-            "warn": relays.warn,
+            "warn": self._warn,
         }
 
     def _get(self, target: Any, name: str) -> Any:
@@ -63,6 +63,18 @@ class RestrictedEnd(Conversation):
                 "For an object of a guarded check, `__dict__` is a copy of its public attributes."
             )
         return policy.get_public(target, name)
+
+    def _warn(self, _: None, category: Any, built_in: Any, text: str) -> None:
+        if built_in is RuntimeWarning and relays.numpy_would_raise():
+            self._unwinding = self.refuse_if_needed(
+                "NumPy's settings for errors, such as `errstate`, hold only in the check's process."
+            )
+            return
+        try:
+            relays.warn(category, built_in, text)
+        except Warning as error:  # the check's filter has made it an error
+            if built_in is not ResourceWarning:  # Python raises this one only in a finalizer
+                self._unwinding = error
 
     def perform(self, function: Callable[..., Any], *args: Any) -> tuple[int, Any]:
         if not self._unwinding:
@@ -124,6 +136,10 @@ class RestrictedEnd(Conversation):
         # Few checks depend on that, so a failure says nothing of it unless the reference fails too.
         if self._second_copies[cls]:
             self.log.meet_the_boundary()
+
+    def note_array_view(self, view: Any, base: Any) -> None:
+        self.log.used_objects = True
+        self.log.array_views.add(view, base)
 
     def _has_a_second_copy(self, cls: type) -> bool:
         """Tell whether each process has its own copy of a class, so that `is` tells them apart."""
