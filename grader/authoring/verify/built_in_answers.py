@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import ast
-import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from grader.authoring.verify import agreeable_object
+from grader.authoring.verify.check_code import parsed
 from grader.grading import answers
 from grader.model.course import Exercise
 from grader.model.sources import Sources
@@ -36,11 +36,11 @@ def _answer(exercise: Exercise, function_body: str, class_body: str) -> Sources 
     for file, code in files.items():
         if not file.endswith(".py"):
             continue
-        kept = _statements(code)
+        kept = parsed(code).body
         same = set(map(ast.dump, kept))
         added = [
             line
-            for statement in _statements(reference.files.get(file, b""))
+            for statement in parsed(reference.files.get(file, b"")).body
             if ast.dump(statement) not in same
             for line in _stand_ins(statement, function_body, class_body)
         ]
@@ -53,14 +53,6 @@ def _answer(exercise: Exercise, function_body: str, class_body: str) -> Sources 
         return None
     helper = {f"{_HELPER}.py": Path(agreeable_object.__file__).read_bytes()}
     return replace(reference, files=files | written | helper, cells=cells, in_place=False)
-
-
-def _statements(code: bytes) -> list[ast.stmt]:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(code).body
-    except (SyntaxError, ValueError):
-        return []
 
 
 def _stand_ins(statement: ast.stmt, function_body: str, class_body: str) -> Iterator[str]:

@@ -11,17 +11,25 @@ from pathlib import Path
 from grader.model.course import Exercise
 
 
+def parsed(code: bytes) -> ast.Module:
+    """Return the syntax tree of a file. A file that cannot be parsed counts as empty."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(code)
+    except (SyntaxError, ValueError):
+        return ast.Module([], [])
+
+
 class CodeFile:
-    """One Python file of the course. A file that cannot be parsed counts as empty."""
+    """One Python file of the course."""
 
     def __init__(self, path: Path, root: Path) -> None:
         self.path = path
         self.name = path.relative_to(root).as_posix()
         try:
-            with warnings.catch_warnings(action="ignore"):
-                self.tree = ast.parse(path.read_bytes())
-        except (OSError, SyntaxError, ValueError):
-            self.tree = ast.Module([], [])
+            self.tree = parsed(path.read_bytes())
+        except OSError:
+            self.tree = parsed(b"")
 
     def place(self, node: ast.expr) -> str:
         return f"{self.name} line {node.lineno}"
