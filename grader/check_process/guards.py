@@ -22,6 +22,8 @@ from grader.check_process.text_readers import TextReaders
 from grader.explain.abort import Abort, stopped_by
 from grader.model.statuses import Status
 
+_CANNOT_JUDGE = "This check could not see all that your code did."
+
 
 def install(names: StudentNames) -> Guards:
     """Adapt this process to the boundary, and return a plugin for pytest."""
@@ -78,8 +80,8 @@ class Guards:
             return result
         self._require_clean_imports()
         if code:
-            if self._misses_shared_memory(code):
-                raise self._student.log.aborted(Abort(Status.FAILED, "The check cannot be judged."))
+            if self._misses_shared_memory(code) or unshared_state.misses_a_count(self._names, code):
+                raise self._student.log.aborted(Abort(Status.FAILED, _CANNOT_JUDGE))
             parameters = getattr(getattr(item, "callspec", None), "params", {}).values()
             _require_names(code, function.__globals__, parameters)  # type: ignore[union-attr]
         return result

@@ -38,8 +38,14 @@ def describe(given_modules: Iterable[str]) -> dict[str, str]:
     if logging := sys.modules.get("logging"):
         loggers = (logging.root, *logging.root.manager.loggerDict.values())
         state["handlers"] = repr([each.name for each in loggers if getattr(each, "handlers", ())])
+    return state | {name: repr(each) for name, each in given_data(given_modules).items()}
+
+
+def given_data(given_modules: Iterable[str]) -> dict[str, object]:
+    """Return, by name, the plain variables of the given modules and of their classes."""
+    data: dict[str, object] = {}
     for module in filter(None, map(sys.modules.get, given_modules)):
         classes = (each for each in vars(module).values() if type(each) is type)
         for owner in (*(each for each in classes if each.__module__ == module.__name__), module):
-            state |= {name: repr(each) for name, each in vars(owner).items() if type(each) in _DATA}
-    return state
+            data |= {name: each for name, each in vars(owner).items() if type(each) in _DATA}
+    return data

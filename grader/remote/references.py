@@ -30,6 +30,7 @@ _INHERITED = {
     for name, method in vars(object).items()
     if name in proxies.OPERATORS or name == "__init__"
 }
+_INHERITED_NAMES = {id(method): name for name, method in _INHERITED.items()}
 _ERROR_FIELDS = {
     OSError: ("filename", "filename2"),
     ImportError: ("name",),
@@ -83,9 +84,8 @@ class References:
             for name in _MARKERS:
                 if getattr(sys.modules["dataclasses"], name) is value:
                     return {"marker": name}
-        is_a_slot = cls in (types.WrapperDescriptorType, types.MethodDescriptorType)
-        if is_a_slot and _INHERITED.get(value.__name__) is value:
-            return {"inherited": value.__name__}
+        if name := _INHERITED_NAMES.get(id(value), ""):
+            return {"inherited": name}
         head = (self._send(value), self._name_class(cls))
         if is_error:
             return {"error": (*head, packer.pack(self._error_parts(value), depth))}

@@ -16,6 +16,9 @@ ANSWER = """
         decimal.getcontext().prec = 5
         threads.append(threading.current_thread().name)
     last_thread = lambda: threads[-1]
+    def compare():
+        import base
+        base.Item.comparisons += 1
     same = lambda value: value
     head = lambda array: array[:1]
     inverse = lambda array: 1 / array
@@ -57,6 +60,7 @@ BY_THE_REFERENCE = {
     "decimal": "import decimal; f(); assert decimal.getcontext().prec == 5",
     "array-view": "import numpy; a = numpy.ones(2); work.head(a)[0] = 5; assert a[0] == 1",
     "array-errors": "import numpy; numpy.seterr(all='raise'); work.inverse(numpy.zeros(1))",
+    "given-counter": "from base import Item; work.compare(); assert Item.comparisons < 20",
     "same-tuple": "pair = (1, 2); assert work.same(pair) is pair",
     "log-record": "\n  import unittest\n"
     "  with unittest.TestCase().assertLogs() as logs: work.report()\n"
@@ -70,7 +74,8 @@ CHECKS = {name: f"{code}\ndef test_a(): f()" for name, code in WHILE_COLLECTING.
 
 def grade_all(folder):
     for name, code in CHECKS.items():
-        make_course(folder, {"test_it.py": IMPORTS + code}, name=name)
+        files = {"test_it.py": IMPORTS + code, "base.py": "class Item: comparisons = 0"}
+        make_course(folder, files, 'given = ["base.py"]', name=name)
         write_files(folder / "solutions" / name, {"work.py": ANSWER})
     report = grade_json("--course", folder, "--submission", folder / "solutions")
     return {each["name"]: each for each in report["exercises"]}

@@ -35,3 +35,11 @@ def test_the_place_of_a_difference_is_named(expected, got, sentence):
 )
 def test_only_a_type_that_matters_is_called_wrong(expected, got, sentence):
     assert difference(expected, got) == sentence
+
+
+def test_an_item_that_cannot_be_compared_counts_as_different():
+    class Card:
+        def __eq__(self, other):
+            return other.rank == 1
+
+    assert difference([1, 2], [Card()]).startswith("It has 1 item, and should have 2.")
