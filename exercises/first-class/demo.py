@@ -24,7 +24,7 @@ def require(pile: Pile, left: int) -> None:
     if found != (left, left == 0):
         sys.exit(
             f"markers should be {left}, and empty should be {left == 0}. "
-            f"They are {found[0]!r} and {found[1]!r}. Try: grade run first-class"
+            f"They are {found[0]!r} and {found[1]!r}. Run the checks to learn more."
         )
 
 

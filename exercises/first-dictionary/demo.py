@@ -4,7 +4,7 @@ import sys
 
 from first_dictionary import count_moves, full_name
 
-ADVICE = "Try: grade run first-dictionary"
+ADVICE = "Run the checks to learn more."
 
 
 def main() -> None:

@@ -14,7 +14,7 @@ def main() -> None:
         yours = ask("Your move", MOVES)
         mine = counter(yours)
         if mine not in MOVES:
-            sys.exit(f"counter({yours!r}) returned {mine!r}. Try: grade run first-if")
+            sys.exit(f"counter({yours!r}) returned {mine!r}. Run the checks to learn more.")
         if mine == MOVES[(MOVES.index(yours) + 1) % 3]:
             print(f"The computer plays {mine}, and wins.")
         else:

@@ -6,7 +6,7 @@ import sys
 from first_lists import empty_cells, put
 from ttt_terminal import ask_cell, draw
 
-ADVICE = "Try: grade run first-lists"
+ADVICE = "Run the checks to learn more."
 
 
 def computer_cell(board: tuple[str, ...]) -> int:

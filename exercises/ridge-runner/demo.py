@@ -44,7 +44,9 @@ def main() -> None:
         print(report.as_text(run), report.describe(run), sep="\n\n")
     else:
         print(frame(run, len(run.steps) - 1))
-        print(f"\nFinished: all {LENGTH}! Try another: grade play ridge-runner {seed + 1}")
+        print(f"\nFinished: all {LENGTH}!")
+        if sys.stdout.isatty():  # the course's web site has no commands
+            print(f"Try another: grade play ridge-runner {seed + 1}")
 
 
 if __name__ == "__main__":

@@ -27,5 +27,5 @@ def test_practice_courses(record_property):
         partial_credit(
             report.share_of_points(runs),
             f"The shortest run was on course {seed}.\n{report.describe(worst)}\n"
-            f"Watch it with: grade play ridge-runner {seed}",
+            f"In a terminal, you can watch it with: grade play ridge-runner {seed}",
         )

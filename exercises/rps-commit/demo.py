@@ -7,7 +7,7 @@ from commitment import commit, verify
 from rps_prompts import ask, play_again
 
 MOVES = ("rock", "paper", "scissors")
-ADVICE = "Try: grade run rps-commit"
+ADVICE = "Run the checks to learn more."
 
 
 def play_round() -> None:

@@ -15,7 +15,7 @@ def main() -> None:
         result = play(yours, mine)
         if result not in ("tie", f"{yours} wins", f"{mine} wins"):
             sys.exit(
-                f"play({yours!r}, {mine!r}) returned {result!r}. Try: grade run rps-lizard-spock"
+                f"play({yours!r}, {mine!r}) returned {result!r}. Run the checks to learn more."
             )
         print(f"The computer plays {mine}: {result}")
         if not play_again():

@@ -8,7 +8,7 @@ from game_rules import CLASSIC, LIZARD_SPOCK
 from match import ComputerPlayer, HumanPlayer, Match
 from rps_prompts import ask, ask_best_of
 
-ADVICE = "Try: grade run rps-match"
+ADVICE = "Run the checks to learn more."
 
 
 class Dealer:

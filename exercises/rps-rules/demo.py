@@ -16,7 +16,7 @@ def show(rules: Rules, moves: list[str]) -> None:
     for a in moves:
         outcomes = [rules.outcome(a, b) for b in moves]
         if any(outcome not in ("win", "lose", "draw") for outcome in outcomes):
-            sys.exit(f"For {a!r}, outcome returned {outcomes!r}. Try: grade run rps-rules")
+            sys.exit(f"For {a!r}, outcome returned {outcomes!r}. Run the checks to learn more.")
         lines.append("".join(word.ljust(width) for word in [a, *outcomes]))
     print("Accepted. The outcomes are for the move on the left:\n", *lines, "", sep="\n")
 

@@ -26,7 +26,7 @@ def main() -> None:
     while 2 * max(tally["win"], tally["lose"]) < best_of:
         theirs = opponent.choose(list(history))
         if theirs not in rules.moves:
-            sys.exit(f"{name} chose {theirs!r}, which is not a move. Try: grade run rps-strategies")
+            sys.exit(f"{name} chose {theirs!r}, which is not a move. Run the checks to learn more.")
         yours = ask("Your move", rules.moves)
         history.append(yours)
         outcome = rules.outcome(yours, theirs)

@@ -31,11 +31,13 @@ def nanoseconds(function: Callable[..., object], data: object) -> float:
 def main() -> None:
     table = build_results_table({move: set(beaten) for move, beaten in RULES.items()})
     if not table:
-        sys.exit(f"build_results_table returned {table!r}. Try: grade run rps-table")
+        sys.exit(f"build_results_table returned {table!r}. Run the checks to learn more.")
     pairs = {(a, b): look_up(table, a, b) for a, b in ROUNDS}
     for (a, b), result in pairs.items():
         if result not in ("tie", f"{a} wins", f"{b} wins"):
-            sys.exit(f"look_up(table, {a!r}, {b!r}) returned {result!r}. Try: grade run rps-table")
+            sys.exit(
+                f"look_up(table, {a!r}, {b!r}) returned {result!r}. Run the checks to learn more."
+            )
 
     print("Nanoseconds (billionths of a second) for one call; shorter is faster.\n")
     yours, direct = nanoseconds(look_up, table), nanoseconds(first_wins, RULES)

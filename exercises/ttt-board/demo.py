@@ -14,7 +14,7 @@ def main() -> None:
         board = tuple(cells)
         done = full(board)
         if done != (marks == 9):
-            sys.exit(f"Your full returned {done!r} for this board. Try: grade run ttt-board")
+            sys.exit(f"Your full returned {done!r} for this board. Run the checks to learn more.")
         if done:
             print("Your full says that the board is full.")
             return

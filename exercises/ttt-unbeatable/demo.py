@@ -34,7 +34,7 @@ def main() -> None:
             break
     draw(cells)
     if winner(cells) == human:
-        print("You win, so your program is not unbeatable yet. Try: grade run ttt-unbeatable")
+        print("You win, so your program is not unbeatable yet. Run the checks to learn more.")
     else:
         print("Your program wins." if winner(cells) else "A draw.")
 

@@ -43,6 +43,7 @@ def test_a_demo_runs_to_its_end(exercise, arguments, typed, expected):
     assert done.returncode == 0, done.stderr
     assert expected in done.stdout
     assert "\x1b" not in done.stdout
+    assert "grade " not in done.stdout  # the course's web site has no commands
 
 
 @pytest.mark.parametrize(
@@ -51,7 +52,7 @@ def test_a_demo_runs_to_its_end(exercise, arguments, typed, expected):
 def test_a_useless_answer_gets_one_line(exercise):
     done = run_demo(exercise, typed=EVERY_CELL, answers="exercises")
     (line,) = done.stderr.splitlines()
-    assert "returned None" in line
+    assert "returned None" in line and "grade " not in line
 
 
 @pytest.mark.parametrize("exercise", ["ttt-unbeatable", "trail-markers", "ridge-runner"])
