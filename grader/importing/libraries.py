@@ -17,13 +17,21 @@ from grader.util.text import decode
 
 # These come with the grader, or belong to the tool that runs a notebook.
 _NOT_NEEDED = {"grader", "pytest", "hypothesis", "IPython", "google", "otter"}
+_NUMPY_2 = (
+    "NumPy 2 shows `np.True_` and `np.float64(1.5)` where NumPy 1 showed `True` and `1.5`. Otter "
+    "fails a test that expects the other form. These checks accept both, so a score can be higher "
+    "than Otter's."
+)
 
 
 def requirements(drafts: Sequence[Draft]) -> list[str]:
     """Return the installed libraries that are imported. A missing one gets a note on its draft."""
     found: set[str] = set()
     for draft in drafts:
-        for module in sorted(_outside_modules(draft)):
+        modules = _outside_modules(draft)
+        if draft.compares_shown_values and not modules.isdisjoint({"numpy", "pandas"}):
+            draft.note(_NUMPY_2)
+        for module in sorted(modules):
             if names := _distributions().get(module):
                 found.add(names[0])
             else:
@@ -54,7 +62,7 @@ def _code(files: Mapping[str, bytes]) -> Iterator[str]:
         if name.endswith(".py"):
             yield decode(content)
         elif name.endswith(".ipynb"):
-            cells = notebook.from_text(decode(content), name).cells
+            cells = notebook.from_bytes(content, name).cells
             yield from (notebook.without_magics(cell.source) for cell in cells if cell.is_code)
 
 

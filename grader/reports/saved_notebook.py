@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import base64
-import json
 import re
 from collections.abc import Iterator
 from functools import partial
@@ -11,9 +10,10 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from grader.model.notebooks.cells import read_document
 from grader.submissions.notebook import read_notebook
 from grader.submissions.submission import File, Refused, read_file
-from grader.util.text import decode, shorten
+from grader.util.text import shorten
 
 _LONGEST_CELL, _LONGEST_OUTPUT = 20_000, 2_000
 _MOST_TEXT, _MOST_FIGURES = 500_000, 6_000_000  # in characters, for one notebook
@@ -36,19 +36,8 @@ def notebook_parts(path: str, file: File) -> list[Part]:
     """Return the notebook's parts in order, or none if it cannot be read."""
     try:
         data = read_notebook(path, file.size, partial(read_file, path, file))
-        notebook = json.loads(decode(data))
-        cells = [
-            cell for sheet in notebook.get("worksheets", [notebook]) for cell in sheet["cells"]
-        ]
-    except (
-        Refused,
-        OSError,
-        ValueError,
-        LookupError,
-        TypeError,
-        AttributeError,
-        RecursionError,
-    ):
+        cells = read_document(data)["cells"]
+    except (Refused, OSError, ValueError):
         return []
     parts = _within_limits(part for n, cell in enumerate(cells, 1) for part in _parts(cell, n))
     if len(data) < file.size:
@@ -74,7 +63,7 @@ def _within_limits(parts: Iterator[Part]) -> list[Part]:
 
 def _parts(cell: Any, number: int) -> Iterator[Part]:
     try:
-        source = _text(cell.get("source", cell.get("input", "")))
+        source = cell["source"]
         if cell["cell_type"] == "code":
             if source.strip():
                 yield Part("code", shorten(source.rstrip(), _LONGEST_CELL), f"Cell {number}")

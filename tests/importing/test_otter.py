@@ -55,6 +55,7 @@ def course(tmp_path_factory):
     write_files(root, {"hw.ipynb": MASTER, "data.txt": "7"})
     done = grade("import", "hw.ipynb", "--course", "course", cwd=root)
     assert done.returncode == 0, done.stdout + done.stderr
+    assert "NumPy" not in done.stdout
     assert "These settings of Otter are not used: solutions_pdf." in done.stdout
     return root / "course"
 
@@ -86,6 +87,16 @@ def test_each_test_scores_as_under_otter(course, tmp_path):
         "test_q10_1": ("failed", 0),
         "test_q11_1": ("passed", 1),
     }
+
+
+@pytest.mark.slow
+def test_the_author_is_told_that_both_of_numpys_forms_pass(tmp_path):
+    answer = code("import numpy as np\nx = np.float64(1.5) # SOLUTION")
+    master = notebook(*question("name: q1", answer, code("x > 1", "True"), code("x", "1.5")))
+    write_files(tmp_path, {"hw.ipynb": master})
+    done = grade("import", "hw.ipynb", "--course", "course", cwd=tmp_path)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "a score can be higher than Otter's" in done.stdout
 
 
 OK_FILE = '''

@@ -13,7 +13,8 @@ import msgspec
 from msgspec.structs import replace
 
 from grader.importing import python_code
-from grader.importing.draft import BadSource, Draft, read_text
+from grader.importing.draft import BadSource, Draft, read_bytes
+from grader.model.notebooks.cells import read_document
 from grader.util.digests import digest
 
 # All other metadata is dropped: it may hold tests, or the saved state of a widget.
@@ -26,7 +27,7 @@ class Cell(msgspec.Struct):
     """One cell. `place` names it in a message."""
 
     cell_type: str
-    source: Any = ""  # a string, once the notebook has been read
+    source: str = ""
     metadata: dict[str, Any] = {}
     outputs: list[dict[str, Any]] = []
     attachments: dict[str, Any] | None = None
@@ -39,7 +40,7 @@ class Cell(msgspec.Struct):
 
     @property
     def lines(self) -> list[str]:
-        return str(self.source).split("\n")
+        return self.source.split("\n")
 
     def with_lines(self, lines: Iterable[str]) -> Cell:
         return replace(self, source="\n".join(lines))
@@ -53,21 +54,24 @@ class Notebook(msgspec.Struct):
 
 
 def read(path: Path) -> Notebook:
-    return from_text(read_text(path), str(path))
+    return from_bytes(read_bytes(path), str(path))
 
 
-def from_text(text: str, place: str) -> Notebook:
+def from_bytes(data: bytes, place: str) -> Notebook:
     try:
-        notebook = msgspec.json.decode(text, type=Notebook)
-    except (msgspec.DecodeError, RecursionError) as error:
+        document = read_document(data)
+        if "worksheets" in document:  # its outputs and headings are not those of format 4
+            raise ValueError("its format is too old")
+        for number, stored in enumerate(document["cells"], 1):
+            if stored["source"] is None:
+                raise BadSource(f"{place} cell {number}", "this cell's source is not text. Fix it.")
+        # Encoding it also refuses any text that could not be written to a file.
+        notebook = msgspec.json.decode(msgspec.json.encode(document), type=Notebook)
+    except (ValueError, msgspec.DecodeError, RecursionError) as error:
         problem = f"this is not a notebook that can be read ({error})."
         raise BadSource(place, f"{problem} Open it in Jupyter, and save it again.") from None
     for number, cell in enumerate(notebook.cells, 1):
         cell.place = f"{place} cell {number}"
-        try:
-            cell.source = re.sub(r"\r\n?", "\n", "".join(cell.source))
-        except TypeError:
-            raise BadSource(cell.place, "this cell's source is not text. Fix it.") from None
     return notebook
 
 

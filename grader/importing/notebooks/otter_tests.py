@@ -135,6 +135,7 @@ def cases_of(draft: Draft, question: Question, seeding: str) -> list[Case]:
             code = doctests.with_message(code, str(message), case.place)
         if case.settings.get("success_message"):
             draft.note("A test's success_message is not shown.")
+        draft.compares_shown_values |= not case.is_function
         hidden = bool(case.settings.get("hidden"))
         title = str(case.settings.get("name") or f"{question.name}, test {number}")
         cases.append(

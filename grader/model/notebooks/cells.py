@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+import codecs
 import json
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+import msgspec
+
 from grader.util.text import decode
+
+_MOST_CELLS = 100_000
 
 
 class Cell(NamedTuple):
@@ -18,32 +23,71 @@ class Cell(NamedTuple):
     has_outputs: bool = False
 
 
-def read_cells(data: bytes) -> list[Cell]:
-    """Raises ValueError if the data is not a notebook. Like Jupyter, it needs no valid schema."""
+class _Cell(msgspec.Struct, gc=False):
+    cell_type: str
+    source: msgspec.Raw = msgspec.Raw(b'""')
+    input: msgspec.Raw = msgspec.Raw(b'""')  # before format 4
+
+
+class _Sheet(msgspec.Struct):
+    cells: list[_Cell] = []
+
+
+class _Notebook(_Sheet):
+    """The parts of a notebook that grading uses. msgspec skips the rest without building it."""
+
+    worksheets: list[_Sheet] = []  # before format 4
+
+
+def read_document(data: bytes) -> dict[str, Any]:
+    """Return a notebook's JSON. In any format it has `cells`, each with its `source` as one text.
+
+    The source of a damaged cell is None. Raises ValueError if the data is not a notebook. Like
+    Jupyter, it needs no valid schema.
+    """
     try:
-        notebook = json.loads(decode(data))
-        if "worksheets" in notebook:  # before format 4
-            found = [cell for sheet in notebook["worksheets"] for cell in sheet["cells"]]
-        else:
-            found = notebook["cells"]
+        notebook: dict[str, Any] = json.loads(decode(data))
+        sheets = notebook.get("worksheets", [notebook])  # there are none from format 4 on
         line_end = "\n" if notebook.get("nbformat") == 2 else ""  # later, each line has its own
-        return [
-            Cell(
-                str(cell.get("cell_type")),
-                _source(cell, line_end),
-                number,
-                bool(cell.get("outputs")),
-            )
-            for number, cell in enumerate(found, 1)
-        ]
+        cells = [_joined(cell, line_end) for sheet in sheets for cell in sheet["cells"]]
     except (KeyError, TypeError, AttributeError, RecursionError) as error:
-        raise ValueError("it is not a notebook") from error
+        raise ValueError("it has no list of cells") from error
+    return notebook | {"cells": cells}
 
 
-def _source(cell: dict[str, Any], line_end: str) -> str:
-    source = cell.get("source") or cell.get("input") or ""
-    text = source if isinstance(source, str) else line_end.join(source)
-    return decode(text.encode(errors="replace"))
+def _joined(cell: Any, line_end: str) -> dict[str, Any]:
+    try:
+        source = cell.get("source") or cell.get("input") or ""
+        text = source if isinstance(source, str) else line_end.join(source)
+    except (TypeError, AttributeError):
+        return {"source": None}
+    return {**cell, "source": decode(text.encode(errors="replace"))}
+
+
+def read_cells(data: bytes) -> list[Cell]:
+    """Raises ValueError if the data is not a notebook, or if a cell is damaged."""
+    cells = read_document(data)["cells"]
+    if any(cell["source"] is None for cell in cells):
+        raise ValueError("a cell is damaged")
+    return [
+        Cell(str(cell.get("cell_type")), cell["source"], number, bool(cell.get("outputs")))
+        for number, cell in enumerate(cells, 1)
+    ]
+
+
+def code_only(data: bytes) -> bytes:
+    """Empty all but the code of a notebook that is too large to read whole. Raises ValueError."""
+    if data.count(b'"cell_type"') > _MOST_CELLS:
+        raise ValueError("it has too many cells")
+    start = len(codecs.BOM_UTF8) if data.startswith(codecs.BOM_UTF8) else 0
+    try:
+        notebook = msgspec.json.decode(memoryview(data)[start:], type=_Notebook)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise ValueError(str(error)) from error
+    cells = [cell for sheet in (notebook, *notebook.worksheets) for cell in sheet.cells]
+    return msgspec.json.encode(
+        _Sheet([cell if cell.cell_type == "code" else _Cell("raw") for cell in cells])
+    )
 
 
 def write_cells(cells: Iterable[Cell]) -> bytes:
