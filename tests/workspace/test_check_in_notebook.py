@@ -22,6 +22,16 @@ FILES = {
             assert double(2) == 6
     """,
     "test_q10.py": "from hw import total\ndef test_total():\n    assert total.real == 5",
+    "test_q11.py": """
+        from grader import map_calls, read_source, run_script
+        from hw import double
+        def test_many():
+            assert "double" in read_source("hw.ipynb") and "double" in read_source("hw.py")
+            assert run_script("hello.py", stdin="you") == ("Hello, you\\n", 0)
+            for n, got in enumerate(map_calls(double, range(3))):
+                assert got == 2 * n
+    """,
+    "hello.py": "print('Hello,', input())",
     "hidden/test_q2.py": "import hw\ndef test_secret():\n    assert hw.total",
 }
 STATE = "os.getcwd(), sys.path[:], dict(os.environ), random.getstate(), sys.stdout, __name__"
@@ -30,6 +40,7 @@ CELLS = {
     "missing": "check('q1')",
     "wrong": "def double(n):\n    print('<b>')\n    return n + 3\ncheck('q1')",
     "raises": "def double(n):\n    return n[0]\ncheck('two')",
+    "many": "def double(n):\n    return n * n\ncheck('many')",
     "unfilled": "total = ...\ncheck('q10')",
     "stopped": "def double(n):\n    raise KeyboardInterrupt\ncheck()",
     "right": "FACTOR = 2\ndef double(n):\n    return n * FACTOR\ncheck('q1')",
@@ -42,7 +53,7 @@ CELLS = {
 @pytest.fixture(scope="module")
 def outputs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("kernel")
-    make_course(folder / "course", FILES, student_files=["hw.ipynb"])
+    make_course(folder / "course", FILES, student_files=["hw.ipynb", "hello.py"])
     grade("start", folder / "work", "--course", folder / "course")
     document = nbformat.reads(notebook(*CELLS.values()).decode(), 4)
     NotebookClient(document, resources={"metadata": {"path": folder / "work/task"}}).execute()
@@ -59,11 +70,12 @@ def text_of(outputs):
         ("missing", ["q1: passed 0 of 2 checks", "hw.ipynb has no name `double`."]),
         ("wrong", ["double(2)", "expected: 4", "got:      5", "Waits for: Two is doubled"]),
         ("raises", ["0 of 1 check", "TypeError", "Cell In[4] line 2, in double", "return n[0]"]),
+        ("many", ["call:     double(1)", "expected: 2"]),
         ("unfilled", ["ERROR", "AttributeError"]),
-        ("stopped", ["0 of 3 checks", "You stopped this check", "Not run."]),
+        ("stopped", ["0 of 4 checks", "You stopped this check", "Not run."]),
         ("right", ["q1: passed 2 of 2 checks"]),
         ("hidden", ["There is no visible check called 'q2'"]),
-        ("state", ["passed 3 of 3 checks", "True 2"]),
+        ("state", ["passed 4 of 4 checks", "True 2"]),
         ("elsewhere", ["not in a workspace"]),
     ],
 )

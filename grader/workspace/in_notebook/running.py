@@ -7,12 +7,14 @@ import re
 import sys
 import tempfile
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from msgspec.structs import replace
 
-from grader.checking import messages
+from grader.checking import messages, sequence
+from grader.checking.backend import LocalBackend
 from grader.checking.blame import Answer, Blame
 from grader.checking.calls import CallLog
 from grader.checking.local import LocalRunner
@@ -23,8 +25,8 @@ from grader.grading import answers
 from grader.grading.job import Grading
 from grader.model import backends, visibility
 from grader.model.course import Course, Exercise
-from grader.model.outcomes import Collected, Outcome
-from grader.model.results import Picture
+from grader.model.jobs import Finished, Job, JobEvent
+from grader.model.outcomes import Check, Collected, Outcome
 from grader.model.sources import Sources, module_name
 from grader.model.statuses import Status
 from grader.model.visibility import Audience
@@ -78,15 +80,14 @@ def _running_file(exercise: Exercise, saved: Sources, cells: list[RunCell]) -> s
     return max(exercise.python_files, key=likeness)
 
 
-class _Backend(backends.Backend):
-    """Keeps the pictures that a check attaches, to show them with its result."""
+class _Backend(LocalBackend):
+    """Runs a program in a new process, as under plain pytest."""
 
-    def __init__(self) -> None:
-        self.pictures: list[Picture] = []
-
-    def attach_picture(self, caption: str, text: str, svg: str | None) -> None:
-        self.pictures.append(messages.safe_picture(Picture(caption, text, svg)))
-        del self.pictures[: -messages.MOST_PICTURES]
+    def execute(
+        self, file: str, stdin: str, args: list[str], seed: int
+    ) -> tuple[bytes, messages.ScriptEnded]:
+        output, status = backends.Backend.run_script(self, file, stdin, args)
+        return output.encode(), messages.ScriptEnded(status)
 
 
 class _CellBlame(Blame):
@@ -120,7 +121,7 @@ class _Runner(LocalRunner):
         self.log.printed = lambda: self.output.size
         self._exercise = replace(exercise, scope="visible", rules=None, rubric=())
         self._grading = Grading(self._exercise, saved)
-        self._was_stopped = False
+        self.was_stopped = False
 
     def grade(self, files: list[str], names: Sequence[str]) -> Grading:
         errors: list[Exception] = []
@@ -143,7 +144,7 @@ class _Runner(LocalRunner):
 
     def explain(self, error: BaseException) -> Outcome:
         if isinstance(error.__context__ or error, KeyboardInterrupt):
-            self._was_stopped = True
+            self.was_stopped = True
             return Outcome(Status.TIMEOUT, message=_STOPPED)
         outcome = super().explain(error)
         if outcome.status == Status.FAULT:  # there is no reference answer here to prove that
@@ -152,18 +153,39 @@ class _Runner(LocalRunner):
         return outcome
 
     def _run_in_order(self, chosen: list[Collected]) -> None:
+        def record(event: JobEvent) -> None:
+            if isinstance(event, Finished):
+                outcomes[event.id] = event.outcome
+
         plan = self._grading.checks = make_plan(self._exercise, chosen)
-        outcomes, titles = self._grading.outcomes, {check.id: check.title for check in plan}
-        for check, following in zip(plan, [*(each.id for each in plan[1:]), None], strict=False):
-            failed = [id for id in check.requires if outcomes[id].status != Status.PASSED]
-            if failed or self._was_stopped:
-                self.leave_out(check.id, following)
-                message = f"Waits for: {titles[failed[0]]}" if failed else "Not run."
-                outcomes[check.id] = Outcome(Status.BLOCKED, message=message)
-            else:
-                backend = backends.current = _Backend()
-                outcomes[check.id] = self.run(check.id, following, KeptOutput())
-                outcomes[check.id].pictures[:0] = backend.pictures
+        outcomes = self._grading.outcomes
+        outcomes.update({check.id: Outcome(Status.BLOCKED, message="Not run.") for check in plan})
+        turns = _Turns(self, _Backend(self, self._answer))
+        sequence.run_in_order(Job(self._exercise, None), plan, lambda id: turns, record)
+
+
+class _Turns:
+    """Runs one check at a time, until the student stops one. See `sequence.CheckRunner`."""
+
+    def __init__(self, runner: _Runner, backend: _Backend) -> None:
+        self._runner, self._backend = runner, backend
+
+    @property
+    def can_go_on(self) -> bool:
+        return not self._runner.was_stopped
+
+    def working_on(self, job: Job, tell: sequence.Tell) -> AbstractContextManager[None]:
+        backends.current = self._backend
+        return nullcontext()
+
+    def run(self, check: Check, following: Check | None) -> Outcome:
+        self._backend.begin(check.id)
+        outcome = self._runner.run(check.id, following.id if following else None, KeptOutput())
+        outcome.pictures[:0] = self._backend.pictures
+        return outcome
+
+    def leave_out(self, check: Check, following: Check | None) -> None:
+        self._runner.leave_out(check.id, following.id if following else None)
 
 
 def _chosen(checks: list[Collected], names: Sequence[str]) -> list[Collected]:
