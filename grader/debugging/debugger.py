@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Sequence
-from contextlib import suppress
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cached_property
 from typing import Self
 
@@ -13,7 +14,7 @@ from msgspec.structs import replace
 
 from grader.debugging import explaining
 from grader.debugging.edits import parsed
-from grader.debugging.prober import Prober
+from grader.debugging.prober import Prober, Recorder
 from grader.debugging.search import NOT_GRADED, Failures, find_fix
 from grader.debugging.time_limit import time_limit
 from grader.grading.engine import Engine
@@ -35,8 +36,8 @@ from grader.model.statuses import Status
 from grader.tracing.calls import can_be_replayed
 
 SECONDS = 8.5  # for one explanation, so that the whole command takes less than ten
+LEAST_SECONDS = 2  # for recording, and again for searching, however long grading took
 
-_LEAST = 2  # the seconds that recording and searching each get, however long grading took
 _QUICK_SECONDS, _SHORT_LIMIT = 0.06, 0.3
 
 _ONLY_VISIBLE = "Only the visible checks were available. Hidden checks will count too."
@@ -45,10 +46,74 @@ _NO_STEPS = "The steps of this call could not be recorded."
 _NEEDS_ITS_CHECK = "There are no steps to show, because this call needs more of its hidden check."
 
 
-class Debugger:
-    """Explains one failure at a time. The arguments are an `Engine`'s. Use it in a `with` block."""
+class Explainer(ABC):
+    """Explains one failure at a time. A subclass says how its work is ended in time."""
 
-    time_limit = staticmethod(time_limit)  # a browser has another
+    def __init__(self, engine: Engine, prober: Recorder) -> None:
+        self.engine, self.prober = engine, prober
+
+    @abstractmethod
+    def time_limit(self, since: float, seconds: float) -> AbstractContextManager[None]:
+        """Make the block raise Cancelled at `seconds` after `since`, but give it LEAST_SECONDS."""
+
+    @abstractmethod
+    def require_not_cancelled(self) -> None: ...
+
+    def explain(self, grading: Grading, since: float | None = None) -> Explanation:
+        """Return what the exercise's settings allow, and the fix. See `explaining.without_fix`.
+
+        `since` is the `time.monotonic` at which the user began to wait.
+        """
+        since = since or time.monotonic()
+        exercise, sources = grading.exercise, grading.sources
+        explanation = Explanation(exercise=exercise.name)
+        if not (failures := _real_failures(grading)):
+            return replace(explanation, check=next(iter(grading.failures()), None))
+        id, outcome = next(iter(failures.items()))
+        if _is_withheld(exercise, id):
+            test = next(check.test for check in grading.checks if check.id == id)
+            return replace(explanation, check=test, search=Search.WITHHELD)
+        explanation = replace(explanation, check=id, call=outcome.call)
+        if outcome.status in (Status.MISSING, Status.FAULT):
+            return explanation
+        recording = None
+        with suppress(Cancelled), self.time_limit(since, SECONDS - LEAST_SECONDS):
+            recording = self.prober.record(exercise, sources, id, outcome)
+        if recording:
+            explanation = explaining.with_steps(explanation, recording, sources)
+        elif outcome.call or outcome.status == Status.FAILED:
+            explanation = replace(explanation, notes=[_why_no_steps(id, outcome)])
+        if not exercise.explain:
+            return replace(explanation, search=Search.TURNED_OFF)
+        if not _is_searchable(exercise, sources):
+            return explanation
+        if RULES_CHECK in grading.failures():
+            return replace(explanation, search=Search.RULE_BROKEN)
+        return self._search(explanation, grading, recording.lines if recording else [], since)
+
+    def _search(
+        self, explanation: Explanation, grading: Grading, lines: list[Line], since: float
+    ) -> Explanation:
+        sources, is_every_check = grading.sources, grading.exercise.scope == "all"
+        if not is_every_check:
+            explanation = replace(explanation, notes=[*explanation.notes, _ONLY_VISIBLE])
+        judge = _Judge(self, grading)
+        try:
+            with self.time_limit(since, SECONDS):
+                found = find_fix(sources, judge.allowed(_real_failures(grading)), judge, lines)
+        except Cancelled:
+            return replace(explanation, search=Search.OUT_OF_TIME)
+        except _HiddenCheckFailed:
+            found = None
+        if not found:
+            return replace(explanation, search=Search.NOT_FOUND)
+        return explaining.with_fix(explanation, found, sources, is_every_check=is_every_check)
+
+
+class Debugger(Explainer):
+    """Uses confined processes. The arguments are an `Engine`'s. Use it in a `with` block."""
+
+    prober: Prober
 
     def __init__(
         self,
@@ -58,9 +123,9 @@ class Debugger:
         secret: str | None = None,
         private: Sequence[os.PathLike[str]] = (),
     ) -> None:
-        self.engine = Engine(course, isolation=isolation, jobs=1, secret=secret, private=private)
-        self.prober = Prober(course, isolation, private)
-        self._was_cancelled = False
+        engine = Engine(course, isolation=isolation, jobs=1, secret=secret, private=private)
+        super().__init__(engine, Prober(course, isolation, private))
+        self._was_cancelled = self._is_out_of_time = False
 
     def __enter__(self) -> Self:
         return self
@@ -75,63 +140,32 @@ class Debugger:
     def cancel(self) -> None:
         """Stop the running call of `explain`. It then returns with less to say."""
         self._was_cancelled = True
-        self.prober.cancel()
-        self.engine.cancel()
+        self._interrupt()
 
     def explain(self, grading: Grading, since: float | None = None) -> Explanation:
-        """Return what the exercise's settings allow, and the fix. See `explaining.without_fix`.
+        self._was_cancelled = False
+        self.prober.isolation = self.engine.isolation  # never less confined
+        return super().explain(grading, since)
 
-        `since` is the `time.monotonic` at which the user began to wait.
-        """
-        since, self._was_cancelled = since or time.monotonic(), False
-        exercise, sources = grading.exercise, grading.sources
-        explanation = Explanation(exercise=exercise.name)
-        if not (failures := _real_failures(grading)):
-            return replace(explanation, check=next(iter(grading.failures()), None))
-        id, outcome = next(iter(failures.items()))
-        if _is_withheld(exercise, id):
-            test = next(check.test for check in grading.checks if check.id == id)
-            return replace(explanation, check=test, search=Search.WITHHELD)
-        explanation = replace(explanation, check=id, call=outcome.call)
-        if outcome.status in (Status.MISSING, Status.FAULT):
-            return explanation
-        recording, self.prober.isolation = None, self.engine.isolation  # never less confined
-        limit = self.time_limit(since, SECONDS - _LEAST, _LEAST, self.prober.cancel)
-        with suppress(Cancelled), limit:
-            recording = self.prober.record(exercise, sources, id, outcome)
-        if recording:
-            explanation = explaining.with_steps(explanation, recording, sources)
-        elif outcome.call or outcome.status == Status.FAILED:
-            explanation = replace(explanation, notes=[_why_no_steps(id, outcome)])
-        if not exercise.explain:
-            return replace(explanation, search=Search.TURNED_OFF)
-        if not _is_searchable(exercise, sources):
-            return explanation
-        if RULES_CHECK in grading.failures():
-            return replace(explanation, search=Search.RULE_BROKEN)
-        return self._search(explanation, grading, recording.lines if recording else [], since)
+    @contextmanager
+    def time_limit(self, since: float, seconds: float) -> Iterator[None]:
+        try:
+            with time_limit(since, seconds, LEAST_SECONDS, self._end_of_time):
+                yield
+        finally:
+            self._is_out_of_time = False
 
     def require_not_cancelled(self) -> None:
-        if self._was_cancelled:
+        if self._was_cancelled or self._is_out_of_time:
             raise Cancelled
 
-    def _search(
-        self, explanation: Explanation, grading: Grading, lines: list[Line], since: float
-    ) -> Explanation:
-        sources, is_every_check = grading.sources, grading.exercise.scope == "all"
-        if not is_every_check:
-            explanation = replace(explanation, notes=[*explanation.notes, _ONLY_VISIBLE])
-        judge = _Judge(self, grading)
-        try:
-            with self.time_limit(since, SECONDS, _LEAST, self.cancel):
-                found = find_fix(sources, judge.allowed(_real_failures(grading)), judge, lines)
-        except Cancelled:
-            return replace(explanation, search=Search.OUT_OF_TIME)
-        except _HiddenCheckFailed:
-            found = None
-        if not found:
-            return replace(explanation, search=Search.NOT_FOUND)
-        return explaining.with_fix(explanation, found, sources, is_every_check=is_every_check)
+    def _end_of_time(self) -> None:
+        self._is_out_of_time = True
+        self._interrupt()
+
+    def _interrupt(self) -> None:
+        self.prober.cancel()
+        self.engine.cancel()
 
 
 class _HiddenCheckFailed(Exception):
@@ -141,7 +175,7 @@ class _HiddenCheckFailed(Exception):
 class _Judge:
     """Runs the programs of one search. See `search.Judge`."""
 
-    def __init__(self, debugger: Debugger, grading: Grading) -> None:
+    def __init__(self, debugger: Explainer, grading: Grading) -> None:
         self._debugger = debugger
         self._exercise, self._sources = grading.exercise, grading.sources
         self._original = grading

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from grader.debugging.search import is_reproduced
@@ -24,17 +25,11 @@ _Reply = Confinement | Probed | Broken
 _MOST_STEPS, _MOST_STEPS_AFTER_A_STOP = 500_000, 20_000
 
 
-class Prober:
-    """The `grade` process's end of a prober. The arguments are those of an `Engine`."""
+class Recorder(ABC):
+    """Records a failing call. A subclass says where the student's code runs."""
 
-    def __init__(
-        self, course: Course, isolation: str, private: Sequence[os.PathLike[str]] = ()
-    ) -> None:
-        self.isolation = isolation
-        hidden = [*visibility.private_folders(course), *map(os.path.abspath, private)]
-        setup = ProberSetup(isolation != "process", hidden, visibility.readable_data(course))
-        self._pool: Pool[_Reply] = Pool(_MODULE, setup, _Reply, 1)
-        self.cancel, self.close = self._pool.cancel, self._pool.close
+    @abstractmethod
+    def ask(self, exercise: Exercise, sources: Sources, task: Trace | Try) -> Probed: ...
 
     def record(
         self, exercise: Exercise, sources: Sources, id: str, outcome: Outcome
@@ -59,6 +54,19 @@ class Prober:
         if alone and is_reproduced(outcome, alone.behaviour):
             return alone
         return record(id) if call and not (is_hidden(id) or outcome.used_seeds) else None
+
+
+class Prober(Recorder):
+    """The `grade` process's end of a prober. The arguments are those of an `Engine`."""
+
+    def __init__(
+        self, course: Course, isolation: str, private: Sequence[os.PathLike[str]] = ()
+    ) -> None:
+        self.isolation = isolation
+        hidden = [*visibility.private_folders(course), *map(os.path.abspath, private)]
+        setup = ProberSetup(isolation != "process", hidden, visibility.readable_data(course))
+        self._pool: Pool[_Reply] = Pool(_MODULE, setup, _Reply, 1)
+        self.cancel, self.close = self._pool.cancel, self._pool.close
 
     def ask(self, exercise: Exercise, sources: Sources, task: Trace | Try) -> Probed:
         if isinstance(task, Trace) and task.check:

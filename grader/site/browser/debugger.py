@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from grader.checking.traced_check import trace_check
-from grader.debugging.debugger import Debugger
-from grader.debugging.prober import Prober
+from grader.debugging.debugger import LEAST_SECONDS, Explainer
+from grader.debugging.prober import Recorder
 from grader.grading.pool import Cancelled
 from grader.model.course import Exercise
 from grader.model.probes import Probed, Trace, Try
@@ -19,17 +19,16 @@ from grader.site.browser.engine import BrowserEngine, answer_of, laid_out
 from grader.tracing.replay import trace_call, try_program
 
 
-class BrowserDebugger(Debugger):
+class BrowserDebugger(Explainer):
     """Nothing can interrupt its work, so it looks at the clock between two pieces of it."""
 
     def __init__(self, engine: BrowserEngine) -> None:
-        self.engine, self.prober, self._deadline = engine, _Prober(), 0.0
+        super().__init__(engine, _Recorder())
+        self._deadline = 0.0
 
     @contextmanager
-    def time_limit(
-        self, since: float, seconds: float, at_least: float, interrupt: Callable[[], None]
-    ) -> Iterator[None]:
-        self._deadline = max(since + seconds, time.monotonic() + at_least)
+    def time_limit(self, since: float, seconds: float) -> Iterator[None]:
+        self._deadline = max(since + seconds, time.monotonic() + LEAST_SECONDS)
         yield
 
     def require_not_cancelled(self) -> None:
@@ -37,10 +36,7 @@ class BrowserDebugger(Debugger):
             raise Cancelled
 
 
-class _Prober(Prober):
-    def __init__(self) -> None:
-        self.cancel = self.close = lambda: None
-
+class _Recorder(Recorder):
     def ask(self, exercise: Exercise, sources: Sources, task: Trace | Try) -> Probed:
         answer = answer_of(exercise, sources)
         with laid_out(exercise, sources) as temporary:
