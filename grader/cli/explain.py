@@ -43,8 +43,8 @@ def command(
 ) -> int:
     """Step through the first failing check, and look for the faulty line.
 
-    Without EXERCISE, this uses the exercise whose folder you are in, or the first unsolved one.
-    Your files are never changed.
+    Without EXERCISE, this uses the exercise whose folder you are in, or the first one that you have
+    started and not solved. Your files are never changed.
     """
     since = time.monotonic()
     import msgspec
@@ -66,8 +66,10 @@ def command(
     pages = parse_destinations([f"html:{html}"])[:1] if html else []
     location = locate_own_work(course, submission)
     exercises = location.course.exercises
-    is_ambiguous = submission and len(exercises) > 1
-    exercise = choose_exactly(location, name, "explain") if is_ambiguous else choose(location, name)
+    if submission and len(exercises) > 1:
+        exercise = choose_exactly(location, name, "explain")
+    else:
+        exercise = choose(location, name, begun_first=True)
     path = submission or location.submission
     with Debugger(location.course, isolation=isolation) as debugger:
         engine = debugger.engine

@@ -13,7 +13,7 @@ from grader.util.syntax import Node, changeable_nodes
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
-_ATOMS = (ast.Name, ast.Constant, ast.Call, ast.Subscript, ast.Attribute, ast.List, ast.Dict)
+ATOMS = (ast.Name, ast.Constant, ast.Call, ast.Subscript, ast.Attribute, ast.List, ast.Dict)
 _TAKE_ITEMS = ("len", "enumerate", "list", "tuple", "set", "sorted", "min", "max", "sum", "zip")
 _SHORT = 20
 
@@ -135,7 +135,7 @@ class Code:
 
     def operand(self, node: ast.expr) -> str:
         """Return a node's text in a form that can stand beside any operator."""
-        return self.text(node) if isinstance(node, _ATOMS) else f"({self.text(node)})"
+        return self.text(node) if isinstance(node, ATOMS) else f"({self.text(node)})"
 
     def start(self, node: Node) -> int:
         return self._starts[node.lineno - 1] + node.col_offset
@@ -173,6 +173,14 @@ class Code:
         reach = range(function.lineno, last_line(function) + 1) if function else range(0)
         start, end = self._starts[first - 1], self._starts[last] - 1
         return Edit(self.file, start, end, "\n".join(new), about.lineno, kind, reach)
+
+    def insert_above(self, node: ast.expr, line: str, kind: Kind) -> Edit:
+        """Add a line above the top-level statement that holds `node`."""
+        *_, holder, _ = self.ancestors(node)
+        assert isinstance(holder, ast.stmt)
+        first = min(each.lineno for each in (holder, *getattr(holder, "decorator_list", ())))
+        start = self._starts[first - 1]
+        return Edit(self.file, start, start, f"{line}\n", node.lineno, kind, range(0))
 
     def _reach(self, first: Node, last: Node) -> range:
         if not self.function_of(first):

@@ -5,12 +5,13 @@ from __future__ import annotations
 import ast
 import builtins
 import copy
+import sys
 from collections.abc import Iterator
 from difflib import get_close_matches
 from itertools import pairwise
 from typing import Any
 
-from grader.debugging.code import Code, Edit, Kind
+from grader.debugging.code import ATOMS, Code, Edit, Kind
 from grader.util.syntax import OPPOSITE_FUNCTIONS, Node
 
 UNKNOWN_NAME = Kind(0, "the names on this line. Does each one have a value here?")
@@ -193,6 +194,8 @@ def _of_a_name(code: Code, node: ast.Name) -> Iterator[Edit]:
 
 def _of_an_unknown_name(code: Code, node: ast.Name, variables: list[str]) -> Iterator[Edit]:
     """Change every use of the name in its function, as each of them would raise."""
+    if node.id in sys.stdlib_module_names and isinstance(code.parent(node), ast.Attribute):
+        yield code.insert_above(node, f"import {node.id}", UNKNOWN_NAME)
     scope = code.function_of(node) or code.tree
     uses = [n for n in ast.walk(scope) if isinstance(n, ast.Name) and n.id == node.id]
     uses = [use for use in uses if not code.is_in_an_f_string(use)]
@@ -258,7 +261,8 @@ def _of_and_or(code: Code, node: ast.BoolOp) -> Iterator[Edit]:
             isinstance(each, ast.Compare | ast.BoolOp) for each in rest
         ):  # as in `x == a or b`
             values = [first, *(ast.Compare(left, [op], [each]) for each in rest)]
-            yield _rebuilt(code, node, LOGIC._replace(rank=1), values=values)
+            joiner = ast.And() if isinstance(op, ast.NotEq | ast.IsNot) else node.op
+            yield _rebuilt(code, node, LOGIC._replace(rank=1), op=joiner, values=values)
     yield _rebuilt(code, node, LOGIC, op=ast.And() if is_or else ast.Or())
     yield _rebuilt(code, node, LOGIC._replace(rank=4), values=node.values[::-1])
     for part in node.values:
@@ -318,8 +322,17 @@ def _swapped(code: Code, first: ast.expr, second: ast.expr, kind: Kind) -> Edit:
 
 
 def _rebuilt(code: Code, node: ast.expr, kind: Kind, **fields: Any) -> Edit:
+    def as_typed(part: Any) -> Any:
+        """Keep the student's own quotes and spaces, so that a fix shows only what matters."""
+        if isinstance(part, list):
+            return list(map(as_typed, part))
+        is_kept = (
+            isinstance(part, ATOMS) and hasattr(part, "lineno") and part.lineno == part.end_lineno
+        )
+        return ast.Name(code.text(part)) if is_kept else part
+
     changed = copy.copy(node)
-    vars(changed).update(fields)
+    vars(changed).update({name: as_typed(part) for name, part in (vars(node) | fields).items()})
     text = ast.unparse(changed)
     is_an_operand = isinstance(code.parent(node), ast.BinOp | ast.UnaryOp | ast.BoolOp)
     needs_brackets = is_an_operand and isinstance(node, ast.BinOp | ast.BoolOp)

@@ -23,7 +23,7 @@ from grader.model.probes import Behaviour, Example, Line
 from grader.model.rules import RULES_CHECK
 from grader.model.sources import Sources
 from grader.model.statuses import Status
-from grader.tracing.calls import NOT_A_LITERAL, can_be_replayed, literal
+from grader.tracing.calls import NOT_A_LITERAL, can_be_replayed, literal, script_of
 
 _FIRST_EDITS_EXTENDED = 12
 _MOST_EXAMPLES = 16
@@ -58,6 +58,10 @@ def is_reproduced(outcome: Outcome, behaviour: Behaviour) -> bool:
         return outcome.status == Status.ERROR and behaviour.raised in (outcome.got or "").split()
     if outcome.status != Status.FAILED:
         return False
+    if script_of(outcome.call or ""):  # a check may compare only a part of the output
+        part, output = literal(outcome.got or ""), literal(behaviour.shown)
+        if isinstance(part, str) and isinstance(output, str) and part and part in output:
+            return True
     return outcome.got == behaviour.shown or f"{outcome.behaviour} ".startswith(
         f"{outcome.call} {behaviour.comparable} "
     )
@@ -123,6 +127,8 @@ class _Search:
                 while batch and self._examples == known:
                     if self._passes(candidate := batch.pop(0)):
                         return candidate
+                    if keep_scores and self._examples != known:  # its rivals get more examples too
+                        self._scored += self._try([candidate], stop_early=False)
         return None
 
     def _passes(self, candidate: Candidate) -> bool:

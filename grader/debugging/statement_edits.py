@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import sys
 from collections.abc import Iterator
 from itertools import product
 
@@ -43,7 +42,6 @@ def edits_of(code: Code, node: ast.stmt) -> Iterator[Edit]:
         yield from _of_its_keyword(code, node)
         if indent is not None and not _is_elif(code, node):
             yield from _of_its_place(code, node, indent)
-            yield from _missing_imports(code, node, indent)
             yield from _missing_counting(code, node)
             yield code.replace(node, "pass", NEEDED)
 
@@ -211,16 +209,6 @@ def _openings(
         if isinstance(target, ast.Name) and target.id not in (*with_a_value, *parameters(function)):
             starts = (f"{target.id} = {value}" for value in ("0", "[]", "''", "1"))
             yield from (([line], update, UNKNOWN_NAME) for line in (*starts, f"global {target.id}"))
-
-
-def _missing_imports(code: Code, node: ast.stmt, indent: str) -> Iterator[Edit]:
-    for part in () if isinstance(node, _BLOCKS) else ast.walk(node):
-        match part:
-            case ast.Attribute(ast.Name(name) as module) if name in sys.stdlib_module_names:
-                if not code.is_defined(module):
-                    yield code.replace(
-                        node, f"import {name}\n{indent}{code.text(node)}", UNKNOWN_NAME
-                    )
 
 
 def _missing_counting(code: Code, node: ast.stmt) -> Iterator[Edit]:

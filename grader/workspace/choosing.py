@@ -11,16 +11,21 @@ from grader.util import terminal
 from grader.util.errors import CourseError, UsageError
 
 
-def choose(location: Location, name: str | None) -> Exercise:
+def choose(location: Location, name: str | None, *, begun_first: bool = False) -> Exercise:
     """Return the named exercise, or else the one whose folder we are in.
 
     Failing both, return the first unsolved exercise, or the last one if all are solved.
+    With `begun_first`, an unsolved exercise that has been started comes before the others.
     """
     exercise = _named_or_here(location, name)
     if exercise is None:
-        from grader.workspace.progress import ProgressStore, next_up
+        from grader.workspace.progress import ProgressStore, Stage, next_up
 
-        exercise = next_up(ProgressStore(location).load()) or location.course.exercises[-1]
+        progress = ProgressStore(location).load()
+        begun = [each for each in progress if each.stage in (Stage.FAILED, Stage.NOT_GRADED)]
+        exercise = (
+            next_up(begun if begun_first and begun else progress) or location.course.exercises[-1]
+        )
     return _usable(exercise)
 
 

@@ -124,6 +124,25 @@ def test_a_method_is_traced_in_its_visible_check(tmp_path):
     assert places(found) == [("work.py", 5)]
 
 
+def test_a_script_has_steps_if_its_check_compares_a_part_of_the_output(tmp_path):
+    check = """
+        from grader import run_script
+        def test_doubles():
+            shown = run_script("work.py", stdin="3").output.strip()
+            assert shown.endswith("6")
+    """
+    code = "n = int(input('Number? '))\nprint(n * 3)\n"
+    found = explained(tmp_path, code, checks={"test_seen.py": check})
+    assert [step["line"] for step in found["steps"]] == [1, 2]
+    assert places(found) == [("work.py", 2)]
+
+
+def test_with_no_name_it_takes_the_exercise_that_was_started(tmp_path):
+    grade("start", tmp_path)
+    write_files(tmp_path, {"rps-play/play.py": "def play(:"})
+    assert json.loads(grade("explain", "--json", cwd=tmp_path).stdout)["exercise"] == "rps-play"
+
+
 def test_a_notebook_is_named_by_its_cells(tmp_path):
     sources = ["%matplotlib inline\ndisplay(1)", "1 / 0", WRONG]
     cells = [{"cell_type": "code", "source": s, "metadata": {}, "outputs": []} for s in sources]

@@ -63,6 +63,8 @@ MISTAKES = {
     "or": ("return v == 'a' or 'e'", VOWELS, [2]),
     "true": ("if v in 'ae':\n    return true\nreturn False", VOWELS, [3]),
     "import": ("return math.fsum(v)", SUMS, [2]),
+    "import for a condition": ("if math.fsum(v):\n    return sum(v)\nreturn 0", SUMS, [2]),
+    "neither": ("if v != 'a' or 'e':\n    return False\nreturn True", VOWELS, [2]),
     "sort gives None": ("v = v.sort()\nreturn v[-1]", LARGEST, [2]),
     "not called": ("v.sort\nreturn v[-1]", LARGEST, [2]),
     "two": ("m = v[0]\nfor x in v:\n    if x < m:\n        m = x\nprint(m)", LARGEST, [4, 6]),
@@ -86,6 +88,32 @@ def test_lines_are_those_of_the_original_after_an_edit_has_added_one():
             return -t
     """
     assert lines_found(program(code), SUMS) == [2, 4]
+
+
+@pytest.mark.parametrize(
+    ("wrong", "right"),
+    [
+        ('def f(v):\n    return v not in "ae"\n', 'def f(v):\n    return v in "ae"\n'),
+        (
+            "@functools.cache\ndef f(v):\n    return v in 'ae'\n",
+            "import functools\n@functools.cache\ndef f(v):\n    return v in 'ae'\n",
+        ),
+    ],
+)
+def test_the_fix_changes_nothing_else(wrong, right):
+    sources, judge = program(wrong), Judge(VOWELS)
+    assert find_fix(sources, judge.failures(sources), judge).sources == program(right)
+
+
+def test_an_edit_that_reveals_the_second_mistake_stays_the_most_promising():
+    class OneCheck(Judge):
+        def failures(self, program, only=(), *, all_of_them=False):
+            return super().failures(program)
+
+    code = "def f(v):\n    if v == 'x':\n        return 'false'\n    return 'true'\n"
+    sources, judge = program(code), OneCheck({"f('x')": False, "f('a')": True})
+    fixed = code.replace("'false'", "False").replace("'true'", "True")
+    assert find_fix(sources, judge.failures(sources), judge).sources == program(fixed)
 
 
 def test_a_broken_cell_is_skipped_and_later_cells_move_with_an_edit():
