@@ -54,8 +54,10 @@ def misspelt_exceptions(sources: Sources) -> list[str]:
     notes = []
     for file in (file for file in sources.origins if file.endswith(".py")):
         source = sources.files.get(file, b"")
-        named = re.findall(r"\braise\s+(\w+)", source.decode(errors="replace"))
-        if set(named) <= set(_EXCEPTIONS):  # nearly always, and then nothing is parsed
+        text = source.decode(errors="replace")
+        named = re.findall(r"(?m)(?:^|[:;])[ \t]*raise\s+(\w+)", text)
+        defined = re.findall(r"(?m)^[ \t]*class\s+(\w+)", text)
+        if set(named) <= {*_EXCEPTIONS, *defined}:  # nearly always, and then nothing is parsed
             continue
         tree = syntax.tree_of(source)
         known = {*vars(builtins), *filter(None, map(syntax.name_bound_by, tree.nodes))}

@@ -50,7 +50,7 @@ def why_none(sources: Sources, name: str, has_printed_it: bool, has_printed: boo
             "sees only what is returned."
         )
     if not returns:
-        return f"`{name}` has no `return`, so it ends without reaching a `return` and gives None."
+        return f"`{name}` has no `return`. Code that ends without reaching one gives None."
     if not suspects:
         return _RUNS_OFF if runs_off else ""
     places = [f"{code(each)} ({sources.where(file, each.lineno)})" for each in suspects[:3]]
