@@ -19,6 +19,7 @@ from grader.check_process.placeholders import Placeholder, resolved
 from grader.check_process.student_files import StudentFiles
 from grader.check_process.student_text import StudentText
 from grader.check_process.text_readers import TextReaders
+from grader.check_process.unseen_changes import UnseenChanges
 from grader.explain.abort import Abort, stopped_by
 from grader.model.statuses import Status
 
@@ -40,6 +41,10 @@ class Guards:
 
     def __init__(self, names: StudentNames) -> None:
         self._names = names
+        self._changes: UnseenChanges
+
+    def pytest_collection_finish(self) -> None:
+        self._changes = UnseenChanges(self._names)
 
     @property
     def _student(self) -> StudentCode:
@@ -80,7 +85,7 @@ class Guards:
             return result
         self._require_clean_imports()
         if code:
-            if self._misses_shared_memory(code) or unshared_state.misses_a_count(self._names, code):
+            if self._misses_shared_memory(code) or self._misses_a_change(code):
                 raise self._student.log.aborted(Abort(Status.FAILED, _CANNOT_JUDGE))
             parameters = getattr(getattr(item, "callspec", None), "params", {}).values()
             _require_names(code, function.__globals__, parameters)  # type: ignore[union-attr]
@@ -96,6 +101,11 @@ class Guards:
         if matters := log.array_views.matter_to(code):
             log.meet_the_boundary(NOT_SHARED)
         return matters
+
+    def _misses_a_change(self, code: CodeType) -> bool:
+        if word := self._changes.missed_by(code):
+            self._student.log.meet_the_boundary(unshared_state.DIFFERS.format(word))
+        return bool(word)
 
     def _require_clean_imports(self) -> None:
         """An import is forgiven for the names above its error. This check used no such name."""

@@ -25,7 +25,7 @@ _READERS = {
     "gc": "get_objects",
     "sys": "settrace setprofile",
 }
-_DIFFERS = "The check and the student's code run in two processes, and `{}` differs between them."
+DIFFERS = "The check and the student's code run in two processes, and `{}` differs between them."
 # The two processes share these things only in part, so a failure may be the boundary's doing.
 _PARTLY_SHARED = frozenset(
     {"seed", "setstate", "localcontext", "argv", "modules", "traceback", "flags", "FunctionType"}
@@ -101,28 +101,7 @@ def explain_failure(names: StudentNames, check: CodeType) -> None:
         for word in sorted(words & there.keys()):
             is_state = word in here or word == "pyplot" or word.isupper()
             if is_state and here.get(word) != there[word]:
-                student.log.meet_the_boundary(_DIFFERS.format(word))
-
-
-def misses_a_count(names: StudentNames, check: CodeType) -> bool:
-    """Tell whether a check has read a given file's counter that only the student's process raises.
-
-    Here it is still zero or empty, so a check such as `assert Item.comparisons < 20` always passes.
-    """
-    student = names.student
-    assert student
-    given = tuple(names.given_modules)
-    here = library_state.given_data(given)
-    read = here.keys() & names_in(check) if here else ()
-    unfilled = sorted(word for word in read if not (here[word] or word.startswith("__")))
-    if unfilled and student.log.used and student.is_running:
-        with suppress(Exception):
-            there = student.run("library state", given)
-            for word in unfilled:
-                if word in there and there[word] != repr(here[word]):
-                    student.log.meet_the_boundary(_DIFFERS.format(word))
-                    return True
-    return False
+                student.log.meet_the_boundary(DIFFERS.format(word))
 
 
 def _names_for(modules: tuple[str, ...]) -> set[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from types import FrameType
 from typing import Any, NoReturn
 
 from grader.remote.packing import Packer
@@ -75,6 +76,10 @@ class Connection:
 
     def may_compare(self, other: Any) -> bool:
         return True
+
+    def insists_on_a_difference(self, caller: FrameType) -> bool:
+        """Tell whether `caller` asserts `a != b`. An object that claims equality can only lose."""
+        return False
 
     def obeys_overrides(self, mirror: type) -> bool:
         """Tell whether a subclass of a number or a string may change what its base type does."""

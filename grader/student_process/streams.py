@@ -12,6 +12,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from grader.checking.loader import InputOnImport
+from grader.remote.proxies import is_remote
 
 _CHUNK_BYTES = 32 * 1024
 _MOST_UNANSWERED = 1000
@@ -42,7 +43,8 @@ class Streams:
     def flush(self) -> None:
         try:
             self._out.flush()
-            if sys.stdout is not self._out:
+            # Flushing an object of the check's would be a request, which flushes again.
+            if sys.stdout is not self._out and not is_remote(sys.stdout):
                 sys.stdout.flush()
         except (ValueError, AttributeError):  # the student closed or replaced it
             pass

@@ -7,8 +7,10 @@ from support.cases import once
 pytestmark = pytest.mark.slow
 
 IMPORTS = (
-    "import importlib, inspect, subprocess, sys, time, work, grader\nfrom work import ROCK, f\n"
+    "import base, importlib, inspect, subprocess, sys, time, work, grader\n"
+    "from work import ROCK, f\n"
 )
+BASE = "TABLE = [2, 1]\nclass Item: comparisons = 0"
 ANSWER = """
     import decimal, threading
     ROCK, threads = "rock", []
@@ -19,6 +21,11 @@ ANSWER = """
     def compare():
         import base
         base.Item.comparisons += 1
+    def spoil():
+        import base
+        base.TABLE.reverse()
+        return base.TABLE[0]
+    order = lambda items: items.sort()
     same = lambda value: value
     head = lambda array: array[:1]
     inverse = lambda array: 1 / array
@@ -61,6 +68,7 @@ BY_THE_REFERENCE = {
     "array-view": "import numpy; a = numpy.ones(2); work.head(a)[0] = 5; assert a[0] == 1",
     "array-errors": "import numpy; numpy.seterr(all='raise'); work.inverse(numpy.zeros(1))",
     "given-counter": "from base import Item; work.compare(); assert Item.comparisons < 20",
+    "given-table": "from base import TABLE; work.spoil(); assert TABLE == [2, 1]",
     "same-tuple": "pair = (1, 2); assert work.same(pair) is pair",
     "log-record": "\n  import unittest\n"
     "  with unittest.TestCase().assertLogs() as logs: work.report()\n"
@@ -70,11 +78,16 @@ BY_THE_REFERENCE = {
 CHECKS = {name: f"{code}\ndef test_a(): f()" for name, code in WHILE_COLLECTING.items()} | {
     name: f"def test_a(): {code}" for name, code in (WHILE_RUNNING | BY_THE_REFERENCE).items()
 }
+# The two copies of the table differ, but that cannot change the status.
+HARMLESS = {
+    "member": "def test_a(): assert work.spoil() in base.TABLE",
+    "argument": "def test_a(): work.order(base.TABLE); assert base.TABLE == [1, 2]",
+}
 
 
 def grade_all(folder):
-    for name, code in CHECKS.items():
-        files = {"test_it.py": IMPORTS + code, "base.py": "class Item: comparisons = 0"}
+    for name, code in (CHECKS | HARMLESS).items():
+        files = {"test_it.py": IMPORTS + code, "base.py": BASE}
         make_course(folder, files, 'given = ["base.py"]', name=name)
         write_files(folder / "solutions" / name, {"work.py": ANSWER})
     report = grade_json("--course", folder, "--submission", folder / "solutions")
@@ -94,6 +107,11 @@ def said(result):
 def test_it_is_a_fault_that_names_direct(results, name):
     result = results[name]
     assert (result["status"], "`direct" in said(result)) == ("fault", True), said(result)
+
+
+@pytest.mark.parametrize("name", HARMLESS)
+def test_a_harmless_difference_is_not_refused(results, name):
+    assert results[name]["status"] == "passed", said(results[name])
 
 
 @pytest.mark.parametrize("name", WHILE_COLLECTING | WHILE_RUNNING)

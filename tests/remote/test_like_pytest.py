@@ -11,7 +11,7 @@ from support.cases import once
 pytestmark = pytest.mark.slow
 
 CHECKS = """
-    import collections, dataclasses, inspect, json, random, sys, threading, warnings
+    import collections, dataclasses, inspect, io, json, os, random, sys, threading, warnings
     from unittest import mock
     import pytest
     import work
@@ -248,6 +248,33 @@ CHECKS = """
     def test_equality_that_fails_only_on_an_empty_value():
         assert work.Pair() != (2,)
 
+    def test_wrong_claim_of_equality():
+        assert work.Pair() != (1, 2)
+
+    def test_wrong_claim_of_equality_in_unittest():
+        import unittest
+        unittest.TestCase().assertNotEqual([1], work.Pair())
+
+    def test_wrong_change_of_the_environment():
+        work.export()
+        assert "EXPORTED" not in os.environ
+
+    def test_wrong_draw_of_a_random_number():
+        random.seed(1)
+        before = random.getstate()
+        work.draw_one()
+        assert random.getstate() == before
+
+    def test_state_that_is_left_alone():
+        random.seed(1)
+        folder, before = os.getcwd(), random.getstate()
+        work.depth(1)
+        assert (os.getcwd(), random.getstate()) == (folder, before) and os.environ["PATH"]
+
+    def test_stdout_that_is_patched_through_the_module():
+        with mock.patch("work.sys.stdout", new=io.StringIO()) as printed: work.greet()
+        assert printed.getvalue() == "hello"
+
     @settings(max_examples=30, database=None, deadline=None)
     @given(st.integers().map(work.Card))
     def test_class_in_a_strategy(card):
@@ -371,6 +398,9 @@ ANSWER = """
 
     depth = lambda n: n and 1 + depth(n - 1)
     largest = lambda items: max(items)
+    export = lambda: __import__("os").environ.update(EXPORTED="1")
+    draw_one = lambda: random.random()
+    greet = lambda: print("hello", end="")
 
     def old():
         import warnings

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import sys
 from collections.abc import Iterator
 from itertools import islice
@@ -9,6 +10,7 @@ from threading import get_ident
 from types import FrameType, FunctionType, ModuleType
 from typing import Any
 
+from grader.check_process.callers import nodes_of
 from grader.check_process.connection.policy import is_the_checks
 from grader.remote.proxies import is_remote
 
@@ -39,6 +41,23 @@ def mentions(kind: type[BaseException]) -> bool:
 def uses_any(names: frozenset[str]) -> bool:
     """Tell whether the running code of the check has one of these names."""
     return any(not names.isdisjoint(frame.f_code.co_names) for frame in _frames())
+
+
+def asserts_inequality(frame: FrameType) -> bool:
+    """Tell whether a frame is at `assert a != b`, with no other comparison on that line."""
+    module = frame.f_globals.get("__name__", "")
+    if not is_the_checks(module):
+        return (module, frame.f_code.co_name) == ("unittest.case", "assertNotEqual")
+    here = [
+        node
+        for node in nodes_of(frame.f_code.co_filename)
+        if isinstance(node, ast.Assert | ast.Compare)
+        and node.lineno <= frame.f_lineno <= (node.end_lineno or 0)
+    ]
+    match here:
+        case [ast.Assert(test), ast.Compare(ops=[ast.NotEq()]) as comparison]:
+            return test is comparison
+    return False
 
 
 def has_other_thread_in(module: str) -> bool:

@@ -6,6 +6,7 @@ import builtins
 import os
 from collections.abc import Callable, Collection
 from threading import current_thread, main_thread
+from types import FrameType
 from typing import Any, NoReturn
 
 from grader.check_process.connection import check_frames, introspection, policy, relays
@@ -112,6 +113,9 @@ class RestrictedEnd(Conversation):
 
     def may_compare(self, other: Any) -> bool:
         return is_remote(other) and not is_view(other)
+
+    def insists_on_a_difference(self, caller: FrameType) -> bool:
+        return check_frames.asserts_inequality(caller)
 
     def obeys_overrides(self, mirror: type) -> bool:
         # If the check names the class, then writing that class is part of the exercise.
