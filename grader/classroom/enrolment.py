@@ -67,6 +67,7 @@ def enrol(download: Download, roster: Roster | None, exercises: Sequence[Exercis
             fits = f"fits {plural(len(places), 'row')} of the roster; add the id to its name"
             leave_unpaired(student, fits if places else "not on the roster")
 
+    unread = _unread(download, index)
     people = {}
     for place, person in enumerate(roster.people):
         theirs = claims.get(place, [])
@@ -75,6 +76,8 @@ def enrol(download: Download, roster: Roster | None, exercises: Sequence[Exercis
                 leave_unpaired(student, f"one of {len(theirs)} submissions that fit {person.name}")
         key = f"roster:{person.id or f'{person.name}/{place}'}"
         absence = "more than one submission fits; none was chosen" if theirs else "no submission"
+        if not theirs and place in unread:
+            absence += f"; {unread[place]} is not code or a zip, so it was not graded"
         student = theirs[0] if len(theirs) == 1 else Student(key, "", _NOTHING, notes=(absence,))
         if student.source and place not in in_teams and _may_be_a_group(student, person, download):
             why = f"handed in as {student.name}; if that is a group, its other members have no work"
@@ -86,6 +89,16 @@ def enrol(download: Download, roster: Roster | None, exercises: Sequence[Exercis
         students.append(student._replace(name=person.name, id=person.id or student.id, late=late))
         people[student.key] = person
     return Enrolment(labelled(students), people, doubts, [*roster.warnings(), *doubts])
+
+
+def _unread(download: Download, index: _Index) -> dict[int, str]:
+    """Find the rows that a file such as ada.pdf is named after."""
+    unread = {}
+    for name in download.strays if download.layout == Layout.PLAIN else ():
+        places = index.find(Student("", name.rpartition(".")[0], _NOTHING), Layout.PLAIN)
+        if len(places) == 1:
+            unread[places[0]] = name
+    return unread
 
 
 def _may_be_a_group(student: Student, person: Person, download: Download) -> bool:
@@ -193,6 +206,7 @@ class _Index:
         ids = {place for word in words for place in self._identified(word)}
         for size in range(len(words) - 1, 0, -1):
             fitting: set[int] = set()
+            named: set[int] = set()
             for at in range(len(words) - size + 1):
                 piece, rest = "-".join(words[at : at + size]), words[:at] + words[at + size :]
                 # A short number is more likely a version, as in ada-2, than an id.
@@ -200,10 +214,13 @@ class _Index:
                 # Ada Byron King is not Ada Byron.
                 is_whole = all(_has_digit(w) or set(_words(w)) <= self._fillers for w in rest)
                 if is_whole:
-                    fitting.update(self._names.get(squashed(piece), ()))
+                    named.update(self._names.get(squashed(piece), ()))
                 if (is_whole or _has_digit(piece)) and not is_short_number:
                     fitting.update(self._identified(piece))
-            yield sorted(fitting & ids or fitting)
+            fitting |= named
+            # An id tells namesakes apart. It cannot overrule a name, as it may be mistyped.
+            is_consistent = not named or bool(named & ids)
+            yield sorted((fitting & ids or fitting) if is_consistent else fitting)
 
     def _identified(self, text: str) -> list[int]:
         ids = self._ids.get(plain_id(text), []) if self._roster.kind != Layout.MOODLE else []

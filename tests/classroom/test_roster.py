@@ -189,3 +189,14 @@ def test_a_workbook_is_read_as_it_is_shown(tmp_path):
 
 def test_a_workbook_with_two_lists_says_which_was_read(tmp_path):
     assert "Only 'Sheet1' was read" in roster_of(tmp_path, workbook(SHEET, SHEET)).warnings()[0]
+
+
+def test_a_mistyped_id_never_gives_work_to_a_classmate(tmp_path):
+    roster = "name,id\nAda Byron,1003\nGrace Hopper,1004\n"
+    rows = pairs(tmp_path, ["adabyron_1004.py", "gracehopper.pdf"], roster)
+    unread = "gracehopper.pdf is not code or a zip, so it was not graded"
+    assert {row[2:] for row in rows} == {
+        ("adabyron_1004.py", "fits 2 rows of the roster; add the id to its name"),
+        ("", "no submission"),
+        ("", f"no submission; {unread}"),
+    }
