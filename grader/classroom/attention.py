@@ -15,11 +15,12 @@ from grader.model.sources import Sources
 from grader.model.statuses import Status
 from grader.reports.remarks import is_not_started
 from grader.submissions.students import Student
-from grader.util.text import plural, shorten
+from grader.util.text import first_few, plural, shorten
 
 _LONGEST_DETAIL = 400
 _LONGEST_CALL = 80
 _MOST_DETAILS = 2
+_MOST_FILES = 3
 
 
 class Concern(Enum):
@@ -68,6 +69,11 @@ class Concern(Enum):
         "One of an exercise's files is missing or unusable for {students}.",
         "The checks that need it earned no points.",
     )
+    PASSED_OVER = (
+        "Another file may hold the answer of {students}.",
+        "The file that was graded lost points. If the other one should count, leave only that one "
+        "in the download, unpacked and with the right name, and run the same command.",
+    )
     NOT_STARTED = ("{students} handed in an unchanged stub.", "The stub earned no points.")
     BROKEN_RULE = ("The code of {students} breaks a rule.", "The exercise's penalty was taken.")
     SYNTAX_ERROR = (
@@ -105,6 +111,7 @@ _NOTES = {
     Concern.UNREVIEWED: "not reviewed yet",
     Concern.NO_SECOND_OPINION: "no second opinion",
     Concern.INCOMPLETE: "missing file",
+    Concern.PASSED_OVER: "another file may be the answer",
     Concern.NOT_STARTED: "unchanged stub",
     Concern.BROKEN_RULE: "broken rule",
     **{concern: str(cause) for cause, concern in _CAUSES.items()},
@@ -135,6 +142,16 @@ def notes(concerns: Mapping[Concern, str]) -> list[str]:
     return [*found, "refused for its size"] if Concern.TOO_LARGE in concerns else found
 
 
+def unusable_files(sources: Mapping[str, Sources]) -> list[str]:
+    """Say why work that was handed in is missing. If all of it is, the row says so itself."""
+    causes: dict[str, list[str]] = {}
+    for name, own in sources.items():
+        if own.passed_over and own.absent and not own.origins:
+            causes.setdefault(next(iter(own.absent.values())), []).append(name)
+    is_partial = causes and any(own.origins for own in sources.values())
+    return [f"unusable file ({_joined(causes)})"] if is_partial else []
+
+
 def cause_of(result: ExerciseResult) -> str:
     """Say why a result with a fault has no score."""
     messages = [check.message for check in result.checks if check.status == Status.FAULT]
@@ -155,6 +172,9 @@ def _about_one_exercise(
         yield Concern.NEEDS_IPYTHON, ""
     if opinion.has_fault:
         yield Concern.NO_SECOND_OPINION, ""
+    if sources.passed_over and sources.origins and result.status == Status.FAILED:
+        used, others = ", ".join(sources.handed_in), first_few(sources.passed_over, _MOST_FILES)
+        yield Concern.PASSED_OVER, f"graded {used}, not {others}"
     if why := next(iter(sources.absent.values()), None):
         missing = Concern.MISSING if result.status == Status.MISSING else Concern.INCOMPLETE
         yield Concern.TOO_LARGE if sources.is_too_large else missing, why

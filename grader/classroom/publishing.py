@@ -88,6 +88,7 @@ class Publisher:
         earned = self._reviewed(student, [result.shown for result in results])
         shown = settle(earned, overrides, lateness)
         remarks = [*finished.remarks, *attention.notes(concerns)]
+        remarks += attention.unusable_files(finished.sources)
         row = make_row(student, shown, overrides, remarks)
         content = digest(
             [result.digest or result for result in results],

@@ -34,6 +34,7 @@ class Sources(Struct, frozen=True):
     exported: list[str] = []  # the files whose `cells` have a line of a .py export, not a number
     # What to install for a line that could not be run. A failure may then not be the student's.
     lacking: str | None = None
+    passed_over: list[str] = []  # the paths that may hold an answer too, but were not graded
 
     @property
     def handed_in(self) -> list[str]:

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 # A helper is written out under its own name, which every system must accept.
 _LONGEST_HELPER_PATH = 200
 _MOST_COPIES = 20  # of one file, that are read to see whether they are the same
+_NOTHING = "is empty, or holds only hidden files or a virtual environment"
 _UNWRITABLE = re.compile(r'[\x00-\x1f<>:"|?*\\]')
 
 
@@ -68,15 +69,17 @@ def _collect(finder: _Finder, submission: Submission, exercise: Exercise) -> Sou
     in_course = os.path.join(os.path.realpath(exercise.folder), "")
     paths = (submission.files[origin].path for origin in finder.origins.values())
     in_place = any(path.startswith(in_course) for path in paths)
+    notes, passed_over = finder.passed_over()
     sources = Sources(
         finder.files,
         finder.origins,
         {file: program.cells for file, program in finder.programs.items()},
         finder.absent,
-        [*finder.notes, *finder.passed_over()],
+        [*finder.notes, *notes],
         in_place,
         is_too_large=is_too_large,
         exported=finder.exported,
+        passed_over=passed_over,
     )
     for file, program in finder.programs.items():
         sources.notes.extend(notebook.skipped_lines(sources, file, program))
@@ -179,10 +182,8 @@ class _Finder:
         self.files |= helpers.files | written
         self.notes += helpers.notes()
 
-    def passed_over(self) -> list[str]:
-        """Return a note for each file that has a rival which was not graded."""
-        helpers = self.files.keys() - self.origins.keys()
-        return list(self._rivals.notes(self.origins, helpers))
+    def passed_over(self) -> tuple[list[str], list[str]]:
+        return self._rivals.passed_over(self.origins, self.files.keys() - self.origins.keys())
 
     def _written_files(self) -> dict[str, bytes]:
         """Return what `%%writefile` makes. It cannot replace a file of the exercise."""
@@ -270,7 +271,7 @@ class _Finder:
             if self._submission.files[path].is_link and f"/{path}/" in f"/{expected}":
                 self._read(path)  # a link in place of the exercise's folder says what is wrong
         seen = ", ".join(path[-80:] for path in paths[:5]) + (", ..." if paths[5:] else "")
-        holds = f"holds {seen}" if seen else "is empty"
+        holds = f"holds {seen}" if seen else _NOTHING
         if self._usable and not seen:
             holds = "holds only the files of other exercises"
         elif self._submission.files and not seen:

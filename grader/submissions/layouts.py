@@ -17,12 +17,20 @@ from grader.model.limits import SOURCE_BYTES
 from grader.submissions.blame import Refused, explained, retried
 from grader.submissions.entries import Entry
 from grader.submissions.students import Student, Submitted
-from grader.submissions.submission import File, Submission, collect, read_file, single_file
+from grader.submissions.submission import (
+    ARCHIVES,
+    CODE,
+    File,
+    Submission,
+    collect,
+    read_file,
+    single_file,
+)
 from grader.util.errors import UsageError
 
 GRADESCOPE_METADATA = "submission_metadata.yml"
 
-_WORK = (".py.txt", ".py", ".ipynb", ".zip", ".tar.gz", ".tgz", ".tar", ".7z", ".rar")
+_WORK = (*CODE, *ARCHIVES)
 _CANVAS_TAIL = re.compile(r"_(?P<id>\d+)_(?:(?P<number>\d+)_(?P<file>.+)|(?:text|link)\.html)")
 _CANVAS_ANONYMOUS = re.compile(
     r"(?P<late>LATE_)?anon_(?P<id>[^\W_]+)_(?:(?P<number>\d+)_(?P<file>.+)|(?:text|link)\.html)"

@@ -11,9 +11,10 @@ from pathlib import Path
 from grader.model.course import Exercise
 from grader.model.notebooks import is_notebook, python_name
 from grader.model.sources import is_unchanged
-from grader.submissions.blame import Refused
+from grader.submissions.blame import Refused, Unreadable
 from grader.submissions.notebook import looks_like_notebook, notebook_program
 from grader.submissions.ownership import OTHER_ANSWERS, is_nearly
+from grader.submissions.submission import CODE, archives
 from grader.util.text import decode
 
 _DEFINITION = re.compile(r"(?m)^(?:(?:async )?def |class |(?=\w+ *=))([^\W_]\w*)")
@@ -52,15 +53,64 @@ class Rivals:
             self.stubs[file] = path
         return [other for other in solved if _is_like(other, file)] or solved
 
-    def notes(self, origins: Mapping[str, str], helpers: Collection[str]) -> Iterator[str]:
-        """Name what was passed over. `origins` has the paths that were graded."""
-        for file in filter(origins.__contains__, self._exercise.files):
-            graded, stub = origins[file], self.stubs.get(file)
+    def passed_over(
+        self, origins: Mapping[str, str], helpers: Collection[str]
+    ) -> tuple[list[str], list[str]]:
+        """Return notes for the student, and the paths that may hold other work than was graded.
+
+        `origins` has the paths that were graded.
+        """
+        notes, doubtful = [], []
+        for file in self._exercise.files:
+            graded, stub = origins.get(file, ""), self.stubs.get(file)
             used = {posixpath.join(posixpath.dirname(graded), name) for name in helpers}
             used.update(origins.values(), [stub] if stub else [])
-            others = [p for p in self._of(file, graded) if _is_like(p, file) and p not in used]
-            if others or stub:
-                yield _note(graded, others, stub)
+            copies = [p for p in self._of(file, graded) if _is_like(p, file) and p not in used]
+            renamed = self._renamed(file, used.union(copies))
+            if graded and (copies or renamed or stub):
+                notes.append(_note(graded, [*copies, *renamed], stub))
+            doubtful += [p for p in copies[:_MOST_READ] if self._differs(p, graded, file)] + renamed
+        return notes, list(dict.fromkeys(doubtful))
+
+    def _renamed(self, file: str, known: Collection[str]) -> list[str]:
+        """List the archives, and the code under any other name that attempts the same file."""
+        stub = self._exercise.folder / file
+        paths = [
+            path
+            for path in self._paths
+            if path not in known
+            and (name := posixpath.basename(path)) not in self._taken
+            and OTHER_ANSWERS.isdisjoint(path.split("/")[:-1])
+            and not re.match(r"test_|conftest", name)
+            and not os.path.isfile(os.path.join(self._exercise.directory, name))
+        ]
+        packed = archives(paths)
+        if not (paths and python_name(file).endswith(".py") and stub.is_file()):
+            return packed
+        misnamed = [stub.stem.lower() + ending for ending in ("", ".txt", ".pyw")]
+        code = [
+            path
+            for path in paths
+            if path.lower().endswith(CODE) or posixpath.basename(path).lower() in misnamed
+            if not any(_is_like(path, name) for name in self._taken if name != stub.name)
+        ]
+        return [*(path for path in code[:_MOST_READ] if self._may_have_work(path, stub)), *packed]
+
+    def _differs(self, path: str, graded: str, file: str) -> bool:
+        """Tell whether a copy is neither the graded file nor the stub."""
+        if not graded:
+            return True
+        try:
+            is_the_same = self._read(path) == self._read(graded)
+            return not (is_the_same or self._is_untouched(path, self._exercise.folder / file))
+        except (Refused, OSError):
+            return True
+
+    def _may_have_work(self, path: str, stub: Path) -> bool:
+        try:
+            return self._has_work(path, stub)
+        except Unreadable:  # the file that is graded was read, so the score is known
+            return True
 
     def _of(self, file: str, chosen: str) -> Iterator[str]:
         """Yield the other files that could be the answer. The course's own files are not."""

@@ -6,7 +6,7 @@ import io
 import os
 import stat
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -34,6 +34,9 @@ _ENVIRONMENT_FILES = ("pyvenv.cfg", "conda-meta")
 _ZIP_ENTRIES = 200_000
 _ZIP_BYTES = 500 * MIB
 _DEEPEST_VENV = 8
+_DEEPEST_ZIP = 3
+CODE = (".py.txt", ".py", ".ipynb")
+ARCHIVES = (".zip", ".tar.gz", ".tgz", ".tar", ".7z", ".rar")
 _UTF8_FLAG = 0x800
 _LEAVES = "is a link (symlink) to something outside the submission. Hand in the file itself."
 
@@ -98,24 +101,36 @@ def single_file(name: str, file: File, beside: dict[str, File] | None = None) ->
 def collect(files: Iterable[tuple[str, File]]) -> Submission:
     """Make a submission of these files, within the limits. If none is code, open the zips."""
     try:
-        found = _within_limits(files)
-        # A workspace may hold the zip of `grade submit`, which is older than the files beside it.
-        is_a_workspace = any(name.rpartition("/")[2] == WORKSPACE_FILE for name in found)
-        zips = [] if is_a_workspace else [name for name in found if _is_zip(name)]
-        if zips and not any(name.lower().endswith((".py", ".ipynb", ".py.txt")) for name in found):
-            size = sum(found[name].size for name in zips)
-            require_size(", ".join(zips[:5]), size, _ZIP_BYTES, "zips", "Hand in only your code.")
-            obscured = {name: file for name, file in found.items() if file.is_obscured}
-            found = obscured | _within_limits(
-                (f"{name[:-4]}/{inner}" if zips[1:] else inner, file)
-                for name in zips
-                for inner, file in zip_files(name, _zip_source(name, found[name]))
-            )
+        found = _unzipped(_within_limits(files), _ZIP_BYTES)
+        with suppress(Refused):  # a zip in a zip may be only data, beside an answer that is text
+            for _ in range(_DEEPEST_ZIP - 1):
+                # The limit is lower, because a small zip can unpack to a huge one in memory.
+                found = _unzipped(found, SUBMISSION_BYTES)
     except Refused as refusal:
         return Submission({}, refusal=str(refusal), is_too_large=isinstance(refusal, TooLarge))
     except OSError as error:
         return Submission({}, unreadable=str(explained("The submission", error)))
     return Submission(found)
+
+
+def _unzipped(found: dict[str, File], most_bytes: int) -> dict[str, File]:
+    zips = [name for name in archives(found) if _is_zip(name)]
+    if not zips or any(name.lower().endswith(CODE) for name in found):
+        return found
+    size = sum(found[name].size for name in zips)
+    require_size(", ".join(zips[:5]), size, most_bytes, "zips", "Hand in only your code.")
+    beside = {name: file for name, file in found.items() if file.is_obscured or not _is_zip(name)}
+    return beside | _within_limits(
+        (f"{name[:-4]}/{inner}" if zips[1:] else inner, file)
+        for name in zips
+        for inner, file in zip_files(name, _zip_source(name, found[name]))
+    )
+
+
+def archives(paths: Collection[str]) -> list[str]:
+    """List none in a workspace, where the zip of `grade submit` is older than the files."""
+    found = [path for path in paths if path.lower().endswith(ARCHIVES)]
+    return [] if found and any(f"/{p}".endswith(f"/{WORKSPACE_FILE}") for p in paths) else found
 
 
 def read_file(name: str, file: File) -> bytes:

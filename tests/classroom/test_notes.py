@@ -2,7 +2,9 @@
 
 import pytest
 from support import make_course, write_files
-from support.class_runs import CHECKS, RIGHT, grade_class, read_csv
+from support.class_runs import CHECKS, HALF, RIGHT, grade_class, read_csv
+
+from grader.util.archives import zipped
 
 
 @pytest.mark.slow
@@ -15,3 +17,35 @@ def test_a_broken_rule_and_a_missing_file_have_notes(tmp_path):
     first, second = (row["notes"] for row in read_csv(tmp_path / "out/grades.csv"))
     assert first == "broken rule (task: This exercise does not allow `sorted`.)"
     assert second.startswith("missing file (task: There is no more.py")
+
+
+@pytest.mark.slow
+def test_a_file_that_was_passed_over_is_named_if_points_were_lost(tmp_path):
+    stub = "def double(n):\n    pass\n"
+    make_course(tmp_path / "course", {**CHECKS, "work.py": stub})
+    packed = zipped({"work.py": RIGHT.encode()})
+    rivals = {"a": "work (1).py", "b": "homework2.py", "c": "new/work.py", "d": "work.txt"}
+    work = {f"{who}/{name}": RIGHT for who, name in rivals.items()} | {"e/final.zip": packed}
+    work |= {"f/work_old.py": HALF, "f/work (1).py": stub, "f/scratch.py": "x = 1"}
+    work |= {f"{who}/work.py": HALF for who in "abcdef"}
+    work |= {"g/work.py": RIGHT, "g/work_old.py": HALF, "h.zip": zipped({"inner.zip": packed})}
+    write_files(tmp_path / "download", work)
+    assert "Another file may hold the answer of 5 students" in grade_class(tmp_path).stdout
+    rows = read_csv(tmp_path / "out/grades.csv")
+    assert [row["percent"] for row in rows] == ["50"] * 6 + ["100"] * 2
+    assert [row["notes"] for row in rows] == [
+        f"another file may be the answer (task: graded work.py, not {name})"
+        for name in (*rivals.values(), "final.zip")
+    ] + [""] * 3
+
+
+@pytest.mark.slow
+def test_a_missing_exercise_has_its_cause_if_something_was_handed_in_for_it(tmp_path):
+    make_course(tmp_path / "course", CHECKS)
+    make_course(tmp_path / "course", CHECKS, name="other")
+    work = {"a/task/work.py": RIGHT, "a/other/work.py": "%PDF", "b/task/work.py": RIGHT}
+    write_files(tmp_path / "download", work)
+    grade_class(tmp_path)
+    first, second = (row["notes"] for row in read_csv(tmp_path / "out/grades.csv"))
+    assert first.startswith("unusable file (other: other/work.py is a PDF")
+    assert first.endswith("; missing: other") and second == "missing: other"
