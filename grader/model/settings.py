@@ -152,7 +152,7 @@ def _table_in(wanted: object) -> type[Settings] | None:
 
 
 def _suggest(name: str, types: Mapping[str, object]) -> str:
-    if near := nearest(name, types, 0.9):
+    if near := nearest(name, types, 0.8):
         return f"Did you mean `{near}`?"
     for key, wanted in types.items():
         kind = _table_in(wanted)

@@ -43,6 +43,7 @@ def fault_with(root, kind, text):
         ("exercise", 'title = "T"\nfiles = ["../course.toml"]', "`files` must be"),
         ("exercise", EXERCISE + 'given = ["hidden/x.py"]', "`given` names"),
         ("exercise", EXERCISE + 'given = ["work.py"]', "both `files` and `given`"),
+        ("exercise", EXERCISE + "pionts = 3", "Did you mean `points`?"),
         ("exercise", EXERCISE + "points = -1", "`points` must be"),
         ("exercise", EXERCISE + "points = nan", "`points` must be"),
         ("exercise", EXERCISE + "points = true", "`points` must be"),
