@@ -65,8 +65,8 @@ def command(
     """Grade the named exercises, or all of them.
 
     The exit status is 0 if the score reaches --fail-under, and 1 if it does not. It is 2 if the
-    command was used wrongly, and 3 if the course or the grader is at fault. If the exercises
-    have no points, the share of their checks that pass takes the place of the score.
+    command was used wrongly, and 3 if the course or the grader is at fault. For optional
+    exercises alone, the share of their checks that pass takes the place of the score.
     """
     from grader.grading.engine import Engine
     from grader.grading.submission import grade_submission
@@ -100,7 +100,7 @@ def command(
         from grader.debugging.report_steps import add_steps
 
         report = add_steps(report, location.course, open_submission(path))
-    has_passed = report.reaches(fail_under)
+    has_passed = report.reaches(fail_under, is_practice=any(e.optional for e in exercises))
     deliver(report, destinations, path, has_passed, prints)
     # Students never need to know of the secret, so only somebody who names a whole course is told.
     if course and not location.workspace and report.scope == "all" and used_practice_seeds(report):

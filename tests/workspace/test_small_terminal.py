@@ -98,12 +98,20 @@ def test_help_groups_the_commands_and_explains_one():
     assert "Did you mean submit?" in grade("help", "sumbit").stderr
 
 
-@pytest.mark.parametrize("words", ["run", "list", "explain", "watch", "submit", "update x.zip"])
+@pytest.mark.parametrize("words", ["run", "explain", "watch", "submit", "update x.zip"])
 def test_one_folder_above_a_workspace(workspace, tmp_path, words):
     shutil.copytree(workspace, tmp_path / "home/my katas")
     done = grade(*words.split(), cwd=tmp_path / "home")
     assert (done.returncode, done.stdout) == (2, "")
     assert "Your workspace is in my katas" in done.stderr and "\n  cd " in done.stderr
+
+
+@pytest.mark.parametrize("words", ["list", "show ttt-board", "hint ttt-board"])
+def test_the_course_can_be_read_one_folder_above_a_workspace(workspace, tmp_path, words):
+    shutil.copytree(workspace, tmp_path / "home/my katas")
+    done = grade(*words.split(), cwd=tmp_path / "home")
+    assert done.returncode == 0 and done.stdout
+    assert "Your workspace is in my katas" in done.stderr
 
 
 @pytest.mark.slow
