@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import closing
@@ -59,6 +60,8 @@ class ClassResults:
         self._store, self._publish = store, publish
         self._edits, self._graded, self._explain = edits, graded, explain
         self._first_with: dict[tuple[str, str], str] = {}  # a student's key, by exercise and work
+        self._turns: dict[tuple[str, str], threading.Lock] = {}  # likewise
+        self._unsaved: dict[str, StudentResults] = {}  # of the students who are being graded
         self._conditions = {
             each.name: digest(
                 result_digest(each, secret), isolation, store.ledger.regrades.get(each.name)
@@ -77,6 +80,7 @@ class ClassResults:
         def update(student: Student, grader: Grader | None = None) -> None:
             if row := self._update(student, grader):
                 rows[student.key] = row
+                self._unsaved.pop(student.key, None)
                 show_progress(len(rows) / len(students), f"{len(rows):,} of {len(students):,}")
 
         # First without a grader, so that no process is started unless something has changed.
@@ -104,13 +108,16 @@ class ClassResults:
                 continue
             if grader is None:
                 return None
-            result = self._of_same_work(name, work, grader)
-            result = result or self._grade(grader, exercise, sources[name])
-            self._edits.require_unedited(exercise)
+            with self._turns.setdefault((name, work), threading.Lock()):
+                result = self._of_same_work(name, work, grader)
+                result = result or self._grade(grader, exercise, sources[name])
+                self._edits.require_unedited(exercise)
+                if result.full.status != Status.FAULT:
+                    result = record.by_exercise[name] = result.sealed(work, self._conditions[name])
+                    self._unsaved[student.key] = record
+                    self._first_with.setdefault((name, work), student.key)
             self._graded.add(student.key)
             if result.full.status != Status.FAULT:
-                result = record.by_exercise[name] = result.sealed(work, self._conditions[name])
-                self._first_with.setdefault((name, work), student.key)
                 if time.monotonic() - saved_at > _SECONDS_BETWEEN_SAVES:
                     self._store.save(student.key, record)
                     saved_at = time.monotonic()
@@ -129,10 +136,11 @@ class ClassResults:
         )
 
     def _of_same_work(self, name: str, work: str, grader: Grader) -> Graded | None:
-        """Return what this run has stored for the same files under the same names, if anything."""
+        """Return this run's result for the same files under the same names, if it has one."""
         key = self._first_with.get((name, work))
-        record = self._store.load(key) if key else None
+        record = (self._unsaved.get(key) or self._store.load(key)) if key else None
         found = record.by_exercise.get(name) if record else None
+        found = found and found.as_read_back()
         return found if found and self._still_holds(found, name, work, grader) else None
 
     def _still_holds(self, earlier: Graded, name: str, work: str, grader: Grader | None) -> bool:

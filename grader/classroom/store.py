@@ -37,8 +37,11 @@ class Graded(Struct, frozen=True):
     def sealed(self, work: str, conditions: str) -> Graded:
         """Record what this result is for. The digest covers the result too, so damage shows."""
         own = replace(self, work=work, digest="")
-        as_read_back = json.decode(json.encode(own), type=Graded)  # 10 comes back as 10.0
-        return replace(own, digest=digest(as_read_back, conditions))
+        return replace(own, digest=digest(own.as_read_back(), conditions))
+
+    def as_read_back(self) -> Graded:
+        """Return this as the store would, where 10 comes back as 10.0."""
+        return json.decode(json.encode(self), type=Graded)
 
     def is_sealed_for(self, work: str, conditions: str) -> bool:
         return self.work == work and self.digest == digest(replace(self, digest=""), conditions)
