@@ -21,6 +21,7 @@ from grader.check_process.runner import Runner
 from grader.checking import determinism, items, session
 from grader.checking.plan import make_plan
 from grader.checking.sequence import CheckRunner, run_in_order
+from grader.explain.abort import USE_DIRECT
 from grader.model import backends
 from grader.model.course import Exercise
 from grader.model.jobs import Broken, Job, JobEvent, Planned
@@ -31,6 +32,7 @@ from grader.util.errors import CourseError
 from grader.util.text import printable
 
 Grade = Callable[[Job], None]
+_TOO_EARLY = "A name from the student's file has no value yet, so move this use into a test."
 
 
 class Checks:
@@ -180,4 +182,9 @@ class _Collector:
         return True
 
     def _note(self, file: Path, error: BaseException) -> None:
-        self.faults.append(session.collection_fault(file, error, self._names.course))
+        fault = session.collection_fault(file, error, self._names.course)
+        cause = session.real_cause(error)
+        # Built-in code rejects a placeholder without asking it, and names only its class.
+        if isinstance(cause, TypeError) and Placeholder.__name__ in str(cause):
+            fault += f"\n{_TOO_EARLY} {USE_DIRECT}"
+        self.faults.append(fault)

@@ -193,6 +193,9 @@ class Runner(ItemRunner):
         if log.abort and outcome.status != log.abort.status:
             outcome = replace(self.explain(log.abort), metrics=outcome.metrics)
         outcome.output = output.text()
+        if outcome.status == Status.FAILED and not (log.calls or has_constants):
+            # It judged no value, and so it probably looked at the code through stand-ins.
+            log.used_objects |= not student.files_read
         log.annotate(outcome)
         outcome.pictures, outcome.used_seeds = self.backend.pictures, self.backend.used_seeds
         outcome.cpu_seconds = cpu_seconds

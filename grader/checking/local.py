@@ -136,7 +136,7 @@ class LocalRunner(ItemRunner):
         evidence = Evidence(
             self._answer.sources,
             self.blame,
-            is_a_verdict or self.log.count > 0,
+            is_a_verdict or (self.log.count > 0 and not isinstance(error, PermissionError)),
             self.log.uses(self.output.since),
             self.comparison,
             self.script_error,

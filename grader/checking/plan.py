@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -10,10 +11,39 @@ from grader.model.course import Exercise, is_hidden
 from grader.model.outcomes import Check, Collected
 from grader.util.errors import CourseError, nearest
 
+# pytest numbers a value that has no name, as in "expected3". A `repr` may hold an address.
+_BY_CHANCE = re.compile(r"\b0x[0-9a-fA-F]+|(?<=[A-Za-z_])\d+\b")
+
 
 def file_of(id: str) -> str:
     """Return the file that holds a check, as a path within its exercise."""
     return id.partition("::")[0]
+
+
+def cases_of(test: str, ids: Sequence[str]) -> list[str]:
+    return [id for id in ids if id.startswith(f"{test}[")]
+
+
+def renamed_cases(
+    planned: Sequence[str], found: Sequence[str], *, by_place: bool = False
+) -> dict[str, str]:
+    """Map the planned id of a case to its id in another process, where chance has changed it.
+
+    Cases that come from a set, for example, can be in another order there.
+    """
+    renamed: dict[str, str] = {}
+    for test in {id.partition("[")[0] for id in set(planned).difference(found)}:
+        before, now = cases_of(test, planned), cases_of(test, found)
+        if not by_place:
+            before, now = sorted(before, key=_lasting_part), sorted(now, key=_lasting_part)
+        are_alike = list(map(_lasting_part, before)) == list(map(_lasting_part, now))
+        if len(before) == len(now) and (by_place or are_alike):
+            renamed |= zip(before, now, strict=True)
+    return renamed
+
+
+def _lasting_part(id: str) -> str:
+    return _BY_CHANCE.sub("", id)
 
 
 def make_plan(exercise: Exercise, collected: Sequence[Collected]) -> list[Check]:

@@ -45,6 +45,11 @@ _EXPECTATIONS = {
     "has the items of": "in any order, the items of",
     "is a": "a value of the type",
 }
+_DENIED = "The check itself tried something that is not allowed, so the course is at fault."
+_CONFINED = (
+    "If the check is direct, it cannot start a program, use the network or write outside its "
+    "folder. To run the student's program, use `grader.run_script`."
+)
 # The same comparison, read from right to left.
 _REVERSED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "in": "contains", "not in": "lacks"}
 
@@ -103,6 +108,8 @@ class _Explanation:
                 "The check failed before it used the student's code, so the course is at fault.",
                 f"{course.place_of(error) or course.folder}: {_summary(error)}",
             ]
+            if isinstance(error, PermissionError):
+                self.lines = [_DENIED, self.lines[1], _CONFINED]
         elif isinstance(error, PartialCredit):
             outcome.credit, self.lines = error.fraction, [str(error)]
         elif isinstance(error, pytest.skip.Exception | pytest.xfail.Exception | unittest.SkipTest):

@@ -23,6 +23,7 @@ from grader.model.jobs import (
     Using,
 )
 from grader.model.machine import KILLED, MachineError, persist
+from grader.model.outcomes import CHANGING_IDS
 from grader.model.sources import Sources
 from grader.model.statuses import Status
 from grader.util.terminal import ShowProgress
@@ -123,6 +124,10 @@ class _Attempt:
             match event:
                 case Planned():
                     grading.checks = [c for c in event.checks if not only or c.id in only]
+                    if lost := grading.outcomes.keys() - {c.id for c in event.checks}:
+                        grading.fault = f"{min(lost).partition('[')[0]}: {CHANGING_IDS}"
+                        grading.outcomes = {}
+                        return
                     grading.used_seeds |= event.used_seeds
                     self._by_id, self._is_planned = {c.id: c for c in event.checks}, True
                 case Using():

@@ -8,6 +8,10 @@ from grader.model.results import Picture
 from grader.model.sources import Trace
 from grader.model.statuses import ImportFailure, Status
 
+CHANGING_IDS = (
+    "its cases get other names each time that pytest collects them. Give `parametrize` fixed `ids`."
+)
+
 
 class Collected(Struct, frozen=True):
     """A check as pytest found it, before it has a place in the plan."""

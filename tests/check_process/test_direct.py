@@ -7,7 +7,7 @@ import zlib
 
 import numpy
 import pytest
-from support import installs, make_course, write_files
+from support import grade_json, installs, make_course, write_files
 from support.cases import Run, linux_only, once
 
 pytestmark = pytest.mark.slow
@@ -279,3 +279,13 @@ def test_without_fork_or_signals_the_results_are_the_same(results, tmp_path):
 
     assert verdicts(found["features"]) == verdicts(results["features"])
     assert_limits_hold(found["limits"]["checks"])
+
+
+@linux_only
+def test_a_check_that_starts_a_program_is_the_courses_fault(tmp_path):
+    check = "import subprocess, work\ndef test_it(): subprocess.run(['true', work.f()])"
+    make_course(tmp_path, {"test_it.py": check}, "direct = true")
+    write_files(tmp_path / "solutions/task", {"work.py": "def f(): return 'a'"})
+    report = grade_json("--course", tmp_path, "--submission", tmp_path / "solutions")
+    [check] = report["exercises"][0]["checks"]
+    assert (check["status"], "`grader.run_script`" in check["message"]) == ("fault", True)

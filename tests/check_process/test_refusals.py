@@ -49,6 +49,7 @@ WHILE_COLLECTING = {
     "source": "TEXT = inspect.getsource(work)",
     "open": "TEXT = open('work.py').read()",
     "reload": "importlib.reload(work)",
+    "built-in": "import datetime; NOON = datetime.time(12, tzinfo=ROCK)",
     "decorator": "@f\ndef g(): pass",
 }
 WHILE_RUNNING = {
@@ -69,6 +70,7 @@ BY_THE_REFERENCE = {
     "array-errors": "import numpy; numpy.seterr(all='raise'); work.inverse(numpy.zeros(1))",
     "given-counter": "from base import Item; work.compare(); assert Item.comparisons < 20",
     "given-table": "from base import TABLE; work.spoil(); assert TABLE == [2, 1]",
+    "function-type": "assert type(f) is type(lambda: None)",
     "same-tuple": "pair = (1, 2); assert work.same(pair) is pair",
     "log-record": "\n  import unittest\n"
     "  with unittest.TestCase().assertLogs() as logs: work.report()\n"

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from grader.check_process.direct.process import MOST_PROBLEMS, DirectProcess, Stopped
 from grader.checking.blame import Answer
 from grader.checking.messages import Done, Run, Start, safe_outcome, safe_text, without_blame
-from grader.checking.plan import file_of
+from grader.checking.plan import cases_of, file_of, renamed_cases
 from grader.checking.sequence import Tell
 from grader.checking.stubs import stub_names
 from grader.explain.errors import import_problem, stopped_import
@@ -21,7 +21,7 @@ from grader.explain.stops import action_of
 from grader.model.course import is_hidden
 from grader.model.direct_files import files_for
 from grader.model.jobs import DirectPlan, Job, JobEvent, Using
-from grader.model.outcomes import Check, Collected, ImportProblem, Outcome
+from grader.model.outcomes import CHANGING_IDS, Check, Collected, ImportProblem, Outcome
 from grader.model.seeds import derive_seeds, direct_secret
 from grader.model.sources import Sources
 from grader.model.statuses import Status
@@ -70,6 +70,7 @@ class DirectRunner:
         self._process: DirectProcess | None = None
         self._group: Group | None = None
         self._ids: list[str] = []
+        self._renamed: dict[str, str] = {}  # the id there of a planned check, if that differs
         self._used_seeds = False
         self._sources = self._model
         self._tell: Tell
@@ -114,6 +115,8 @@ class DirectRunner:
         outcome.used_seeds = self._used_seeds
         if claimed.status == Status.FAULT:
             return self._course_fault(check) or without_blame(outcome)
+        if self._has_other_cases(check) and (fault := self._course_fault(check)):
+            return fault
         hangs = (p for p in self._problems if p.trace and p.trace[0][:2] in self._stops)
         if outcome.status == Status.MISSING and (cause := next(hangs, None)):
             # The process cannot know why it was told to stop before that name.
@@ -122,9 +125,9 @@ class DirectRunner:
         return outcome
 
     def leave_out(self, check: Check, following: Check | None) -> None:
-        if self._process and self._process.is_alive and check.id in self._ids:
+        if self._process and self._process.is_alive and (id := self._id_of(check)):
             with suppress(Stopped):
-                request = Run(check.id, self._id_of(following), is_left_out=True)
+                request = Run(id, self._id_of(following), is_left_out=True)
                 self._process.ask(request, Done, Allowance(check.cpu_seconds))
 
     def _ask(self, process: DirectProcess, check: Check, following: Check | None) -> Outcome:
@@ -149,15 +152,18 @@ class DirectRunner:
 
     def _id_of(self, check: Check | None) -> str | None:
         """Return a check's id in the running process, or None if that process lacks the check."""
-        if check is None or check.id in self._ids:
-            return check.id if check else None
+        id = check and self._renamed.get(check.id, check.id)
+        return id if id in self._ids else None
+
+    def _has_other_cases(self, check: Check) -> bool:
+        """Tell whether the process has enough cases of a test, but not this one."""
+        return not self._id_of(check) and len(cases_of(check.test, self._ids)) >= check.cases
+
+    def _take_ids(self, process: DirectProcess) -> None:
+        self._ids = process.collect().ids
+        planned = [check.id for check in self._plan.checks]
         # A stored plan may have been made with another secret, so its cases go by their place.
-        if self._plan.used_seeds:
-            planned = [each.id for each in self._plan.checks if each.test == check.test]
-            found = [id for id in self._ids if id.startswith(f"{check.test}[")]
-            if len(found) == len(planned):
-                return found[planned.index(check.id)]
-        return None
+        self._renamed = renamed_cases(planned, self._ids, by_place=self._plan.used_seeds)
 
     def _process_for(self, file: str) -> DirectProcess | None:
         """Return a process that has collected `file`, or None if loading it never ends."""
@@ -168,7 +174,7 @@ class DirectRunner:
             files = [each for each in self._groups[group] if each not in self._unloadable]
             process = self._launch(group, files, self._sources, self._stops)
             try:
-                self._ids = process.collect().ids
+                self._take_ids(process)
                 return process
             except Stopped as stopped:
                 self._note_stop(process, stopped, files)
@@ -208,7 +214,9 @@ class DirectRunner:
         group = self._group_of(file_of(check.id))
         process = self._launch(group, [file_of(check.id)], self._model, [])
         try:
-            self._ids = process.collect().ids
+            self._take_ids(process)
+            if self._has_other_cases(check):
+                return Outcome(Status.FAULT, message=f"{check.test}: {CHANGING_IDS}")
             outcome = self._ask(process, check, None)
         except Stopped:
             return None

@@ -20,7 +20,7 @@ from grader.checking.blame import Answer
 from grader.checking.local import LocalRunner
 from grader.checking.messages import Problem, ScriptEnded, safe_outcome, without_blame
 from grader.checking.output import KeptOutput
-from grader.checking.plan import file_of
+from grader.checking.plan import file_of, renamed_cases
 from grader.checking.restoring import left_as_it_was, restored
 from grader.checking.stubs import stub_names
 from grader.explain.errors import stopped_import
@@ -95,6 +95,7 @@ class _Runner:
     ) -> None:
         self.printed_on_import = ""
         self._exercise, self._sources = exercise, answer.sources
+        self._renamed: dict[str, str] = {}
         self._alarm, self._tell = alarm, tell
         self._local = LocalRunner(exercise.folder, answer, temporary)
         self._loader = _Loader(str(exercise.folder), answer, alarm)
@@ -104,6 +105,7 @@ class _Runner:
     def run_job(self, job: Job, plan: list[Check], emit: Callable[[JobEvent], None]) -> None:
         def run_them() -> None:
             self.printed_on_import = local.output.text()
+            self._renamed = renamed_cases([check.id for check in plan], local.ids())
             sequence.run_in_order(job, plan, lambda id: self, emit)
 
         local, backend, folder = self._local, self._backend, str(self._exercise.folder)
@@ -123,7 +125,7 @@ class _Runner:
         self._tell("check", check.title)
         self._alarm.restart(check.cpu_seconds)
         self._backend.begin(check.id)
-        outcome = self._local.run(check.id, following.id if following else None, KeptOutput())
+        outcome = self._local.run(*self._ids(check, following), KeptOutput())
         if (abort := self._alarm.abort) and outcome.status != abort.status:  # it was caught
             outcome = self._local.explain(abort)
         self._alarm.abort, outcome.pictures = None, [*self._backend.pictures, *outcome.pictures]
@@ -132,7 +134,11 @@ class _Runner:
         return without_blame(outcome) if outcome.status == Status.FAULT else outcome
 
     def leave_out(self, check: Check, following: Check | None) -> None:
-        self._local.leave_out(check.id, following.id if following else None)
+        self._local.leave_out(*self._ids(check, following))
+
+    def _ids(self, check: Check, following: Check | None) -> tuple[str, str]:
+        id, next_id = check.id, following.id if following else ""
+        return self._renamed.get(id, id), self._renamed.get(next_id, next_id)
 
 
 class _Timeouts:
