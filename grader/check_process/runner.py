@@ -41,7 +41,7 @@ from grader.model.jobs import (
 )
 from grader.model.limits import MIB
 from grader.model.statuses import Status
-from grader.remote.proxies import is_remote
+from grader.remote.proxies import Mirror, is_remote
 from grader.sandbox.launch import Launcher
 from grader.util import chance
 from grader.util.system import CAN_FORK
@@ -238,6 +238,7 @@ class Runner(ItemRunner):
         student = self._student
         cause = student.log.abort or error
         operator, *sides = self.comparison or ("",)
+        student.log.used_objects |= any(type(side) is Mirror for side in sides)
         is_about_code = any(type(side) in (type, FunctionType) for side in sides)
         if student.log.met_the_boundary and operator == "is" and is_about_code:
             student.log.meet_the_boundary(

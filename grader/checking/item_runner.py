@@ -11,6 +11,7 @@ from typing import Any, Literal
 
 import pytest
 
+from grader.checking.check_folders import drop_large_files
 from grader.explain.evidence import Comparison
 from grader.model.outcomes import Outcome
 from grader.model.statuses import Status
@@ -83,6 +84,11 @@ class ItemRunner:
             return (yield)
         except (KeyboardInterrupt, pytest.exit.Exception) as error:
             raise RuntimeError(f"the check ended with {type(error).__name__}") from None
+
+    def pytest_fixture_post_finalizer(self, fixturedef: pytest.FixtureDef[object]) -> None:
+        is_pytests = getattr(fixturedef.func, "__module__", "") == pytest.TempPathFactory.__module__
+        if is_pytests and fixturedef.argname == "tmp_path" and fixturedef.cached_result:
+            drop_large_files(str(fixturedef.cached_result[0]))
 
     def pytest_assertrepr_compare(self, op: str, left: Any, right: Any) -> None:
         self.comparison = op, left, right

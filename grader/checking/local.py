@@ -9,7 +9,6 @@ import ast
 import io
 import os
 import sys
-import tempfile
 import traceback
 from collections.abc import Callable, Generator, Sequence
 from pathlib import Path
@@ -20,6 +19,7 @@ from msgspec.structs import replace
 from grader.checking import figures, forgiving, items, pytest_internals, session
 from grader.checking.blame import Answer, Blame
 from grader.checking.calls import CallLog
+from grader.checking.check_folders import CheckFolders
 from grader.checking.item_runner import ItemRunner
 from grader.checking.output import KeptOutput
 from grader.explain.abort import Abort
@@ -32,7 +32,6 @@ from grader.model.statuses import Status
 from grader.remote import drawing
 from grader.util import chance
 from grader.util.errors import CourseError
-from grader.util.files import write_files
 
 _NOT_FOUND = (
     "This check was not found with your code. Its cases come from a value in your file, such as "
@@ -59,6 +58,7 @@ class LocalRunner(ItemRunner):
         self.log = CallLog(set(map(module_name, code)), b"\n".join(code.values()))
         self.log.printed = lambda: self.output.size
         self._folder, self._answer, self._temporary = folder, answer, temporary
+        self._check_folders = CheckFolders(temporary)
         self._losses = forgiving.Losses(self._why_not_loaded)
         self._unloaded: dict[str, BaseException] = {}  # by path; "" stands for every file
         self._items: dict[str, pytest.Item] = {}
@@ -97,7 +97,7 @@ class LocalRunner(ItemRunner):
         return list(self._items)
 
     def run(self, id: str, following: str | None, output: KeptOutput) -> Outcome:
-        """Run one check, in a new folder that holds the student's files and the given ones."""
+        """Run one check, in a folder that holds only the student's files and the given ones."""
         self.output, self.script_error, self.log.count = output, None, 0
         sys.stdout = sys.stderr = output.stream
         sys.stdin = io.TextIOWrapper(io.BytesIO(), "utf-8")
@@ -108,8 +108,7 @@ class LocalRunner(ItemRunner):
         if cause := self._losses.cause_for(item):
             self.leave_out(id, following)
             return self.explain(cause)
-        os.chdir(tempfile.mkdtemp(dir=self._temporary))
-        write_files(".", self._own)
+        os.chdir(self._check_folders.next(self._own))
         chance.seed(chance.seed_for(id))
         drawing.begin_check()
         outcome = self.run_item(item, self._items.get(following or ""))

@@ -71,11 +71,6 @@ class StudentFolders:
         write_files(self.code, files)
         os.mkdir(self.scratch)
 
-    def new_folder(self) -> str:
-        """Make a folder in which the student's code may write."""
-        os.mkdir(folder := os.path.join(self.work, unused_name()), 0o700)
-        return folder
-
     def empty(self) -> None:
         # The two folders stay: the sandbox's rules are tied to them.
         _empty(self.code)
@@ -102,11 +97,6 @@ class StudentFolders:
                     if entry.is_dir(follow_symlinks=False):
                         folders.append(entry.path)
         return False
-
-
-def unused_name() -> str:
-    """Return a name that nobody can foresee. `tempfile` is slow in a process just forked."""
-    return os.urandom(8).hex()
 
 
 def remove_folder(folder: str) -> None:
@@ -152,7 +142,7 @@ def _empty(top: str) -> None:
             os.chmod(entry.path, 0o700)
             path = entry.path
             if folder != top:
-                path = os.path.join(top, unused_name())
+                path = os.path.join(top, os.urandom(8).hex())
                 os.rename(entry.path, path)
             pending.append(path)
         if folder != top:

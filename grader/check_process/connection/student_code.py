@@ -13,6 +13,7 @@ from typing import Any, BinaryIO
 
 from grader.check_process.connection.check_end import CheckEnd
 from grader.check_process.connection.log import CheckLog, LoggedUse, student_trace
+from grader.checking.check_folders import CheckFolders
 from grader.explain.abort import Abort, stopped_by, too_much_output
 from grader.explain.errors import describe_error, import_problem, stopped_import
 from grader.explain.stops import action_of
@@ -29,7 +30,6 @@ from grader.util.files import write_files
 # Importing may take this many times the exercise's `cpu_seconds`.
 IMPORT_FACTOR = 3
 _MOST_RESTARTS = 4
-_SMALL_BYTES = 4096
 
 
 class StudentCode:
@@ -70,6 +70,7 @@ class StudentCode:
         self.temporary_folder, self.code_folder = launcher.folders.root, launcher.folders.code
         self.folder = launcher.folders.scratch  # the current folder
         self.first_folder = self.folder  # the folder in which the check began
+        self._check_folders = CheckFolders(launcher.folders.work)
         self._clean_copy: str | None = None
 
     @property
@@ -89,10 +90,10 @@ class StudentCode:
         self._allowance = Allowance(cpu_seconds)
         self.restart_log()
         folders = self._launcher.folders
-        self._drop_large_copies()
-        self.first_folder = folders.new_folder()
+        files = {**self.sources.files, **self._given, **self.fixture_files}
+        self.first_folder = self._check_folders.next(files)
+        self.folder = ""  # the student's code may have gone elsewhere by itself
         self.change_folder(self.first_folder)
-        write_files(self.folder, {**self.sources.files, **self._given, **self.fixture_files})
         if not os.access(folders.scratch, os.F_OK):
             os.makedirs(folders.scratch, exist_ok=True)
         if connection := self._running():
@@ -101,15 +102,6 @@ class StudentCode:
             ]
             connection.watchdog.charge_to(self._allowance)
         self._at_start = None
-
-    def _drop_large_copies(self) -> None:
-        """Keep the copies of a student's data from filling the space that their code may use."""
-        for file, content in self.sources.files.items():
-            path = os.path.join(self.first_folder, *file.split("/"))
-            # The student's code may have replaced a folder with a link.
-            if len(content) > _SMALL_BYTES and os.path.realpath(path) == path:
-                with suppress(OSError):
-                    os.unlink(path)
 
     def files_in_folder(self) -> dict[str, bytes]:
         """Return the files in the check's folder, apart from links and the answer itself."""
