@@ -10,7 +10,8 @@ import click
 
 from grader import reports
 from grader.cli import options
-from grader.util.errors import UsageError
+from grader.cli.main import COMMANDS
+from grader.util.errors import UsageError, nearest
 from grader.util.terminal import ProgressBar, say
 
 
@@ -84,6 +85,8 @@ def command(
         if require_secret:
             _require_instructors_run(course)
         location = locate_own_work(course, submission)
+        if names:
+            _notice_a_mistyped_command(names[0], [each.name for each in location.course.exercises])
         current = None if names else location.current_exercise()
         exercises = [current] if current else location.course.select(names)
         path = submission or location.submission
@@ -106,6 +109,14 @@ def command(
     if course and not location.workspace and report.scope == "all" and used_practice_seeds(report):
         say(f"Warning: {PRACTICE_SEEDS}", err=True)
     return 3 if report.has_fault else 0 if has_passed else 1
+
+
+def _notice_a_mistyped_command(word: str, exercises: list[str]) -> None:
+    """A first word that is not a command arrives here, as the name of an exercise."""
+    if word.rstrip("/\\") not in exercises:
+        near = nearest(word, [*COMMANDS, *exercises], 0.7)
+        if near in COMMANDS and near not in exercises:
+            raise UsageError(f"There is no exercise called {word!r}. Did you mean `grade {near}`?")
 
 
 def _require_instructors_run(course: Path | None) -> None:

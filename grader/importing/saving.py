@@ -88,8 +88,6 @@ def _last_record(root: Path, draft: Draft, any_source: bool) -> _Record | None:
     path = root / "solutions" / draft.name / _RECORD
     try:
         record = stored.load(path, _Record)
-    except stored.NewerFormat as error:
-        raise UsageError(str(error)) from None
     except (stored.Damaged, OSError):
         raise BadSource(
             path, "this record of the last import cannot be read. Restore it, or use --name."

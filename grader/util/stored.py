@@ -8,6 +8,7 @@ from typing import TypeVar
 
 import msgspec
 
+from grader.util.errors import UsageError
 from grader.util.files import write_atomically
 from grader.util.text import decode
 
@@ -26,8 +27,8 @@ class Damaged(Exception):
     """The file is not what the grader wrote."""
 
 
-class NewerFormat(Exception):
-    """A later release wrote the file. The text of this error is ready to show."""
+class NewerFormat(UsageError):
+    """A later release wrote the file."""
 
 
 S = TypeVar("S", bound=Stored)

@@ -96,6 +96,7 @@ def test_inside_an_exercise_folder_only_that_is_graded():
     ("args", "env", "words"),
     [
         (["ttt-bord"], {}, "Did you mean ttt-board?"),
+        (["wacth"], {}, "Did you mean `grade watch`?"),
         (["ttt-board", "--submission", "nowhere"], {}, "nowhere does not exist"),
         (["--course", "nowhere"], {}, "not a folder"),
         (["--report", "jsn"], {}, "Did you mean json?"),

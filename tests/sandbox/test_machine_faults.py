@@ -44,10 +44,10 @@ def where(folder, answer, files=CHECK, cpu_seconds=60, kind="guarded"):
 
 def victim_of(run, name):
     [host] = psutil.Process(run.process.pid).children()
-    busy = [child for child in host.children() if child.children()]
-    server, worker = sorted(busy, key=lambda p: "fork_server" not in str(p.cmdline()))
+    server, worker = sorted(host.children(), key=lambda p: "fork_server" not in str(p.cmdline()))
     found = {"host": host, "fork server": server, "worker": worker}
-    return (found | {"student": server.children()[0], "job": worker.children()[0]})[name]
+    [job] = worker.children() or [worker]  # for direct checks, the worker does the job itself
+    return (found | {"student": server.children()[0], "job": job})[name]
 
 
 def grade_and_kill(folder, name, times, kind, number=signal.SIGKILL):

@@ -14,7 +14,6 @@ from grader.model.results import ExerciseResult
 from grader.reports.work import WorkFile
 from grader.util import stored
 from grader.util.digests import digest
-from grader.util.errors import UsageError
 
 
 class Version(NamedTuple):
@@ -52,5 +51,3 @@ def load_folio(out: Path, label: str) -> Folio | None:
         return stored.load(out / report_files(label).folio, Folio)
     except (stored.Damaged, OSError):
         return None
-    except stored.NewerFormat as error:
-        raise UsageError(str(error)) from None

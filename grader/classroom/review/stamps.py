@@ -13,7 +13,6 @@ from grader.classroom.review.folios import Version
 from grader.classroom.review.sheets import FOLDER, GROUP, Entry
 from grader.util import stored
 from grader.util.digests import digest
-from grader.util.errors import UsageError
 
 _SUFFIX = ".seen.json"
 
@@ -52,8 +51,6 @@ class Stamps:
     def _load(self, path: Path) -> dict[str, str]:
         try:
             return (stored.load(path, _StampFile) or _StampFile()).stamps
-        except stored.NewerFormat as error:
-            raise UsageError(str(error)) from None
         except (stored.Damaged, OSError):
             self.warnings.append(
                 f"{path} cannot be read, so a change in the work since a review may go unnoticed. "
