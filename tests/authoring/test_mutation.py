@@ -109,6 +109,7 @@ def test_survivors_are_shown_as_diffs(tmp_path):
     assert done.returncode == 1
 
 
+@pytest.mark.slow
 def test_strong_checks_equivalent_lines_opting_out_and_endless_mutants_pass(tmp_path):
     add(tmp_path, "strong", ADULT.format(""), STRONG)
     add(tmp_path, "declared", ADULT.format("  # equivalent: nobody is near 18"), WEAK)
