@@ -34,13 +34,6 @@ if TYPE_CHECKING:
     from grader.sandbox.launch import Launcher
 
 _DIRECT_END = "grader.student_process.direct_end:warm_up"
-_LOADED_WHILE_WAITING = (
-    "grader.check_process.names",
-    "grader.explain.failures",
-    "pluggy",
-    "importlib.metadata",
-    "grader.check_process.collection",
-)
 # Beyond a few, workers are kept only while memory is spare. Each also needs two open files.
 _FEW_WORKERS, _MOST_WORKERS, _SPARE_BYTES = 24, 400, 1024 * MIB
 # A job that was killed at this size may have used up the memory on a value from the student's code.
@@ -58,8 +51,6 @@ def main() -> NoReturn:
 def _host(parent: Parent) -> None:
     engine = parent.channel
     with suppress(EOFError, BrokenPipeError, SystemExit):
-        gc.disable()  # imports leave no garbage, so collecting would waste time
-        _load_until_asked(engine)
         setup: HostSetup = engine.receive()
 
         @cache
@@ -89,6 +80,7 @@ def _host(parent: Parent) -> None:
             direct_launcher()  # it loads pytest while this process does
         if CAN_FORK:
             signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+        gc.disable()  # imports leave no garbage, so collecting would waste time
         from grader.check_process.collection import Checks
 
         if setup.has_direct_checks:
@@ -110,13 +102,6 @@ def _host(parent: Parent) -> None:
             _dispatch(engine, work, launchers_for)
         else:
             _do_one(parent, work)
-
-
-def _load_until_asked(engine: Channel) -> None:
-    """Use the time until `grade` has read the course. The launchers must then start at once."""
-    for module in _LOADED_WHILE_WAITING if CAN_FORK else ():
-        if not select.select([engine.reading], [], [], 0)[0]:
-            import_module(module)
 
 
 def _do_one(parent: Parent, work: Work) -> None:
