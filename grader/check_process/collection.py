@@ -14,7 +14,7 @@ import pytest
 from grader.check_process import guards
 from grader.check_process.backend import GuardedBackend
 from grader.check_process.imports import ImportHook
-from grader.check_process.names import StudentNames
+from grader.check_process.names import StudentNames, too_early
 from grader.check_process.patches import Patches
 from grader.check_process.placeholders import Placeholder
 from grader.check_process.runner import Runner
@@ -32,7 +32,6 @@ from grader.util.errors import CourseError
 from grader.util.text import printable
 
 Grade = Callable[[Job], None]
-_TOO_EARLY = "A name from the student's file has no value yet, so move this use into a test."
 
 
 class Checks:
@@ -56,8 +55,8 @@ class Checks:
             self._direct = DirectRunner(first, direct_launcher, secret, emit)
 
     @property
-    def run_here(self) -> bool:
-        """Tell whether any check runs in this process, where it could leave something behind."""
+    def need_a_fork(self) -> bool:
+        """Guarded checks run in this process, and could leave something for the next student."""
         return self._guarded is not None
 
     def collect(self, serve: Callable[[Grade], None]) -> None:
@@ -186,5 +185,6 @@ class _Collector:
         cause = session.real_cause(error)
         # Built-in code rejects a placeholder without asking it, and names only its class.
         if isinstance(cause, TypeError) and Placeholder.__name__ in str(cause):
-            fault += f"\n{_TOO_EARLY} {USE_DIRECT}"
+            why = too_early("A name from the student's file is used")
+            fault += f"\n{why} {USE_DIRECT}"
         self.faults.append(fault)

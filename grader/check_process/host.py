@@ -40,7 +40,7 @@ _FEW_WORKERS, _MOST_WORKERS, _SPARE_BYTES = 24, 400, 1024 * MIB
 _HUGE_JOB_BYTES = 512 * MIB
 
 
-Serve = Callable[["Grade", bool], None]  # the flag is `Checks.run_here`
+Serve = Callable[["Grade", bool], None]  # the flag is `Checks.need_a_fork`
 Work = Callable[[Job, Serve], None]
 
 
@@ -94,7 +94,7 @@ def _host(parent: Parent) -> None:
             witness, secret = Witness(launcher.folders, engine.send), os.fsdecode(setup.secret)
             try:
                 checks = Checks(job, launcher, direct, secret, witness.emit)
-                checks.collect(lambda grade: serve(witness.watch(grade), checks.run_here))
+                checks.collect(lambda grade: serve(witness.watch(grade), checks.need_a_fork))
             except OSError as error:
                 engine.send(Broken(cause_of(error) or "", is_machine_fault=True))
 
@@ -107,7 +107,7 @@ def _host(parent: Parent) -> None:
 def _do_one(parent: Parent, work: Work) -> None:
     jobs: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
 
-    def serve(grade: Grade, run_here: bool) -> None:
+    def serve(grade: Grade, need_a_fork: bool) -> None:
         job = first
         while job:
             grade(job)
@@ -193,12 +193,12 @@ class _Worker:
         return os.waitstatus_to_exitcode(os.waitpid(self._pid, 0)[1])
 
 
-def _serve(host: Channel, grade: Grade, run_here: bool) -> NoReturn:
+def _serve(host: Channel, grade: Grade, need_a_fork: bool) -> NoReturn:
     gc.freeze()  # otherwise the garbage collector makes each fork copy every page
     try:
         while True:
             job = host.receive()
-            if not run_here:
+            if not need_a_fork:
                 grade(job)
                 host.send(Ended())
                 continue

@@ -107,11 +107,7 @@ class StudentNames:
 
     def refuse_early(self, action: str) -> NoReturn:
         """Refuse something that needs the student's code while the checks are being collected."""
-        self.refuse(
-            f"{action} while the checks are being collected, when there is no student's code yet. "
-            "You can move this use into a test or a fixture (or, for Hypothesis, into st.deferred "
-            "or st.data)."
-        )
+        self.refuse(too_early(action))
 
     def refuse(self, what: str) -> NoReturn:
         """Report what a guarded check cannot do. The fault counts even if the error is caught."""
@@ -120,3 +116,12 @@ class StudentNames:
             raise self.student.log.aborted(abort)
         self.faults.append(abort.message)
         raise CourseError(abort.message)
+
+
+def too_early(action: str) -> str:
+    """Explain that `action` needs the student's code, which is not loaded during collection."""
+    return (
+        f"{action} while the checks are being collected, when there is no student's code yet. "
+        "You can move this use into a test or a fixture (or, for Hypothesis, into st.deferred "
+        "or st.data)."
+    )

@@ -194,7 +194,7 @@ class Runner(ItemRunner):
             outcome = replace(self.explain(log.abort), metrics=outcome.metrics)
         outcome.output = output.text()
         if outcome.status == Status.FAILED and not (log.calls or has_constants):
-            # It judged no value, and so it probably looked at the code through stand-ins.
+            # It made no call, so it probably inspected a proxy, which differs from the real object.
             log.used_objects |= not student.files_read
         log.annotate(outcome)
         outcome.pictures, outcome.used_seeds = self.backend.pictures, self.backend.used_seeds

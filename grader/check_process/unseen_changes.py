@@ -23,7 +23,7 @@ _ADDRESS = re.compile(r" at 0x\w+")
 
 
 class UnseenChanges:
-    """Make one when the checks have been collected, while the given files are as they began."""
+    """Create this right after collection, so that it sees the given files' first values."""
 
     def __init__(self, names: StudentNames) -> None:
         self._names, self._given = names, tuple(names.given_modules)
@@ -80,7 +80,7 @@ def _state_read_by(assertion: ast.Assert | ast.Call) -> set[str]:
     """Return the words, as `library_state.describe` has them, for what an assertion reads."""
     nodes = list(ast.walk(assertion))
     words = set(map(_name_of, nodes)) & _READERS
-    if "random.getstate()" not in ast.unparse(assertion):  # a generator of its own does cross
+    if "random.getstate()" not in ast.unparse(assertion):  # the check's own `Random` is shared
         words.discard("getstate")
     if words & {"environ", "getenv"}:
         texts = (node.value for node in nodes if isinstance(node, ast.Constant))

@@ -78,8 +78,8 @@ class CallLog:
             others = (own | set(vars(builtins))) - self._functions
             _Instrumenter(others, self._functions, self._attributes).visit(tree)
 
-    def bearing_on(self, source: bytes) -> object:
-        """Return all that `instrument` would use of the student's text, for a file of checks."""
+    def facts_used_for(self, source: bytes) -> object:
+        """Return the facts about the student's code that `instrument` would use for this file."""
         text = source.decode(errors="replace")
         functions = self._functions.intersection(_WORD.findall(text))
         attributes = self._attributes.intersection(_AFTER_A_DOT.findall(text))

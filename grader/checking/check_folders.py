@@ -17,7 +17,7 @@ _LARGE_BYTES = 256 * KIB
 
 
 class CheckFolders:
-    """A folder that a check has changed stays, because a shared fixture may refer to it."""
+    """The folders of one job's checks. An old one is kept, as a shared fixture may refer to it."""
 
     def __init__(self, parent: str) -> None:
         self._parent, self._folder = parent, ""

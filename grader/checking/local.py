@@ -132,10 +132,12 @@ class LocalRunner(ItemRunner):
         else:
             cause = self.blame.abort_for(error) or error
         is_a_verdict = isinstance(error, AssertionError | pytest.fail.Exception)
+        # If the sandbox stops the check's own code, the student's earlier calls are not the cause.
+        may_be_from_a_call = self.log.count > 0 and not isinstance(error, PermissionError)
         evidence = Evidence(
             self._answer.sources,
             self.blame,
-            is_a_verdict or (self.log.count > 0 and not isinstance(error, PermissionError)),
+            is_a_verdict or may_be_from_a_call,
             self.log.uses(self.output.since),
             self.comparison,
             self.script_error,

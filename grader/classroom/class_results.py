@@ -60,7 +60,7 @@ class ClassResults:
         self._store, self._publish = store, publish
         self._edits, self._graded, self._explain = edits, graded, explain
         self._first_with: dict[tuple[str, str], str] = {}  # a student's key, by exercise and work
-        self._turns: dict[tuple[str, str], threading.Lock] = {}  # likewise
+        self._turns: dict[tuple[str, str], threading.Lock] = {}  # so equal work is graded once
         self._unsaved: dict[str, StudentResults] = {}  # of the students who are being graded
         self._conditions = {
             each.name: digest(

@@ -25,7 +25,7 @@ def save(out: Path, names: dict[str, list[str]]) -> None:
 
 def warnings(out: Path, names: Mapping[str, Sequence[str]]) -> list[str]:
     return [
-        f"Check the score in {out / gradebook.FILE} of {plural(len(who), 'student')} {why}: "
+        f"In {out / gradebook.FILE}, check the score of {plural(len(who), 'student')} {why}: "
         f"{first_few(who)}. To set or confirm a score, use {overrides.FILE}."
         for why, who in names.items()
     ]
@@ -35,4 +35,4 @@ def saved_warnings(out: Path) -> list[str]:
     try:
         return warnings(out, (stored.load(out / _FILE, _Doubts) or _Doubts()).names)
     except (stored.Damaged, stored.NewerFormat, OSError):
-        return [f"{out / _FILE} cannot be read. Run `grade class` again, and then this."]
+        return [f"{out / _FILE} cannot be read. Run `grade class` again, and then `grade term`."]

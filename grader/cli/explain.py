@@ -64,7 +64,7 @@ def command(
     from grader.workspace.wrapping import wrap
 
     pages = parse_destinations([f"html:{html}"])[:1] if html else []
-    location = locate_own_work(course, submission)
+    location = locate_own_work(course, submission, will_grade=True)
     exercises = location.course.exercises
     if submission and len(exercises) > 1:
         exercise = choose_exactly(location, name, "explain")

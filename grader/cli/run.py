@@ -84,7 +84,7 @@ def command(
             raise UsageError("--fail-under must be a number from 0 to 100.")
         if require_secret:
             _require_instructors_run(course)
-        location = locate_own_work(course, submission)
+        location = locate_own_work(course, submission, will_grade=True)
         if names:
             _notice_a_mistyped_command(names[0], [each.name for each in location.course.exercises])
         current = None if names else location.current_exercise()
@@ -103,7 +103,7 @@ def command(
         from grader.debugging.report_steps import add_steps
 
         report = add_steps(report, location.course, open_submission(path))
-    has_passed = report.reaches(fail_under, is_practice=any(e.optional for e in exercises))
+    has_passed = report.reaches(fail_under, is_optional=any(e.optional for e in exercises))
     deliver(report, destinations, path, has_passed, prints)
     # Students never need to know of the secret, so only somebody who names a whole course is told.
     if course and not location.workspace and report.scope == "all" and used_practice_seeds(report):

@@ -45,6 +45,7 @@ _EXPECTATIONS = {
     "has the items of": "in any order, the items of",
     "is a": "a value of the type",
 }
+_BEFORE_ANY_USE = "The check failed before it used the student's code, so the course is at fault."
 _DENIED = "The check itself tried something that is not allowed, so the course is at fault."
 _CONFINED = (
     "If the check is direct, it cannot start a program, use the network or write outside its "
@@ -104,12 +105,9 @@ class _Explanation:
             )
         elif isinstance(error, pytest.FixtureLookupError) or not evidence.has_used_the_code:
             outcome.status = Status.FAULT
-            self.lines = [
-                "The check failed before it used the student's code, so the course is at fault.",
-                f"{course.place_of(error) or course.folder}: {_summary(error)}",
-            ]
-            if isinstance(error, PermissionError):
-                self.lines = [_DENIED, self.lines[1], _CONFINED]
+            cause = f"{course.place_of(error) or course.folder}: {_summary(error)}"
+            is_denied = isinstance(error, PermissionError)
+            self.lines = [_DENIED, cause, _CONFINED] if is_denied else [_BEFORE_ANY_USE, cause]
         elif isinstance(error, PartialCredit):
             outcome.credit, self.lines = error.fraction, [str(error)]
         elif isinstance(error, pytest.skip.Exception | pytest.xfail.Exception | unittest.SkipTest):

@@ -39,9 +39,7 @@ class Draft:
     settings: dict[str, Any] = field(default_factory=dict)  # the other keys of exercise.toml
     notes: list[str] = field(default_factory=list)  # what could not be carried over
     weights_are_points: bool = False
-    compares_shown_values: bool = (
-        False  # did the tool compare the text of results, as doctest does?
-    )
+    compares_shown_values: bool = False  # did the tool compare results as text, like doctest?
     is_known_by_name: bool = False  # is a source with this name the same one, wherever it is?
 
     def note(self, text: str) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from grader.model import settings
 from grader.model.course import Course, Exercise, load_course
@@ -66,15 +66,15 @@ def locate(course_option: Path | None = None) -> Location:
 
 
 def locate_own_work(
-    course_option: Path | None, submission: Path | Literal[False] | None = False
+    course_option: Path | None, submission: Path | None = None, *, will_grade: bool = False
 ) -> Location:
     """Work like `locate`, but notice a student who is one folder above their workspace.
 
-    A command that grades passes its --submission, and stops there. Any other goes on after a note.
+    A command that will grade stops there, as it would grade the stubs. Others only print a note.
     """
     location = locate(course_option)
     if not (course_option or submission or location.workspace) and (way := way_to_workspace()):
-        if submission is None and not any(surroundings()):
+        if will_grade and not any(surroundings()):
             raise UsageError(f"This folder is not a workspace.\n{way}")
         # In a course, its author or a student may really mean the course's own files.
         say(f"Note: this uses the course's own files, and not a workspace.\n{way}", "", err=True)

@@ -111,9 +111,9 @@ class Report(Struct, frozen=True, kw_only=True):
     def has_fault(self) -> bool:
         return any(exercise.status == Status.FAULT for exercise in self.exercises)
 
-    def reaches(self, percent: float, *, is_practice: bool = False) -> bool:
-        """In practice with no points to earn, the share of the checks that passed decides."""
-        if is_practice and not self.max_score:
+    def reaches(self, percent: float, *, is_optional: bool = False) -> bool:
+        """For optional work with no points, the share of the checks that passed decides."""
+        if is_optional and not self.max_score:
             passed = [c.status == Status.PASSED for each in self.exercises for c in each.checks]
             return sum(passed) * 100 >= exact(percent) * len(passed)
         return exact(self.score) * 100 >= exact(percent) * exact(self.max_score)

@@ -78,7 +78,7 @@ class Connection:
         return True
 
     def insists_on_a_difference(self, caller: FrameType) -> bool:
-        """Tell whether `caller` asserts `a != b`. An object that claims equality can only lose."""
+        """Tell whether `caller` asserts `a != b`. There, claiming to be equal earns nothing."""
         return False
 
     def obeys_overrides(self, mirror: type) -> bool:

@@ -36,4 +36,4 @@ class CompiledChecks:
 
     def _key(self, path: Path) -> str:
         source = path.read_bytes()
-        return ascii((str(path), source_hash(source), self._runner.log.bearing_on(source)))
+        return ascii((str(path), source_hash(source), self._runner.log.facts_used_for(source)))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import sys
 from collections.abc import Iterator
+from functools import cache
 from itertools import islice
 from threading import get_ident
 from types import FrameType, FunctionType, ModuleType
@@ -48,11 +49,16 @@ def asserts_inequality(frame: FrameType) -> bool:
     module = frame.f_globals.get("__name__", "")
     if not is_the_checks(module):
         return (module, frame.f_code.co_name) == ("unittest.case", "assertNotEqual")
+    return _is_an_asserted_inequality(frame.f_code.co_filename, frame.f_lineno)
+
+
+@cache  # a check may run the same line thousands of times
+def _is_an_asserted_inequality(file: str, line: int) -> bool:
     here = [
         node
-        for node in nodes_of(frame.f_code.co_filename)
+        for node in nodes_of(file)
         if isinstance(node, ast.Assert | ast.Compare)
-        and node.lineno <= frame.f_lineno <= (node.end_lineno or 0)
+        and node.lineno <= line <= (node.end_lineno or 0)
     ]
     match here:
         case [ast.Assert(test), ast.Compare(ops=[ast.NotEq()]) as comparison]:

@@ -92,10 +92,9 @@ class StudentCode:
         folders = self._launcher.folders
         files = {**self.sources.files, **self._given, **self.fixture_files}
         self.first_folder = self._check_folders.next(files)
-        self.folder = ""  # the student's code may have gone elsewhere by itself
+        self.folder = ""  # always send the folder, as the student's code may have left it
         self.change_folder(self.first_folder)
-        if not os.access(folders.scratch, os.F_OK):
-            os.makedirs(folders.scratch, exist_ok=True)
+        os.makedirs(folders.scratch, exist_ok=True)
         if connection := self._running():
             connection.before_request[:] = [
                 each for each in connection.before_request if each is not self._at_start

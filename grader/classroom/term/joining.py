@@ -83,7 +83,7 @@ def unused_corrections(folder: Path) -> list[str]:
     files = [folder / overrides.FILE, folder / extensions.FILE]
     files += sorted((folder / REVIEWS).glob("*.csv"))
     return [
-        f"{file} has changed since `grade class` last ran. Run that again, and then this."
+        f"{file} has changed since `grade class` last ran. Run it again, and then `grade term`."
         for file in files
         if last_run and file.exists() and file.stat().st_mtime_ns > last_run
     ]
