@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import ast
 import marshal
-import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from random import Random
@@ -16,6 +14,7 @@ from grader.auditing.shapes import Departure, Shape, as_code, simple_values
 from grader.explaining.tracing.calls import literal
 from grader.model.probes import Heard, Order
 from grader.model.sources import Sources
+from grader.util.syntax import parse_or_empty
 
 T = TypeVar("T")
 
@@ -144,9 +143,8 @@ def definitions(sources: Sources, files: Iterable[str]) -> Iterator[ast.Function
 
 def _trees(sources: Sources, files: Iterable[str]) -> Iterator[ast.Module]:
     for file in files:
-        for cell in sources.split_cells(file) if file.endswith(".py") else ():
-            with suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
-                yield ast.parse(cell)
+        if file.endswith(".py"):
+            yield from map(parse_or_empty, sources.split_cells(file))
 
 
 def _form(call: Call) -> object:

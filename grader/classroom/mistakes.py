@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 import textwrap
-import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -18,6 +17,7 @@ from grader.reports.remarks import is_not_started
 from grader.submissions.students import Student
 from grader.util.digests import digest
 from grader.util.spreadsheet import Cell, Verbatim, to_csv
+from grader.util.syntax import parse_or_empty
 from grader.util.text import shorten
 
 FILE = "mistakes.csv"
@@ -152,11 +152,7 @@ def example_of(
 
 def _function_in(code: bytes, name: str, line: int | None) -> tuple[int, int] | None:
     """Return the first and last line of the function that holds `line`, or else has this name."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            body = ast.parse(code).body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
+    body = parse_or_empty(code).body
     methods = [part for each in body if isinstance(each, ast.ClassDef) for part in each.body]
     for node in reversed([*body, *methods]):  # a later definition replaces an earlier one
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):

@@ -7,10 +7,8 @@ would resolve them, so the student's own `max` is not the built-in one.
 from __future__ import annotations
 
 import ast
-import warnings
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -230,12 +228,12 @@ class Program:
 
 
 def _parse(text: str, cell_starts: list[int]) -> ast.Module:
+    from grader.util.syntax import parse_or_empty
+
     lines, body = text.split("\n"), []
     for start, end in zip(cell_starts, [*cell_starts[1:], len(lines) + 1], strict=True):
-        unreadable = suppress(SyntaxError, ValueError, RecursionError, MemoryError)
-        with unreadable, warnings.catch_warnings(action="ignore"):
-            cell = ast.parse("\n".join(lines[start - 1 : end - 1]))
-            body += ast.increment_lineno(cell, start - 1).body
+        cell = parse_or_empty("\n".join(lines[start - 1 : end - 1]))
+        body += ast.increment_lineno(cell, start - 1).body
     return ast.Module(body, [])
 
 

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import ast
-import warnings
 from collections.abc import Iterator, Mapping
 from itertools import accumulate
 
 from grader.importing.draft import BadSource
+from grader.util import syntax
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 Function = ast.FunctionDef | ast.AsyncFunctionDef
@@ -22,13 +22,10 @@ def try_parse(text: str) -> ast.Module | None:
 
 def parse(text: str, place: object) -> ast.Module:
     try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(text)
+        return syntax.parse(text)
     except SyntaxError as error:
         where = f"{place}, line {error.lineno or 1}"
         raise BadSource(where, f"this is not valid Python ({error.msg}). Fix it.") from None
-    except (ValueError, RecursionError, MemoryError):
-        raise BadSource(place, "this is not Python that can be read. Fix it.") from None
 
 
 def literal(node: ast.expr, names: Mapping[str, ast.expr] | None = None) -> object:

@@ -127,9 +127,11 @@ def _has_logic(code: bytes) -> bool:
     """Tell whether the code is broken, or has a condition or loop outside `__main__`."""
     import ast
 
+    from grader.util.syntax import parse
+
     try:
-        body = ast.parse(code).body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        body = parse(code).body
+    except SyntaxError:
         return True
     parts = [p for p in body if not (isinstance(p, ast.If) and "__main__" in ast.unparse(p.test))]
     logic = (ast.If, ast.IfExp, ast.For, ast.While, ast.Compare, ast.BoolOp, ast.comprehension)

@@ -5,9 +5,7 @@ from __future__ import annotations
 import ast
 import posixpath
 import sys
-import warnings
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import suppress
 
 _IMPORTERS = ("import_module", "__import__", "run_module")
 
@@ -47,10 +45,12 @@ def imported_by(
 
 def nodes_of(code: str | bytes) -> list[ast.AST]:
     """Return the syntax tree's nodes, from its root down. Code that does not parse has none."""
-    unreadable = suppress(SyntaxError, ValueError, RecursionError, MemoryError)
-    with unreadable, warnings.catch_warnings(action="ignore"):
-        return list(ast.walk(ast.parse(code)))
-    return []
+    from grader.util.syntax import parse
+
+    try:
+        return list(ast.walk(parse(code)))
+    except SyntaxError:
+        return []
 
 
 def _changes_the_path(node: ast.AST) -> bool:

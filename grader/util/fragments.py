@@ -6,9 +6,11 @@ import ast
 import builtins
 import keyword
 import re
-import warnings
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import NamedTuple
+
+from grader.util.syntax import parse
 
 _TOKENS_IN_A_FRAGMENT = 8
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
@@ -46,11 +48,8 @@ def _hash(run: list[_Token]) -> Fragment:
 def _sequences(file: str, text: str) -> list[list[_Token]]:
     """Give each function its own sequence, so that their order does not matter."""
     if file.endswith(".py"):
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                return [tokens for tokens in _TreeReader(ast.parse(text)).sequences if tokens]
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
-            pass  # code that does not parse can still be a copy
+        with suppress(SyntaxError, RecursionError):  # code that does not parse can still be a copy
+            return [tokens for tokens in _TreeReader(parse(text)).sequences if tokens]
     words = list(_words(text, is_code=file.endswith(".py")))
     return [words] if words else []
 

@@ -1,8 +1,9 @@
-"""What every tool that makes small changes to Python code needs to know about its syntax tree."""
+"""Parse Python code, and find the parts of it that a tool may change."""
 
 from __future__ import annotations
 
 import ast
+import warnings
 from collections.abc import Iterator
 
 Node = ast.expr | ast.stmt
@@ -10,6 +11,23 @@ Node = ast.expr | ast.stmt
 OPPOSITE_FUNCTIONS = {"min": "max", "max": "min", "any": "all", "all": "any"}
 
 _MAIN = ("__name__ == '__main__'", "'__main__' == __name__")
+
+
+def parse(code: str | bytes) -> ast.Module:
+    """Parse without showing warnings. Raises SyntaxError, whatever is wrong with the code."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(code)
+    except (ValueError, RecursionError, MemoryError) as error:
+        raise SyntaxError("it has a strange character, or is nested too deeply") from error
+
+
+def parse_or_empty(code: str | bytes) -> ast.Module:
+    """Code that Python cannot read counts as empty."""
+    try:
+        return parse(code)
+    except SyntaxError:
+        return ast.Module([], [])
 
 
 def changeable_nodes(node: ast.AST, *, in_scripts: bool = False) -> Iterator[Node]:

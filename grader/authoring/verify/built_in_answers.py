@@ -9,10 +9,10 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from grader.authoring.verify import agreeable_object
-from grader.authoring.verify.check_code import parsed
 from grader.grading import answers
 from grader.model.course import Exercise
 from grader.model.sources import Sources
+from grader.util.syntax import parse_or_empty
 
 _HELPER = "_agreeable_object"
 _IMPORT = f"from {_HELPER} import Agreeable as _Agreeable"
@@ -36,11 +36,11 @@ def _answer(exercise: Exercise, function_body: str, class_body: str) -> Sources 
     for file, code in files.items():
         if not file.endswith(".py"):
             continue
-        kept = parsed(code).body
+        kept = parse_or_empty(code).body
         same = set(map(ast.dump, kept))
         added = [
             line
-            for statement in parsed(reference.files.get(file, b"")).body
+            for statement in parse_or_empty(reference.files.get(file, b"")).body
             if ast.dump(statement) not in same
             for line in _stand_ins(statement, function_body, class_body)
         ]

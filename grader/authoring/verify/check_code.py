@@ -3,21 +3,12 @@
 from __future__ import annotations
 
 import ast
-import warnings
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
 from grader.model.course import Exercise
-
-
-def parsed(code: bytes) -> ast.Module:
-    """Return the syntax tree of a file. A file that cannot be parsed counts as empty."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(code)
-    except (SyntaxError, ValueError):
-        return ast.Module([], [])
+from grader.util.syntax import parse_or_empty
 
 
 class CodeFile:
@@ -27,9 +18,9 @@ class CodeFile:
         self.path = path
         self.name = path.relative_to(root).as_posix()
         try:
-            self.tree = parsed(path.read_bytes())
+            self.tree = parse_or_empty(path.read_bytes())
         except OSError:
-            self.tree = parsed(b"")
+            self.tree = ast.Module([], [])
 
     def place(self, node: ast.expr) -> str:
         return f"{self.name} line {node.lineno}"

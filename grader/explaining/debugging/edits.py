@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import warnings
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from typing import NamedTuple
@@ -20,8 +19,8 @@ from grader.explaining.debugging.code import Code, Edit, Function, Kind, last_li
 from grader.explaining.debugging.text_edits import Mismatch
 from grader.model.probes import Line
 from grader.model.sources import Sources
+from grader.util.syntax import parse
 
-_NOT_PYTHON = (SyntaxError, ValueError, RecursionError, MemoryError)
 LARGEST_FILE = 50_000
 
 
@@ -107,6 +106,6 @@ def parsed(sources: Sources) -> Iterator[Code]:
         if file.endswith(".py") and len(data) <= LARGEST_FILE:
             trees = []
             for cell in sources.split_cells(file):
-                with suppress(*_NOT_PYTHON), warnings.catch_warnings(action="ignore"):
-                    trees.append(ast.parse(cell))
+                with suppress(SyntaxError):
+                    trees.append(parse(cell))
             yield from (Code(file, data, tree, trees) for tree in trees)

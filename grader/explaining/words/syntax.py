@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import warnings
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import TypeVar
@@ -27,10 +26,11 @@ class Tree:
     """A parsed file, in which each node knows its parent. It is empty if Python cannot read it."""
 
     def __init__(self, source: bytes) -> None:
+        from grader.util.syntax import parse
+
         try:
-            with warnings.catch_warnings(action="ignore"):
-                self.root = ast.parse(source.decode())
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            self.root = parse(source.decode())
+        except (SyntaxError, UnicodeDecodeError):
             self.root = ast.Module([], [])
         self.nodes: list[ast.AST] = [self.root]  # each comes after its parent
         self.parent: dict[ast.AST, ast.AST] = {}
