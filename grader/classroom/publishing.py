@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from grader.classroom import attention, dashboard
 from grader.classroom.attention import Concern
+from grader.classroom.changes import ReportWriter
 from grader.classroom.final_score import FinalScore, settle
 from grader.classroom.gradebook import Row, make_row, notes_on
 from grader.classroom.lateness.penalty import Lateness
@@ -75,6 +76,7 @@ class Publisher:
     ) -> None:
         self.tally = Tally(exercises)
         self.override_watch = OverrideWatch(store.out)
+        self.reports = ReportWriter(store.out)
         self._exercises, self._store = exercises, store
         self._decisions, self._add_up = decisions, add_up
         self._root = course.root
@@ -113,7 +115,7 @@ class Publisher:
         if finished.was_graded or record.published != self._stamp(student, content):
             full = settle(self._reviewed(reviews, [r.full for r in results]), overrides, lateness)
             try:
-                self._write_reports(row, shown, full, folio, remarks)
+                self._write_reports(record, row, shown, full, folio, remarks)
                 record.published = self._stamp(student, content)
             finally:
                 if record.by_exercise:
@@ -143,14 +145,20 @@ class Publisher:
         return self._add_up(list(map(Assessment.added_to, reviews, results)))
 
     def _write_reports(
-        self, row: Row, shown: FinalScore, full: FinalScore, folio: Folio, remarks: list[str]
+        self,
+        record: StudentResults,
+        row: Row,
+        shown: FinalScore,
+        full: FinalScore,
+        folio: Folio,
+        remarks: list[str],
     ) -> None:
         student = row.student
         notes = notes_on(student, shown.report, remarks)  # the report has the overrides' reasons
         late = "Handed in late." if student.late and not row.days_late else ""
         arrival = late if student.source else "No work was found under this name."
         work = {name: answer.files for name, answer in folio.answers.items()}
-        contents: tuple[str | bytes, ...] = (
+        contents = (
             json.render(shown.with_steps()),
             html.render(
                 shown.report,
@@ -167,10 +175,11 @@ class Publisher:
                 notes=list(filter(None, [arrival, *full.steps, notes])),
                 home=f"../{dashboard.FILE}",
             ),
-            msgspec.json.encode(self._decisions.reviews.with_earlier_work(student, folio)),
         )
-        for name, content in zip(report_files(student.label), contents, strict=True):
-            write_atomically(self._store.out / name, content)
+        folio = self._decisions.reviews.with_earlier_work(student, folio)
+        *reports, folio_file = report_files(student.label)
+        self.reports.write(record, dict(zip(reports, map(str.encode, contents), strict=True)))
+        write_atomically(self._store.out / folio_file, msgspec.json.encode(folio))
 
     def _stamp(self, student: Student, content: str) -> str:
         """Include the files, so that a report is rewritten after an edit or a power cut."""

@@ -218,6 +218,7 @@ def _attempt(
             if graded and software_digest() != results.software:
                 raise Edited("A library")
             warnings += [*reviews.warnings(), *publisher.override_watch.warnings]
+            warnings += publisher.reports.warnings()
             warnings += [*enrolment.warnings, *_caveats(options, publisher)]
             summary = Summary(
                 rows,

@@ -62,6 +62,7 @@ class StudentResults(stored.Stored, kw_only=True):
 
     by_exercise: dict[str, Graded] = field(default_factory=dict, name="marks")
     published: str = ""  # a digest of the reports as they were written
+    checksums: dict[str, int] = {}  # of each report, by its path, to notice an edit
 
 
 class LastScore(Struct, array_like=True):

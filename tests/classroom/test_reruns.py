@@ -75,6 +75,20 @@ def test_a_deleted_report_is_written_again_without_grading(graded):
     assert (graded / "out/reports/student-02.json").stat().st_mtime_ns == written
 
 
+@pytest.mark.parametrize("new_name", ["student-02", "Student Two"])
+def test_an_edited_report_is_kept_and_no_other(graded, new_name):
+    page, other = (graded / f"out/reports/student-0{n}.html" for n in (2, 1))
+    edited = page.read_bytes().replace(b"</body>", b"<p>Come and see me.</p></body>")
+    page.write_bytes(edited)
+    other.write_bytes(other.read_bytes().replace(b"\n", b"\r\n"))  # as Git may do
+    roster = f"name,id\nstudent-01,1\n{new_name},student-02\nstudent-03,3\n"
+    write_files(graded, {"roster.csv": roster})
+    done = grade_class(graded, "--roster", graded / "roster.csv")
+    (copy,) = graded.glob("out/earlier/*/*")
+    assert copy.read_bytes() == edited and copy.name in done.stderr
+    assert b"see me" not in (graded / f"out/reports/{new_name}.html").read_bytes()
+
+
 def test_only_a_changed_submission_is_graded_again(graded):
     write_files(graded, {"download/student-02.py": RIGHT, "course/exercises/task/README.md": "x"})
     printed = grade_class(graded).stdout
