@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import TypeVar
 
+from grader.util.syntax import parse  # a confined process could not import it later
+
 Span = tuple[int, int, int, int]  # the first line and column of a node, and its last
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
@@ -26,8 +28,6 @@ class Tree:
     """A parsed file, in which each node knows its parent. It is empty if Python cannot read it."""
 
     def __init__(self, source: bytes) -> None:
-        from grader.util.syntax import parse
-
         try:
             self.root = parse(source.decode())
         except (SyntaxError, UnicodeDecodeError):
