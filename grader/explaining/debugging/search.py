@@ -22,6 +22,7 @@ from grader.explaining.debugging.expression_edits import UNKNOWN_NAME
 from grader.explaining.debugging.spectrum import Spectrum
 from grader.explaining.debugging.text_edits import Mismatch
 from grader.explaining.tracing.calls import NOT_A_LITERAL, can_be_replayed, literal, script_of
+from grader.explaining.words import values
 from grader.model.outcomes import Outcome
 from grader.model.probes import Behaviour, Example, Line
 from grader.model.rules import RULES_CHECK
@@ -64,15 +65,16 @@ def is_reproduced(outcome: Outcome, behaviour: Behaviour) -> bool:
     if outcome.status == Status.TIMEOUT or behaviour.is_endless:
         return outcome.status != Status.FAILED
     if behaviour.raised:
-        return outcome.status == Status.ERROR and behaviour.raised in (outcome.got or "").split()
+        return outcome.status == Status.ERROR and outcome.got == values.raised(behaviour.raised)
     if outcome.status != Status.FAILED:
         return False
     if script_of(outcome.call or ""):  # a check may compare only a part of the output
         part, output = literal(outcome.got or ""), literal(behaviour.shown)
         if isinstance(part, str) and isinstance(output, str) and part and part in output:
             return True
-    return outcome.got == behaviour.shown or f"{outcome.behaviour} ".startswith(
-        f"{outcome.call} {behaviour.comparable} "
+    return outcome.got == behaviour.shown or outcome.behaviour in (
+        values.behaviour_of(outcome.call, behaviour.comparable, has_printed=each)
+        for each in (False, True)
     )
 
 

@@ -76,13 +76,13 @@ def import_problem(
         return _problem(file, message, message, f"{cause}.", trace, is_syntax=True)
     action = {"InputOnImport": "calls input()", "SystemExit": "calls exit()"}.get(kind)
     if action:
-        return stopped_import(sources, file, f"{action} on import", trace)
-    detail = f" ({text.strip().splitlines()[0][:200]})" if text.strip() else ""
-    if text.strip() in detail:  # the note has the whole text, so it is not repeated
+        return stopped_import(sources, file, action, trace)
+    remark = f" ({text.strip().splitlines()[0][:200]})" if text.strip() else ""
+    if text.strip() in remark:  # the note has the whole text, so it is not repeated
         details = _details(sources, kind, text, trace, scene)
     else:
         details = describe_error(sources, kind, text, trace, scene)
-    problem = _stopped(sources, file, f"raises {kind} on import{detail}", trace, details)
+    problem = _stopped(sources, file, f"raises {kind}", trace, details, remark)
     return replace(problem, was_denied=is_denial(kind, text))
 
 
@@ -94,11 +94,13 @@ def stopped_import(sources: Sources, file: str, action: str, trace: Trace) -> Im
     return _stopped(sources, file, action, trace, f"{show_lines(sources, trace)}\n{advice}")
 
 
-def _stopped(sources: Sources, file: str, action: str, trace: Trace, details: str) -> ImportProblem:
+def _stopped(
+    sources: Sources, file: str, action: str, trace: Trace, details: str, remark: str = ""
+) -> ImportProblem:
     place = sources.where(*trace[0][:2]) if trace else file
-    note = f"{place} {action}, so only the code above that line was graded."
+    note = f"{place} {action} on import{remark}, so only the code above that line was graded."
     if file in sources.cells:
-        note = f"{place} {action.replace(' on import', '')}, so the rest of that cell was not run."
+        note = f"{place} {action}{remark}, so the rest of that cell was not run."
     return _problem(file, note, f"{note}\n{details}", note, trace)
 
 

@@ -99,7 +99,7 @@ class _Explanation:
             outcome.was_denied = is_denial(kind, raised.text)
             self._show_unfinished_call(error)
             self._stopped(
-                Status.ERROR, f"Your code raised {message}", raised.trace, f"raised {kind}"
+                Status.ERROR, f"Your code raised {message}", raised.trace, values.raised(kind)
             )
         elif isinstance(error, pytest.FixtureLookupError) or not evidence.has_used_the_code:
             outcome.status = Status.FAULT
@@ -148,7 +148,8 @@ class _Explanation:
         outcome, self._trace = self._outcome, trace
         outcome.status = status
         outcome.got = got or None
-        outcome.behaviour = f"{outcome.call} {got or status}" if outcome.call or got else ""
+        if outcome.call or got:
+            outcome.behaviour = values.behaviour_of(outcome.call, got or status)
         self.lines.append(message)
         if trace:
             outcome.file, outcome.line, _ = trace[-1]
@@ -174,7 +175,7 @@ class _Explanation:
             self.lines.append(assertion.details)
         if self._is_a_program and assertion.message:
             # A script's prompts are its author's own, so its output does not identify the mistake.
-            self._outcome.behaviour = f"{self._outcome.call} {assertion.message}"
+            self._outcome.behaviour = values.behaviour_of(self._outcome.call, assertion.message)
 
     def _comparison(self, assertion: Assertion) -> None:
         assert assertion.comparison
@@ -199,7 +200,7 @@ class _Explanation:
             (expected,), operator = expected, "=="
         self._show_both(operator, expected, got)
         if call:
-            self._outcome.behaviour = f"{self._outcome.call} {values.comparable(call.result)}"
+            self._note_result(call)
             if expected is not None or operator not in ("==", "is"):
                 self._explain_none(call, expected)
         self.lines.append(_difference(operator, expected, got, assertion))
@@ -264,12 +265,16 @@ class _Explanation:
         else:
             outcome.got = values.show(call.result)
             self._row("returned" if call.kind is UseKind.CALL else "was", outcome.got)
-        is_object = expected and stand_in_type(call.result)  # all that matters is: it did not raise
-        outcome.behaviour = (
-            f"{outcome.call} {'object' if is_object else values.comparable(call.result)}"
-        )
+        if expected and stand_in_type(call.result):  # all that matters is that it did not raise
+            outcome.behaviour = values.behaviour_of(outcome.call, "object")
+        else:
+            self._note_result(call)
         if not call.is_on_an_object and not expected:
             self._explain_printing(call)
+
+    def _note_result(self, call: Use, *, has_printed: bool = False) -> None:
+        outcome, result = self._outcome, values.comparable(call.result)
+        outcome.behaviour = values.behaviour_of(outcome.call, result, has_printed=has_printed)
 
     def _show_call(self, call: Use) -> None:
         if call.is_on_an_object:
@@ -286,7 +291,7 @@ class _Explanation:
         if call.result is not None or call.kind is not UseKind.CALL:
             return
         printed = call.printed.strip()
-        self._outcome.behaviour += " after printing" if printed else ""
+        self._note_result(call, has_printed=bool(printed))
         forms = (expected if type(expected) is str else "", values.show(expected))
         has_printed_it = bool(printed) and printed.splitlines()[-1].strip() in forms
         self.lines.append(
@@ -296,7 +301,7 @@ class _Explanation:
     def _explain_printing(self, call: Use) -> None:
         """The check may not be about the result, so None may be right."""
         if call.result is None and call.kind is UseKind.CALL and call.printed.strip():
-            self._outcome.behaviour += " after printing"
+            self._note_result(call, has_printed=True)
             self.lines.append(
                 "It printed something but returned None. If it should give an answer, use "
                 "`return` instead of `print`."

@@ -82,7 +82,7 @@ def stop_on_import(
     """Explain a process that was stopped in the top-level statement at `step`."""
     file, line = step
     lines = [(file, line or 1, ""), *(each for each in trace if each[:2] != step)]
-    return stopped_import(sources, file, f"{action_of(stop)} on import", lines)
+    return stopped_import(sources, file, action_of(stop), lines)
 
 
 def action_of(stop: Stop) -> str:

@@ -61,6 +61,16 @@ def comparable(value: Any, depth: int = 0) -> str:
     return f"{name}({', '.join(parts if cls in (list, tuple) else sorted(parts))})"
 
 
+def raised(kind: str) -> str:
+    """Write what came in place of a result."""
+    return f"raised {kind}"
+
+
+def behaviour_of(call: str | None, result: str, *, has_printed: bool = False) -> str:
+    """Return an outcome's `behaviour`. Released courses store its digest, so its form must stay."""
+    return f"{call} {result}{' after printing' * has_printed}"
+
+
 def _pieces(value: Any, known: Mapping[int, Any], inside: tuple[int, ...]) -> Iterator[str]:
     identity, contents = id(value), known.get(id(value))
     value = plain(value)

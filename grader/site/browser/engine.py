@@ -163,8 +163,9 @@ class _Loader(AnswerLoader):
 
     def on_problem(self, problem: Problem) -> None:
         if abort := self._alarm.abort:
-            action = f"{abort.action} on import"
-            self.problems.append(stopped_import(self.sources, problem.file, action, abort.trace))
+            self.problems.append(
+                stopped_import(self.sources, problem.file, abort.action, abort.trace)
+            )
             self._alarm.restart()
         else:
             super().on_problem(problem)

@@ -104,7 +104,7 @@ class Seat:
         try:
             return getattr(module, name)
         except AttributeError:
-            causes = [problem.message for problem in self._student.problems]
+            causes = [problem.cause for problem in self._student.problems]
             raise Abort(Status.MISSING, [*causes, f"{self._file} has no `{name}`."][0]) from None
 
     def _wrap(self, value: Any) -> Any:
@@ -118,11 +118,9 @@ class Seat:
         return value._remote
 
     def _forfeit_for(self, abort: Abort) -> Forfeited:
-        return (
-            self._forfeit_at(abort.action, abort.trace)
-            if abort.action
-            else self.forfeit(abort.message)
-        )
+        if abort.action:
+            return self._forfeit_at(abort.action, abort.trace)
+        return self.forfeit(abort.cause or abort.message)
 
     def _forfeit_at(self, action: str, trace: Trace) -> Forfeited:
         place = f" ({self._student.sources.where(*trace[-1][:2])})." if trace else ""
@@ -168,6 +166,6 @@ def _rebuilt(value: Any, convert: Callable[[Any], Any]) -> Any:
     return copy(value)
 
 
-def _first_line(message: str) -> str:
-    """Keep one line, because the whole class may read it and later lines may quote code."""
-    return shorten(message.partition("\n")[0].rstrip(":"), _LONGEST_REASON)
+def _first_line(text: str) -> str:
+    """Keep one line of an exception's text, because the whole class may read it."""
+    return shorten(text.partition("\n")[0], _LONGEST_REASON)
