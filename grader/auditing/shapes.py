@@ -6,7 +6,6 @@ values that the checks put in one place. A *departure* is a way in which a value
 
 from __future__ import annotations
 
-import math
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -19,6 +18,7 @@ _GROUPS = (list, tuple, set, frozenset, dict)
 _COLLECTIONS = (*_GROUPS, str)
 _FORMS: dict[type, str] = {list: "[%s]", tuple: "(%s)", set: "{%s}", frozenset: "frozenset({%s})"}
 _NUMBERS = (int, float)
+_LARGEST = 1e300  # arithmetic with floats overflows for a larger number
 _EVIDENCE = 3  # fewer values than this may be in order, or of one length, by chance
 _MARKS, _MANY = 3, 8  # so many values, made of so few marks, show how the marks are balanced
 
@@ -123,7 +123,7 @@ class Shape:
 
     def smaller(self, value: Any) -> Iterator[Any]:
         """Yield values that are one step simpler, the boldest first."""
-        if type(value) in _NUMBERS and self._numbers and math.isfinite(value):
+        if _is_ordinary(value) and self._numbers:
             others = (
                 0,
                 1,
@@ -152,13 +152,13 @@ class Shape:
 
     def _other_number(self, value: Any, rng: Random, nearby: Sequence[Any]) -> Any:
         """Mistakes gather where a number meets another of the call, or one of the code."""
-        source = rng.choice([[value], [0, value * 2], self._numbers, nearby, self._constants])
-        number = rng.choice([each for each in source if type(each) in _NUMBERS] or [value])
-        if rng.random() < 0.3:
-            number += (rng.choice(self._numbers) - number) * rng.random()
-        number += rng.choice([-1, 0, 0, 1])
-        if not (math.isfinite(number) and math.isfinite(value)):
+        if not _is_ordinary(value):
             return value
+        source = rng.choice([[value], [0, value * 2], self._numbers, nearby, self._constants])
+        number = rng.choice(list(filter(_is_ordinary, source)) or [value])
+        if rng.random() < 0.3 and _is_ordinary(other := rng.choice(self._numbers)):
+            number += (other - number) * rng.random()
+        number += rng.choice([-1, 0, 0, 1])
         return round(number) if type(value) is int else round(float(number), 2)
 
     def _in_order(self, items: list[Any]) -> list[Any]:
@@ -231,6 +231,10 @@ def simple_values(value: Any) -> Iterator[Any]:
             yield from simple_values(item)
     else:
         yield value
+
+
+def _is_ordinary(value: Any) -> bool:
+    return type(value) in _NUMBERS and abs(value) < _LARGEST
 
 
 def _relations(arguments: list[Any]) -> Iterator[tuple[tuple[object, ...], Departure]]:

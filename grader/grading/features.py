@@ -83,10 +83,9 @@ class Program:
         self._imported: dict[ast.AST, str] = {}  # the dotted name that each import stands for
         self._methods: dict[str, list[ast.AST]] = defaultdict(list)
         tops: dict[str, _Scope] = {}
-        for file, content in sources.answer.items():
+        for file in sources.answer:
             if file.endswith(".py"):
-                starts = [line for line, _ in sources.cells.get(file, [(1, 0)])]
-                tops[file] = self._read(file, _parse(content.decode(errors="replace"), starts))
+                tops[file] = self._read(file, _parse(sources, file))
         self._modules = {name: tops[f] for name, f in modules_of(tops, sources.pythonpath).items()}
         self.is_empty = not any(isinstance(each.node, ast.stmt) for each in self._nodes)
 
@@ -227,14 +226,11 @@ class Program:
         yield from (use for caller, callee, use in mentions if circle[caller] is circle[callee])
 
 
-def _parse(text: str, cell_starts: list[int]) -> ast.Module:
+def _parse(sources: Sources, file: str) -> ast.Module:
     from grader.util.syntax import parse_or_empty
 
-    lines, body = text.split("\n"), []
-    for start, end in zip(cell_starts, [*cell_starts[1:], len(lines) + 1], strict=True):
-        cell = parse_or_empty("\n".join(lines[start - 1 : end - 1]))
-        body += ast.increment_lineno(cell, start - 1).body
-    return ast.Module(body, [])
+    cells = map(parse_or_empty, sources.split_cells(file))
+    return ast.Module([statement for cell in cells for statement in cell.body], [])
 
 
 def _children(node: ast.AST, scope: _Scope) -> list[tuple[ast.AST, _Scope]]:
@@ -256,14 +252,16 @@ def _children(node: ast.AST, scope: _Scope) -> list[tuple[ast.AST, _Scope]]:
 def _keywords_of(node: ast.AST) -> Iterator[str]:
     yield from _KEYWORDS_OF.get(type(node).__name__, "").split()
     match node:
-        case ast.comprehension(ifs=[_, *_]):
+        case ast.comprehension(ifs=[_, *_]) | ast.match_case(guard=ast.expr()):
             yield "if"
-        case ast.Constant(value=True | False | None):
+        case ast.Constant(value=True | False | None) | ast.MatchSingleton():
             yield str(node.value)
-        case ast.If(orelse=[_, *_]) | ast.For(orelse=[_, *_]) | ast.While(orelse=[_, *_]):
+        case ast.If(orelse=[ast.If() as other]) if other.col_offset == node.col_offset:
+            pass  # `elif` is not `else`, under which the next `if` would be indented
+        case ast.stmt() if getattr(node, "orelse", None):
             yield "else"
-        case ast.Try(finalbody=[_, *_]):
-            yield "finally"
+    if getattr(node, "finalbody", None):
+        yield "finally"
 
 
 def _attribute_read_by(node: ast.AST) -> tuple[ast.AST, str] | None:

@@ -43,6 +43,12 @@ def test_players_take_turns_and_a_graph_stays_closed():
         assert all(each in graph for neighbours in graph.values() for each in neighbours)
 
 
+@pytest.mark.slow
+def test_a_number_that_no_float_can_hold_is_left_as_it_is():
+    found = new_arguments((3, 0.5), (40, 2.5), (10**400, 1.5))
+    assert {n for n, _ in found if n > 10**9} <= {10**400}
+
+
 @pytest.mark.parametrize(
     ("expected", "got", "differs"),
     [
