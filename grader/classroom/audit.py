@@ -17,7 +17,7 @@ from grader.classroom.publishing import Finished
 from grader.classroom.store import Store
 from grader.grading import answers
 from grader.model.course import Exercise
-from grader.model.fingerprint import result_digest
+from grader.model.fingerprint import result_digests
 from grader.model.probes import Probed, Task
 from grader.model.sources import Sources
 from grader.model.statuses import Status
@@ -84,6 +84,7 @@ class ClassAudit:
     ) -> list[Audited]:
         """No process is started if every stored audit still holds. A failed one is not stored."""
         record, done = store.load_part("audit", StoredAudits) or StoredAudits(), []
+        digests = result_digests(self._exercises, "")
         with ExitStack() as stack:
             prober = cache(lambda: stack.enter_context(closing(start())))
             for exercise in self._exercises:
@@ -92,7 +93,7 @@ class ClassAudit:
                 found = sorted(self._answers[name], key=lambda a: (digest(a[1].files), a[0].label))
                 work = [sources for _, sources in found]
                 basis = digest(
-                    (conditions, store.ledger.regrades.get(name), result_digest(exercise, "")),
+                    (conditions, store.ledger.regrades.get(name), digests[name]),
                     [each.sources for each in answers.others(exercise, "right")],
                     [digest(each.files) for each in work],
                 )

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 
 from grader.classroom import attention
-from grader.classroom.edits import EditDetector
+from grader.classroom.edits import EditDetector, Edited
 from grader.classroom.gradebook import Row
 from grader.classroom.graders import FailedGrader, Grader
 from grader.classroom.publishing import Finished
@@ -19,7 +19,7 @@ from grader.grading.job import Grading
 from grader.grading.pool import Cancelled
 from grader.grading.scoring import score
 from grader.model.course import Course, Exercise
-from grader.model.fingerprint import result_digest, software_digest
+from grader.model.fingerprint import result_digests, software_digest
 from grader.model.machine import cause_of
 from grader.model.sources import Sources
 from grader.model.statuses import Status
@@ -64,11 +64,10 @@ class ClassResults:
         self._first_with: dict[tuple[str, str], str] = {}  # a student's key, by exercise and work
         self._turns: dict[tuple[str, str], threading.Lock] = {}  # so equal work is graded once
         self._unsaved: dict[str, StudentResults] = {}  # of the students who are being graded
+        self._secret, self._digests = secret, result_digests(exercises, secret)
         self._conditions = {
-            each.name: digest(
-                result_digest(each, secret), isolation, store.ledger.regrades.get(each.name)
-            )
-            for each in exercises
+            name: digest(each, isolation, store.ledger.regrades.get(name))
+            for name, each in self._digests.items()
         }
 
     def run(
@@ -92,6 +91,9 @@ class ClassResults:
         if due:
             with closing(_started(start_grader)) as grader:
                 threaded_map(lambda student: update(student, grader), due, grader.threads)
+            # `edits` watches only the files that are quick to look at after each student.
+            if result_digests(self._exercises, self._secret) != self._digests:
+                raise Edited("The course")
         return [rows[student.key] for student in students]
 
     def _update(self, student: Student, grader: Grader | None) -> Row | None:

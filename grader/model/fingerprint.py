@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import hashlib
 import os
+import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec import structs
 
@@ -22,6 +24,19 @@ from grader.util.libraries import libraries_digest
 
 PYTHON, GRADER = "Python", "kata-grader"
 _RUN_THE_CHECKS = ("pytest", "pytest-timeout", "hypothesis")
+_ONLY_TO_GRADE = re.compile(
+    r"[^_][^/]*/(exercise\.toml|(right|wrong)/.*|(.*/)?test_[^/]*\.(py|dialogue))"
+)
+
+
+class _CourseFile(NamedTuple):
+    name: str  # its path within exercises/ or solutions/
+    path: Path
+    digest: str
+
+    @property
+    def owner(self) -> str:
+        return self.name.partition("/")[0]
 
 
 def deciding_versions(requirements: Iterable[str] = ()) -> dict[str, str]:
@@ -78,17 +93,43 @@ def checks_digest(exercise: Exercise, secret: str) -> str:
     return digest(settings, own, shared, reference, key)
 
 
-def result_digest(exercise: Exercise, secret: str) -> str:
-    """Digest all that a whole result takes from the course, including the advice."""
-    stubs = exercise.read(exercise.files)
-    wrong = _read(walk(exercise.solution / "wrong"))
-    common = _read(
-        (f"{top.name}/{name}", path)
-        for top in common_paths(exercise.course_root)
-        if top.name not in ("course.toml", "_shared")  # `checks_digest` has what matters of these
-        for name, path in files_at(top)
-    )
-    return digest(checks_digest(exercise, secret), stubs, wrong, common)
+def result_digests(exercises: Sequence[Exercise], secret: str) -> dict[str, str]:
+    """Digest all that each exercise's results take from the course, including the advice."""
+    roots = {exercise.course_root for exercise in exercises}
+    files = [file for root in roots for file in _course_files(root)]
+    return {
+        exercise.name: digest(
+            checks_digest(exercise, secret),
+            exercise.read(exercise.files),
+            _read(walk(exercise.solution / "wrong")),
+            _within_reach(exercise, files),
+        )
+        for exercise in exercises
+    }
+
+
+def _course_files(root: Path) -> Iterator[_CourseFile]:
+    for top in ("exercises", "solutions"):
+        for name, path in files_at(root / top):
+            if name != "course.toml":  # each exercise has the settings that matter
+                with suppress(OSError), open(path, "rb") as file:
+                    content = hashlib.file_digest(file, "sha256").digest()
+                    yield _CourseFile(name, path, digest(top, os.fsencode(name), content))
+
+
+def _within_reach(exercise: Exercise, files: Sequence[_CourseFile]) -> list[str]:
+    """Return the digests of the files outside an exercise's folders, as its checks may read any.
+
+    Fixing one exercise's check should not regrade the others. So what only serves to grade another
+    exercise is left out, unless this one's code holds that exercise's name.
+    """
+    own = (f"{exercise.name}/", "_", "conftest.py")
+    modules = ((f.name, f.path) for f in files if f.name.startswith(own) and f.name.endswith(".py"))
+    code = b"".join(content or b"" for _, content in _read(modules))
+    owners = {file.owner for file in files}
+    named = {owner for owner in owners if os.fsencode(owner) in code}
+    others = (file for file in files if file.owner != exercise.name)
+    return [f.digest for f in others if f.owner in named or not _ONLY_TO_GRADE.fullmatch(f.name)]
 
 
 def common_paths(root: Path) -> list[Path]:

@@ -10,7 +10,7 @@ from support.class_runs import HALF, RIGHT, counts, grade_class, read_csv, score
 from grader.classroom.edits import EditDetector, Edited
 from grader.classroom.store import Store, StudentResults
 from grader.model.course import load_course
-from grader.model.fingerprint import deciding_versions, result_digest, software_digest
+from grader.model.fingerprint import deciding_versions, result_digests, software_digest
 
 USES_A_LIBRARY = "from somelib import double\n"
 
@@ -45,13 +45,19 @@ def graded(first_run, tmp_path):
         ("exercises/table.csv", True),
         ("exercises/task/README.md", False),
         ("solutions/task/right/other.py", False),
+        ("exercises/week-1/hidden/table.csv", True),
+        ("solutions/week-1/work.py", True),
+        ("solutions/oracle.py", True),
+        ("exercises/week-1/test_it.py", False),
+        ("exercises/week-2/test_it.py", True),
     ],
 )
 def test_which_files_of_the_course_matter(course, file, matters):
     exercise = load_course(course).exercises[0]
-    before = result_digest(exercise, "")
+    write_files(course, {"exercises/task/helper.py": "EARLIER = 'week-2'"})
+    before = result_digests([exercise], "")
     write_files(course, {file: "# changed"})
-    assert (result_digest(exercise, "") != before) == matters
+    assert (result_digests([exercise], "") != before) == matters
 
 
 @pytest.mark.parametrize(
@@ -91,6 +97,22 @@ def test_the_deciding_versions_include_the_requirements_that_apply():
 def test_a_new_library_moves_the_score(graded):
     site = write_files(graded / "site-packages", {"somelib.py": RIGHT})
     assert "b: 0 -> 10" in grade_class(graded, env={"PYTHONPATH": str(site)}).stdout
+
+
+@pytest.mark.slow
+def test_a_file_of_another_exercise_moves_the_score(tmp_path):
+    check = """
+        from pathlib import Path
+        from work import double
+        def test_it():
+            assert double(2) == int((Path(__file__).parents[1] / f"week-{1}/n.txt").read_text())
+    """
+    make_course(tmp_path / "course", {"test_it.py": check})
+    make_course(tmp_path / "course", {"n.txt": "5"}, name="week-1")
+    write_files(tmp_path, {"download/a.py": RIGHT})
+    grade_class(tmp_path, "task")
+    write_files(tmp_path, {"course/exercises/week-1/n.txt": "4"})
+    assert "a: 0 -> 10" in grade_class(tmp_path, "task").stdout
 
 
 @pytest.mark.slow
