@@ -143,6 +143,20 @@ def test_an_edit_in_both_places_is_a_dispute_until_one_is_saved(one):
     assert score(Reviewer(one.desk.out)) == 7
 
 
+def test_a_typed_adjustment_that_is_edited_in_both_places_is_a_dispute(tmp_path):
+    typed = HEADER + ",7,task,Clear names,4,\n,7,task,,{},Prints\n,7,task,,-0.5,Long\n"
+    one = Reviewer(results(tmp_path, one=typed.format(-1)))
+    one.save(ZOE, "", "-2", "Prints")
+    assert score(one) == 6.5
+    for points, expected in ((-1, 6.5), (-3, None), (-3, None), (-4, None), (-1, None), (-2, 6.5)):
+        one.sheet.write_text(typed.format(points))
+        assert score(Reviewer(tmp_path, "two")) == expected
+    one.sheet.write_text(typed.format(-3))
+    one.save(ZOE, "", "-2.5", "Prints")
+    one.sheet.write_text(typed.format(-3))
+    assert score(Reviewer(tmp_path)) == 6
+
+
 def test_two_servers_lose_nothing_and_an_older_page_cannot_overwrite(one):
     other = Reviewer(one.desk.out)
     shown = version_of([one.save(ZOE, ITEM, "1")])

@@ -10,6 +10,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from grader.classroom.review.entries import Entry, as_code
 from grader.classroom.review.history import Change, History
 from grader.classroom.review.naming import Names
@@ -31,13 +33,16 @@ def read_rows(
 ) -> Reading:
     """`could_be_here` tells whether the entries of some reviewer may be in this sheet."""
     reviewer, reading = sheet.path.stem, Reading({}, [], [])
+    untagged: set[str] = set()
     for row, id, version in _identified(sheet, history, could_be_here):
+        version = _as_recorded(version, history)
         before = history.versions.get(row.version) if id == row.id else None
         # A row has come back if it was this very copy of the sheet that took it away.
         while any(
             _is_from(c, reviewer, sheet.edition) for c in history.replaced_by.get(version, ())
         ):
-            before, version = history.versions.get(version, before), as_code(digest(version))
+            before = history.versions.get(version, before)
+            version = _as_recorded(as_code(digest(version)), history)
         if version not in history.versions:
             replaces: tuple[str, ...] = (row.version,) if id == row.id else ()
             if version == row.version:  # the sheet has arrived without its history
@@ -50,8 +55,47 @@ def read_rows(
             reading.new.append(
                 Entry(id=id, version=version, replaces=replaces, reviewer=reviewer, **fields)
             )
+            untagged.update(() if row.version else [version])
         reading.lines[version] = row.line
+    if untagged:
+        _join_rival_edits(reading, untagged, sheet, history)
     return reading
+
+
+def _join_rival_edits(reading: Reading, untagged: set[str], sheet: Sheet, history: History) -> None:
+    """Make a dispute of a typed row that was changed both on the page and in this older copy.
+
+    Such a row has no tag, so it would become a second entry, and an adjustment would count twice.
+    """
+    copy = sheet.path.stem, sheet.edition
+    gone: dict[tuple[str, ...], list[Entry]] = {}
+    for version, old in history.versions.items():
+        was_here = _is_from(history.made_by[version], *copy) and not old.is_removed
+        if was_here and version not in reading.lines:
+            is_over = any(_is_from(c, *copy) for c in history.replaced_by.get(version, ()))
+            if not is_over and any(each.version != version for each in history.current(old.id)):
+                gone.setdefault(_subject(old), []).append(old)
+    for at, new in enumerate(reading.new):
+        if new.version in untagged and gone.get(_subject(new)):
+            old, version = gone[_subject(new)].pop(0), _as_a_rival(new.version)
+            reading.new[at] = replace(new, id=old.id, version=version, replaces=(old.version,))
+            reading.lines[version] = reading.lines.pop(new.version)
+
+
+def _subject(entry: Entry) -> tuple[str, ...]:
+    student = entry.student.key if entry.student else ""
+    return student, entry.exercise, entry.item, entry.deduction, entry.place
+
+
+def _as_a_rival(version: str) -> str:
+    """A machine that has not seen the page's edit gives the row's own version another id."""
+    return as_code(digest(version, "rival"))
+
+
+def _as_recorded(version: str, history: History) -> str:
+    if version in history.versions:
+        return version
+    return rival if (rival := _as_a_rival(version)) in history.versions else version
 
 
 def deleted(reviewer: str, edition: str, absent: list[Entry], history: History) -> list[Entry]:
