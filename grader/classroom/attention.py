@@ -10,7 +10,8 @@ from typing import NamedTuple
 from grader.classroom.mistakes import Cause, cause_of_failure
 from grader.classroom.store import Graded
 from grader.grading.features import Program
-from grader.model.results import CheckResult, ExerciseResult
+from grader.model.notebooks.places import lacking_tests
+from grader.model.results import UNCOUNTED_POINTS, CheckResult, ExerciseResult
 from grader.model.rules import RULES_CHECK
 from grader.model.sources import Sources
 from grader.model.statuses import Status
@@ -34,6 +35,11 @@ class Concern(Enum):
         "There is no score for {students}, because the machine is at fault.",
         "Such a score is left blank, and no import file sets the grade. Fix the cause, and run the "
         "same command to fill the score in.",
+    )
+    IN_DOUBT = (
+        "The work of {students} may be under another name.",
+        "Such a score is left blank, and a warning names the work. For group work, add a `group` "
+        "column to the roster. If a student handed in nothing, give them 0 in overrides.csv.",
     )
     PASSES_PLAINLY = (
         "The work of {students} fails a check here, but passes under plain pytest.",
@@ -63,6 +69,16 @@ class Concern(Enum):
         "The work of {students} could not be compared with plain pytest.",
         "A guarded check gave points, but its second run met a limit or a fault. The points are "
         "kept. Read the code if that check looks at more than results.",
+    )
+    UNCOUNTED = (
+        "An imported test gave {students} a score outside its range.",
+        "Only a score from 0 up to the test's weight counts here, but gradescope-utils counts all "
+        "of it. To count the rest, put these points under `adjust` in overrides.csv.",
+    )
+    LACKS_A_TEST = (
+        "The notebook of {students} lacks a test cell.",
+        "The test still ran, and any points that it gave are kept. nbgrader gives 0 for such a "
+        "cell. To do the same, add a row to overrides.csv.",
     )
     TOO_LARGE = ("The work of {students} was refused for its size.", "That work earned no points.")
     MISSING = (
@@ -119,12 +135,15 @@ class Concern(Enum):
 _CAUSES = {cause: Concern[cause.name] for cause in Cause}
 _NOTES = {
     Concern.MACHINE_FAULT: "no score, because the machine is at fault",
+    Concern.IN_DOUBT: "other work may be theirs",
     Concern.PASSES_PLAINLY: "passes under plain pytest",
     Concern.RUBRIC_CHANGED: "marks do not fit the rubric",
     Concern.DISPUTED: "reviewers disagree",
     Concern.CHANGED_SINCE_REVIEW: "changed since its review",
     Concern.UNREVIEWED: "not reviewed yet",
     Concern.UNDECIDED: "not compared with plain pytest",
+    Concern.UNCOUNTED: "points not counted",
+    Concern.LACKS_A_TEST: "test cell missing",
     Concern.INCOMPLETE: "missing file",
     Concern.PASSED_OVER: "another file may be the answer",
     Concern.LEFT_OUT: "run without a file",
@@ -187,6 +206,7 @@ def _about_one_exercise(
         yield Concern.PASSES_PLAINLY, ", ".join(graded.second_run.passing)
     if graded.second_run.undecided:
         yield Concern.UNDECIDED, ", ".join(graded.second_run.undecided)
+    yield from _unlike_the_original_tool(result, sources)
     if sources.passed_over and sources.origins and result.status == Status.FAILED:
         used, others = ", ".join(sources.handed_in), first_few(sources.passed_over, _MOST_FILES)
         yield Concern.PASSED_OVER, f"graded {used}, not {others}"
@@ -204,6 +224,22 @@ def _about_one_exercise(
     for check in () if is_not_started(result) else result.checks:
         if check.id == RULES_CHECK and check.status == Status.FAILED:
             yield Concern.BROKEN_RULE, check.got or ""
+
+
+def _unlike_the_original_tool(
+    result: ExerciseResult, sources: Sources
+) -> Iterator[tuple[Concern, str]]:
+    """Yield each reason why an imported exercise gives another score than its own tool would."""
+    uncounted = [
+        f"{name.removesuffix(UNCOUNTED_POINTS)} {points:+g}"
+        for name, points in result.metrics.items()
+        if name.endswith(UNCOUNTED_POINTS)
+    ]
+    if uncounted:
+        yield Concern.UNCOUNTED, ", ".join(uncounted)
+    codes = (sources.files[file].decode(errors="replace") for file in sources.cells)
+    if result.score and (lacking := [id for code in codes for id in lacking_tests(code)]):
+        yield Concern.LACKS_A_TEST, ", ".join(lacking)
 
 
 def _denial(graded: Graded, sources: Sources) -> str:

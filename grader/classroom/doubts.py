@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from grader.classroom import gradebook, overrides
@@ -23,16 +22,13 @@ def save(out: Path, names: dict[str, list[str]]) -> None:
         (out / _FILE).unlink(missing_ok=True)
 
 
-def warnings(out: Path, names: Mapping[str, Sequence[str]]) -> list[str]:
+def saved_warnings(out: Path) -> list[str]:
+    try:
+        names = (stored.load(out / _FILE, _Doubts) or _Doubts()).names
+    except (stored.Damaged, stored.NewerFormat, OSError):
+        return [f"{out / _FILE} cannot be read. Run `grade class` again, and then `grade term`."]
     return [
         f"In {out / gradebook.FILE}, check the score of {plural(len(who), 'student')} {why}: "
         f"{first_few(who)}. To set or confirm a score, use {overrides.FILE}."
         for why, who in names.items()
     ]
-
-
-def saved_warnings(out: Path) -> list[str]:
-    try:
-        return warnings(out, (stored.load(out / _FILE, _Doubts) or _Doubts()).names)
-    except (stored.Damaged, stored.NewerFormat, OSError):
-        return [f"{out / _FILE} cannot be read. Run `grade class` again, and then `grade term`."]

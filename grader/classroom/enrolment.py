@@ -6,7 +6,7 @@ import html
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -34,20 +34,19 @@ class Enrolment(NamedTuple):
 
     students: list[Student]  # everybody, with or without work
     people: dict[str, Person]  # the roster's row, by student key
-    # Warnings about work that may belong to a student who seems to have handed in nothing.
-    doubts: list[str]
-    warnings: list[str]  # the doubts, and what else the instructor should know about the roster
+    warnings: list[str]
 
 
 def enrol(download: Download, roster: Roster | None, exercises: Sequence[Exercise]) -> Enrolment:
     if roster is None:
-        return Enrolment(download.students, {}, [], download.warnings)
+        return Enrolment(download.students, {}, download.warnings)
     if download.is_anonymous:  # no row can be paired, so nobody on the roster gets a 0
-        return Enrolment(download.students, {}, [_ANONYMOUS], [*download.warnings, _ANONYMOUS])
+        return Enrolment(download.students, {}, [*download.warnings, _ANONYMOUS])
     index = _Index(roster, _fillers(download, exercises))
     claims: dict[int, list[Student]] = {}
     in_teams: set[int] = set()
-    students, doubts = [], list(download.warnings)
+    students = []
+    doubts = list(download.warnings)  # about work that may be that of anybody who has none
 
     def leave_unpaired(student: Student, why: str) -> None:
         students.append(student._replace(notes=(*student.notes, why)))
@@ -89,7 +88,27 @@ def enrol(download: Download, roster: Roster | None, exercises: Sequence[Exercis
         late = student.late or (person.late if student.source else bool(person.late))
         students.append(student._replace(name=person.name, id=person.id or student.id, late=late))
         people[student.key] = person
-    return Enrolment(labelled(students), people, doubts, [*roster.warnings(), *doubts])
+    lone = _lone_members(students, people)
+    for at, student in enumerate(students):
+        if not student.source:
+            is_in_doubt = bool(doubts) or people[student.key].group in lone
+            students[at] = student._replace(is_in_doubt=is_in_doubt)
+    doubts += [
+        f"{student.source}: the only work from the group {group}, but it has one member's name; "
+        "if it is the group's work, give it the group's name"
+        for group, student in lone.items()
+    ]
+    return Enrolment(labelled(students), people, [*roster.warnings(), *doubts])
+
+
+def _lone_members(students: Sequence[Student], people: Mapping[str, Person]) -> dict[str, Student]:
+    """Find the groups in which only one of several members has work, and return that member."""
+    members: dict[str, list[Student]] = {}
+    for student in students:
+        if (person := people.get(student.key)) and person.group:
+            members.setdefault(person.group, []).append(student)
+    with_work = {group: [s for s in own if s.source] for group, own in members.items() if own[1:]}
+    return {group: found[0] for group, found in with_work.items() if len(found) == 1}
 
 
 def read_named(
@@ -156,6 +175,8 @@ class _Index:
             places = self._groups.get(_as_a_folder(student.name), [])
         elif layout in (Layout.CANVAS, Layout.BLACKBOARD, Layout.BRIGHTSPACE):
             places = self._named_group(student, layout)
+        elif layout == Layout.PLAIN and not self.find(student, layout):
+            places = self._squashed_groups.get(squashed(student.name), [])
         return places if len({self._group_names[place] for place in places}) == 1 else []
 
     def _named_group(self, student: Student, layout: Layout) -> list[int]:

@@ -23,7 +23,7 @@ class Row(NamedTuple):
     """A student's scores. This is all that stays in memory after their reports are written."""
 
     student: Student
-    score: float | None  # None if a fault or an open review leaves it unknown
+    score: float | None  # None if a fault, an open review or a doubt leaves it unknown
     max_score: float
     scores: list[tuple[float | None, float]]  # each exercise's, with its maximum
     notes: str
@@ -49,7 +49,9 @@ def make_row(
     report, overridden = final.report, replaced(overrides)
     scores = [
         (
-            each.score if each.is_known or each.name in overridden else None,
+            each.score
+            if (each.is_known and not student.is_in_doubt) or each.name in overridden
+            else None,
             each.max_score,
         )
         for each in report.exercises

@@ -101,6 +101,8 @@ class Publisher:
         folio = Folio(name=student.name, id=student.id, answers=answers)
         concerns = attention.concerns_of(student, results, finished.sources)
         concerns |= _review_concerns([flags for _, flags in assessed])
+        if student.is_in_doubt and not all(each.is_set_by_hand for each in answers.values()):
+            concerns[Concern.IN_DOUBT] = "no score yet"
         earned = self._reviewed(reviews, [self._public(result.shown) for result in results])
         shown = settle(earned, overrides, lateness)
         remarks = [*finished.remarks, *attention.notes(concerns)]

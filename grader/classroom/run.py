@@ -345,8 +345,6 @@ def _publish(
     if target:
         files[target.file], more = uploads.fill(target, rows, enrolment, names)
         warnings += more
-    else:
-        warnings += doubts.warnings(store.out, doubtful)
     for name in uploads.FILES.values():
         if name not in files and (store.out / name).exists():
             warnings.append(f"{name} is from an earlier run. Pass --roster to bring it up to date.")

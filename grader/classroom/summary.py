@@ -38,8 +38,9 @@ def outcome(summary: Summary, out: Path) -> Iterator[str]:
             f"Mean {statistics.fmean(percents):.1f}%, median {statistics.median(percents):.1f}%, "
             f"{sum(percent >= 100 for percent in percents):,} with a full score."
         )
-    if absent := sum(not row.student.source for row in rows):
-        yield f"{plural(absent, 'student')} on the roster handed in nothing."
+    if absent := [r.student.label for r in rows if not (r.student.source or r.student.is_in_doubt)]:
+        yield f"{plural(len(absent), 'student')} on the roster handed in nothing."
+        yield f"  {first_few(absent)}. For group work, the roster needs a `group` column."
     for concern, cases in summary.concerns.items():
         if concern is not Concern.MACHINE_FAULT:
             yield from _concern(concern, cases)

@@ -40,7 +40,6 @@ _PASS = (
     'On such an assignment, Canvas turns any score above 0 into "complete". Use --pass-at PERCENT '
     "to say which score passes."
 )
-_MAY_BE_THEIRS = "with no submission, as the work that could not be placed may be theirs"
 _ABOVE_THE_MAXIMUM: dict[str, str] = {
     Layout.MOODLE: "Moodle would skip such a grade, so the import file gives them the maximum",
     Layout.BRIGHTSPACE: 'Unless the grade item has "Can Exceed", Brightspace cuts their grade',
@@ -147,7 +146,7 @@ def fill(
     left: dict[str, list[str]] = {}
     for row in rows:
         if person := enrolment.people.get(row.student.key):
-            if why := _why_left_alone(target, row, person, bool(enrolment.doubts)):
+            if why := _why_left_alone(target, row, person):
                 left.setdefault(why, []).append(person.name)
             else:
                 graded[person.id] = row
@@ -176,10 +175,7 @@ def fill(
 def imported(target: Target, rows: Sequence[Row], enrolment: Enrolment) -> list[Student]:
     """Return the students whose grade the import file sets."""
     people = ((row, enrolment.people.get(row.student.key)) for row in rows)
-    has_doubts = bool(enrolment.doubts)
-    return [
-        row.student for row, p in people if p and not _why_left_alone(target, row, p, has_doubts)
-    ]
+    return [row.student for row, p in people if p and not _why_left_alone(target, row, p)]
 
 
 def doubtful(
@@ -188,24 +184,22 @@ def doubtful(
     """Return, by the reason, who has a score in the gradebook that is not safe to import."""
     found: dict[str, list[str]] = {}
     for row in rows:
-        person, why = enrolment.people.get(row.student.key), None
-        if person is None or row.score is None:
+        person = enrolment.people.get(row.student.key)
+        if target is None or person is None or row.score is None:
             continue
-        if target:
-            why = _why_left_alone(target, row, person, bool(enrolment.doubts))
-        elif enrolment.doubts and not (row.student.source or row.is_overridden):
-            why = _MAY_BE_THEIRS
-        if why:
+        if why := _why_left_alone(target, row, person):
             found.setdefault(why, []).append(person.name)
     return found
 
 
-def _why_left_alone(target: Target, row: Row, person: Person, has_doubts: bool) -> str | None:
+def _why_left_alone(target: Target, row: Row, person: Person) -> str | None:
     present = person.cells[target.column].strip()
     sheet = target.roster.worksheet
     if row.score is None:
         if row.fault == "machine":
             return "whose score is unknown because of a fault of the machine or the download"
+        if row.student.is_in_doubt:
+            return "with no submission, as the work that could not be placed may be theirs"
         if row.fault is None:
             return "whose work has not been reviewed yet"
         return "whose score a course fault leaves unknown"
@@ -221,8 +215,6 @@ def _why_left_alone(target: Target, row: Row, person: Person, has_doubts: bool) 
         return "marked N/A (the assignment is not theirs, or its grades are still anonymous)"
     if not row.student.source and present not in ("", "-"):
         return "with no submission but a grade already"
-    if not row.student.source and has_doubts:
-        return _MAY_BE_THEIRS
     return None
 
 

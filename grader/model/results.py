@@ -13,6 +13,7 @@ from grader.model.statuses import ImportFailure, Scope, Status
 
 FORMAT = 1
 HANDED_IN_CHECK = "handed-in"  # the only check of an exercise that a person grades alone
+UNCOUNTED_POINTS = ".uncounted_points"  # ends a metric that an imported gradescope-utils test adds
 
 
 class Picture(Struct, frozen=True):

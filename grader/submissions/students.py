@@ -36,6 +36,7 @@ class Student(NamedTuple):
     notes: tuple[str, ...] = ()
     label: str = ""  # unique whatever the letter case, and safe as a file name anywhere
     submitted: Submitted = Submitted()
+    is_in_doubt: bool = False  # they have no work, but some under another name may be theirs
 
     @property
     def title(self) -> str:

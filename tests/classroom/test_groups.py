@@ -2,7 +2,7 @@
 
 import pytest
 from support import grade, write_files
-from support.class_runs import RIGHT, grade_class, scores, small_course
+from support.class_runs import RIGHT, concerns, grade_class, scores, small_course
 
 from grader.classroom.enrolment import enrol
 from grader.classroom.roster import read_roster
@@ -20,6 +20,7 @@ GROUP_WORK = [
     "HW 1_Group 1_attempt_2026-10-01-09-00-00_work.py",
     BRIGHTSPACE.format("Group 1"),
     BRIGHTSPACE.format("Group 1 - Student Two"),
+    "Group 1/work.py",
 ]
 
 
@@ -29,7 +30,8 @@ def enrolled(folder, roster, *files):
     write_files(folder, {"roster.csv": roster} | {f"download/{file}": RIGHT for file in files})
     download = read_download(folder / "download", exercises)
     found = enrol(download, read_roster(folder / "roster.csv"), exercises)
-    return [s.id for s in found.students if s.source and s.key in found.people], bool(found.doubts)
+    known = [s.id for s in found.students if s.source and s.key in found.people]
+    return known, any(student.is_in_doubt for student in found.students)
 
 
 @pytest.mark.parametrize("file", GROUP_WORK)
@@ -61,13 +63,25 @@ def test_other_work_is_not_given_to_a_group(tmp_path, file, is_in_doubt):
     assert enrolled(tmp_path, GROUPS, file) == (["1003"], is_in_doubt)
 
 
+@pytest.mark.parametrize("file", ["Student One.py", "studentone_1001_90210_work.py"])
+def test_the_only_work_of_a_group_may_be_that_of_all_its_members(tmp_path, file):
+    assert enrolled(tmp_path, GROUPS, file) == (["1001"], True)
+
+
+def test_a_group_whose_members_each_hand_in_work_leaves_no_doubt(tmp_path):
+    roster = f"{GROUPS}Student Five,1005,Group 1\n"
+    assert enrolled(tmp_path, roster, "1001.py", "1002.py") == (["1001", "1002"], False)
+
+
 @pytest.mark.slow
-def test_class_and_term_warn_of_a_doubtful_zero_until_it_is_settled(tmp_path):
+def test_a_doubtful_score_is_blank_until_it_is_settled(tmp_path):
     small_course(tmp_path / "course")
     write_files(tmp_path, {"roster.csv": NAMES, f"download/{GROUP_WORK[1]}": RIGHT})
     term = ("term", tmp_path / "out", "--out", tmp_path / "term")
-    for done in (grade_class(tmp_path, "--roster", tmp_path / "roster.csv"), grade(*term)):
-        assert "may be theirs: Student One; Student Three; Student Two" in done.stderr
+    write_files(tmp_path, {"out/overrides.csv": "student,exercise,score,reason\n1003,,0,Absent"})
+    done = grade_class(tmp_path, "--roster", tmp_path / "roster.csv")
+    assert list(scores(tmp_path / "out").values()) == ["10", "", "0", ""]
+    assert concerns(done.stdout) == {"IN_DOUBT": 2} and "Student Two" in grade(*term).stderr
     write_files(tmp_path, {"roster.csv": GROUPS})
     grade_class(tmp_path, "--roster", tmp_path / "roster.csv")
     assert list(scores(tmp_path / "out").values()) == ["0", "10", "0", "10"]

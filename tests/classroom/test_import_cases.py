@@ -134,7 +134,7 @@ def test_a_canvas_export_is_put_back_in_the_order_that_canvas_needs(tmp_path):
         tmp_path, {"sheet.csv": "HW (3),Section,ID,Student\n10,,,Points Possible\n,A,11,One"}
     )
     target = uploads.choose_target(read_roster(tmp_path / "sheet.csv"), None)
-    data, _ = uploads.fill(target, [], Enrolment([], {}, [], []), [])
+    data, _ = uploads.fill(target, [], Enrolment([], {}, []), [])
     assert data.decode("utf-8-sig").splitlines()[0] == "Student,ID,Section,HW (3)"
 
 

@@ -10,6 +10,7 @@ import hypothesis
 import pytest
 from hypothesis import strategies as st
 from support import checks_of, grade, grade_json, write_files
+from support.class_runs import read_csv
 from support.sources import (
     answer,
     cell,
@@ -191,6 +192,9 @@ def test_a_test_runs_once_in_its_place_whatever_was_done_to_the_cells(tmp_path):
     reports = {n: json.loads((tmp_path / f"out/reports/{n}.json").read_bytes()) for n in work}
     assert {n: each["score"] for n, each in reports.items()} == {n: s for n, (_, s) in work.items()}
     assert checks_of(reports["endless-test"])["test_first"]["status"] == "timeout"
+    rows = read_csv(tmp_path / "out/grades.csv")
+    named = {row["student"] for row in rows if "first, second" in row["notes"]}
+    assert named == {"deleted", "no-ids"}
     assert checks_of(reports["moved"])["test_first"]["status"] == "missing"
 
 

@@ -5,6 +5,7 @@ import tomllib
 
 import pytest
 from support import checks_of, grade, grade_json, write_files
+from support.class_runs import concerns, read_csv
 from support.sources import imported, public_text, text_under
 
 from grader.importing.draft import BadSource
@@ -279,6 +280,23 @@ class Costs(unittest.TestCase):
     write_files(tmp_path, {"student/shapes.py": "def area(n): raise SystemExit"})
     report = grade_json("lab", "--course", "course", "--submission", "student", cwd=tmp_path)
     assert report["score"] == 999.5
+
+
+@pytest.mark.slow
+def test_each_student_with_a_score_out_of_range_is_named(tmp_path):
+    test = """import shapes
+class Cases(unittest.TestCase):
+    @visibility("hidden")
+    @partial_credit(2)
+    def test_it(self, set_score): score = area(1); set_score(score); assert shapes
+"""
+    draft_of(tmp_path, {"test_a.py": HEAD + test})
+    work = {f"class/s{n}/shapes.py": f"def area(n): return {n - 1}" for n in (0, 2, 6)}
+    write_files(tmp_path, work)
+    done = grade("class", "class", "--course", "course", "--out", "out", cwd=tmp_path)
+    low, inside, high = (row["notes"] for row in read_csv(tmp_path / "out/grades.csv"))
+    assert "test_it -1" in low and not inside and "test_it +3" in high
+    assert concerns(done.stdout) == {"UNCOUNTED": 2}
 
 
 def test_only_what_a_visible_test_alone_needs_is_public():

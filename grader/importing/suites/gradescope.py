@@ -14,11 +14,11 @@ from grader.importing.python_code import Editor, Function
 from grader.importing.suites import commands
 from grader.importing.suites.commands import Selection
 from grader.model.outcomes import Outcome
+from grader.model.results import UNCOUNTED_POINTS
 
 LIBRARY = "gradescope_utils"
 _HELPER = "graded_tests"
 _PROCESS_HELPER = "python_process"
-_UNCOUNTED = ".uncounted_points"  # ends the name of a metric that the first helper records
 _MODULES = re.compile(
     rf"\b{LIBRARY}(\.autograder_utils(\.(decorators|files|json_test_runner))?)?\b"
 )
@@ -233,8 +233,8 @@ def lose_uncounted(draft: Draft, outcomes: Mapping[str, Outcome]) -> None:
     """Name the tests that gave the reference answer a score out of range."""
     for outcome in outcomes.values():
         for name in outcome.metrics:
-            if name.endswith(_UNCOUNTED):
-                _lose_scores(draft, name.removesuffix(_UNCOUNTED))
+            if name.endswith(UNCOUNTED_POINTS):
+                _lose_scores(draft, name.removesuffix(UNCOUNTED_POINTS))
 
 
 def _lose_scores(draft: Draft, test: str) -> None:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 MARKER = "in_notebook"
 SETUP = "hidden/notebook_setup.py"  # of an exercise. It runs first, and may set a seed.
 _PLACE = "# Here run the checks of "
+_LACKING = " (the notebook lacks that cell)"
 _NO_CHECK = re.compile(r'# There is no check\("(.+)"\)')
 
 
@@ -37,6 +38,11 @@ def place_in(cell: str) -> str | None:
     return unquote(found[1]) if found else None
 
 
+def lacking_tests(code: str) -> list[str]:
+    """Return the ids of the test cells that a notebook lacks. nbgrader would not run them."""
+    return list(map(unquote, re.findall(rf"(?m)^{_PLACE}(\S*){re.escape(_LACKING)}$", code)))
+
+
 def with_places(cells: Sequence[Cell], stub: Sequence[Cell]) -> list[Cell]:
     return list(_as_otter_runs(_as_nbgrader_runs(cells, stub)))
 
@@ -45,6 +51,7 @@ def _as_nbgrader_runs(cells: Sequence[Cell], stub: Sequence[Cell]) -> list[Cell]
     """Restore each cell's type, and the text of a locked cell. Of two copies, the last counts."""
     given = {_id(cell): cell for cell in stub if _id(cell)}
     found = {_id(cell): index for index, cell in enumerate(cells) if _id(cell) in given}
+    lacking = given.keys() - found.keys()
     # An editor may have dropped the ids.
     nameless = [index for index, cell in enumerate(cells) if not _id(cell)]
     for id in (id for id, cell in given.items() if id not in found and _is_a_test(cell)):
@@ -58,7 +65,8 @@ def _as_nbgrader_runs(cells: Sequence[Cell], stub: Sequence[Cell]) -> list[Cell]
     for id, cell in reversed(given.items()):
         following = found.get(id, following)
         if id not in found and _is_a_test(cell):
-            deleted.setdefault(following, []).insert(0, _place(id, min(following + 1, len(cells))))
+            place = _place(id, min(following + 1, len(cells)), is_lacking=True)
+            deleted.setdefault(following, []).insert(0, place)
     restored = []
     for index, cell in enumerate(cells):
         restored += deleted.get(index, [])
@@ -67,7 +75,7 @@ def _as_nbgrader_runs(cells: Sequence[Cell], stub: Sequence[Cell]) -> list[Cell]
             is_locked = role.get("locked") and not role.get("solution")
             source = original.source if is_locked else cell.source
             cell = cell._replace(kind=original.kind, source=source)
-            cell = _place(id, cell.number) if _is_a_test(original) else cell
+            cell = _place(id, cell.number, id in lacking) if _is_a_test(original) else cell
         restored.append(cell)
     return restored + deleted.get(len(cells), [])
 
@@ -82,10 +90,10 @@ def _as_otter_runs(cells: Sequence[Cell]) -> Iterator[Cell]:
                 yield from (_place(str(name), cell.number) for name in names)
 
 
-def _place(name: str, number: int) -> Cell:
+def _place(name: str, number: int, is_lacking: bool = False) -> Cell:
     from grader.model.notebooks.cells import Cell  # most courses have no notebook
 
-    return Cell("code", _PLACE + quote(name, errors="replace"), number)
+    return Cell("code", _PLACE + quote(name, errors="replace") + _LACKING * is_lacking, number)
 
 
 def _settings(cell: Cell, tool: str) -> dict[str, Any]:
