@@ -90,7 +90,7 @@ def enrol(download: Download, roster: Roster | None, exercises: Sequence[Exercis
         people[student.key] = person
     lone = _lone_members(students, people)
     for at, student in enumerate(students):
-        if not student.source:
+        if student.key in people and not student.source:
             is_in_doubt = bool(doubts) or people[student.key].group in lone
             students[at] = student._replace(is_in_doubt=is_in_doubt)
     doubts += [

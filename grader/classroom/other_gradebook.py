@@ -214,7 +214,7 @@ def _difference(
 ) -> str | None:
     remarks = ["a correction counts"] if row.is_overridden or row.is_adjusted else []
     remarks += [f"lateness cost {row.penalty:g}"] if row.penalty and not theirs.exercise else []
-    if ours is None and results and not row.fault:
+    if ours is None and results and not (row.fault or row.student.is_in_doubt):
         ours = total([result.score for result in results])
         remarks.append("the points that a person gives are not counted yet")
     if ours is not None and abs(ours - (theirs.points or 0)) <= _ROUNDING:

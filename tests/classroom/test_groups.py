@@ -86,3 +86,12 @@ def test_a_doubtful_score_is_blank_until_it_is_settled(tmp_path):
     grade_class(tmp_path, "--roster", tmp_path / "roster.csv")
     assert list(scores(tmp_path / "out").values()) == ["0", "10", "0", "10"]
     assert grade(*term).stderr == ""
+
+
+@pytest.mark.slow
+def test_a_doubtful_score_is_not_compared_as_a_zero(tmp_path):
+    small_course(tmp_path / "course")
+    files = {"roster.csv": NAMES, "other.csv": "name,score\nStudent One,0"}
+    write_files(tmp_path, files | {"download/Group 1.py": RIGHT})
+    options = "--roster", tmp_path / "roster.csv", "--compare", tmp_path / "other.csv"
+    assert "Student One: 0 there, no score here" in grade_class(tmp_path, *options).stdout

@@ -221,6 +221,13 @@ def test_a_typed_file_that_is_unclear_stops_the_run(judge, files, cause):
         judge(WORK | files)
 
 
+def test_a_late_member_whose_partner_has_an_extension_is_named(judge):
+    roster = "name,group,submitted\na,Team,2026-10-03 12:00\nb,Team,2026-10-03 12:00"
+    files = {"in/Team.py": "", "roster.csv": roster, "extensions.csv": "student,due\na,2026-10-04"}
+    days, warnings = judge(files)
+    assert days == {"a": 0, "b": 2} and "1 student (b)" in warnings
+
+
 def test_a_date_in_a_workbook_is_not_taken_for_midnight(judge, tmp_path):
     book = openpyxl.Workbook()
     for row in (["name", "submitted"], ["a", date(2026, 10, 1)], ["b", datetime(2026, 10, 1)]):

@@ -83,6 +83,7 @@ def assess(
     warnings += _unknown_times(cases, layout)
     warnings += _doubtful_times(cases, deadline, roster)
     warnings += _earlier_attempts(cases, extended, deadline)
+    warnings += _groups_partly_extended(cases, extended)
     students = [_marked(student, by_key[student.key]) for student in students]
     return Assessment(students, by_key, [_overview(cases, deadline)], warnings)
 
@@ -207,6 +208,18 @@ def _earlier_attempts(
         yield (
             f"For {_who(found)}, the last attempt was graded and is late, but an earlier attempt "
             "was on time. To grade that one, take the later attempts out of the download."
+        )
+
+
+def _groups_partly_extended(
+    cases: Sequence[_Case], extended: Mapping[str, Extension]
+) -> Iterator[str]:
+    works = {case.student.source for case in cases if case.student.key in extended}
+    others = (case for case in cases if case.student.key not in extended)
+    if found := [case for case in others if case.lateness.days and case.student.source in works]:
+        yield (
+            f"The work of {_who(found)} is late, but another member of their group has an "
+            f"extension. If it is for the whole group, give each member a row in {extensions.FILE}."
         )
 
 
