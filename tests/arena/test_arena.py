@@ -12,7 +12,7 @@ from textwrap import dedent, indent
 
 import psutil
 import pytest
-from support import GRADE, ROOT, environment, grade, make_course, write_files
+from support import GRADE, ROOT, environment, grade, lines_with, make_course, write_files
 from support.browser import PHONE, browser  # noqa: F401
 
 from grader.grading.referees import Referees
@@ -116,7 +116,7 @@ def test_forfeits_are_counted_and_explained(twelve):
     rows = leaderboard(twelve[0])
     # Of two that misbehave, the first to do so forfeits.
     assert [rows[f"student-{n}"]["forfeits"] for n in (10, 11, 12)] == ["21", "1", "21"]
-    assert "0.3 s of CPU time (work.py line 2)" in rows["student-11"]["notes"]
+    assert lines_with(rows["student-11"]["notes"], "0.3 s", "CPU", "work.py line 2")
     assert "100 is not from 0 to 99." in rows["student-12"]["notes"]  # from the match
     assert "Illegal" in rows["student-12"]["notes"]
 
@@ -328,8 +328,8 @@ def test_wrong_usage(tmp_path):
         assert done.returncode == 2
         return done.stderr
 
-    assert "cannot be written in file" in refusal(arena(tmp_path, out="file"))
-    assert "would mix the results" in refusal(arena(tmp_path, out="class"))
+    assert lines_with(refusal(arena(tmp_path, out="file")), " file (", "--out")
+    assert lines_with(refusal(arena(tmp_path, out="class")), "--out class", "submissions")
     assert "must be even" in refusal(arena(tmp_path, "--rounds", "3"))
     shutil.rmtree(tmp_path / "class/b")
     assert "needs two bots" in refusal(arena(tmp_path))

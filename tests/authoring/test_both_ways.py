@@ -5,7 +5,7 @@ import tomllib
 from types import SimpleNamespace
 
 import pytest
-from support import grade
+from support import grade, lines_with
 from support.verifying import IMPORTS, RIGHT, STUB, add_exercise, findings, items
 
 from grader.authoring.verify.direct_setting import add_direct
@@ -107,7 +107,7 @@ class TestBothWays:
         assert (runs.first.returncode, runs.fixed.returncode) == (1, 0), runs.fixed.stdout
 
     def test_the_share_of_direct_checks_is_shown(self, runs):
-        assert "24% of the points (21.67/90) rest on direct checks." in runs.fixed.stdout
+        assert lines_with(runs.fixed.stdout, "24%", "21.67/90", "direct")
         assert re.search(r"(?m)^ok +collection .*, 50% direct$", runs.fixed.stdout)
 
     @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """`verify` and `release` accept rules, and exercises that only a person grades."""
 
 import pytest
-from support import grade, grade_json, make_course, statuses_of, write_files
+from support import grade, grade_json, lines_with, make_course, statuses_of, write_files
 from support.verifying import add_exercise
 
 pytestmark = pytest.mark.slow
@@ -26,7 +26,7 @@ def course(tmp_path_factory):
 def test_the_course_verifies_with_no_warning(course):
     done = grade("verify", cwd=course)
     assert done.stdout.endswith("Verified: 4 exercises.\n"), done.stdout + done.stderr
-    assert "50% of the points" in done.stdout and "a person grades it" in done.stdout
+    assert lines_with(done.stdout, "50%", "points") and lines_with(done.stdout, "ok ", "person")
 
 
 def test_an_exercise_with_no_checks_is_released_and_handed_in(course):

@@ -7,6 +7,8 @@ import pytest
 from nbclient import NotebookClient
 from support.instructor import bash, blocks, follow
 
+from grader.running.shared.figures import CAPTION
+
 pytestmark = pytest.mark.slow
 
 PAGE = "authoring.md#A data-science exercise"
@@ -43,7 +45,7 @@ def test_two_mistakes_cost_half_the_points(folder):
 
 def test_the_instructors_page_shows_the_difference_and_the_figure(folder):
     page = (folder / "results/instructor/student-02.html").read_text("utf-8")
-    assert DIFFERENCE in page and "The figure that your code drew" in page
+    assert DIFFERENCE in page and CAPTION in page
 
 
 def test_the_notebook_shows_the_feedback_that_the_page_promises(folder):

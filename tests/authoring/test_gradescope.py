@@ -14,6 +14,8 @@ import pytest
 from support import grade, installs, schemas, write_files
 from support.instructor import CONSTANT, RIGHT, bash, doubling_course, path_with, program
 
+from grader.reports.remarks import NO_SCORE
+
 pytestmark = pytest.mark.slow
 
 SECRET = 'it\'s $a "secret"\n'
@@ -137,7 +139,7 @@ def test_a_broken_upload_gets_a_result(root, files, cause):
 def test_a_broken_autograder_gives_no_score(root, damage):
     write_files(root, damage | {"results/results.json": '{"score": 10}'})
     done, results = submit(root, {"work.py": RIGHT})
-    assert done.returncode and "score" not in results and "There is no score" in results["output"]
+    assert done.returncode and "score" not in results and NO_SCORE in results["output"]
 
 
 @pytest.mark.parametrize("has_landlock", [True, False])
@@ -161,7 +163,7 @@ def test_the_students_code_reaches_nothing_private(root, has_landlock):
         assert results.get("score") == 10, (results, done)
         assert has_landlock or "no sandbox" in results["output"]
     else:  # nothing could protect the files
-        assert "score" not in results and "There is no sandbox" in done.stderr
+        assert "score" not in results and "--isolation process" in done.stderr
 
 
 def test_shellcheck_accepts_the_scripts(root):

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support import grade, make_course, write_files
-from support.verifying import findings
+from support.verifying import findings, rows
 
 from grader.authoring.verify.mutants import equivalent_lines, mutants
 
@@ -102,12 +102,15 @@ def test_survivors_are_shown_as_diffs(tmp_path):
     add(tmp_path, "weak", ADULT.format("  # equivalent:"), WEAK)
     add(tmp_path, "unsound", ADULT.format(" + 30"), WEAK)
     done = grade("verify", "--mutate", cwd=tmp_path)
-    assert "2 of 5 mutants caught" in done.stdout
-    assert done.stdout.count("solutions/weak/work.py line 2: this mutant survives") == 3
+    assert rows(done.stdout) == {
+        "weak": ("FAILED", [1, 0, 0, 10, 2, 5]),
+        "unsound": ("FAILED", [1, 0, 0, 10]),  # no mutant is tried
+    }
+    faults = findings(done.stdout, "To fix:", "weak")
+    assert [text.partition(":")[0] for text in faults] == ["solutions/weak/work.py line 2"] * 3
     assert done.stdout.count("-    return age >= 18") == 3
     for survivor in ("age > 18", "age >= 17", "age >= 19"):
         assert f"+    return {survivor}" in done.stdout
-    assert "FAILED  unsound  1 right, 0 wrong, stub 0/10\n" in done.stdout
     assert done.returncode == 1
 
 
@@ -121,15 +124,17 @@ def test_strong_checks_equivalent_lines_opting_out_and_endless_mutants_pass(tmp_
     check = "from work import count\ndef test_it():\n    assert count(3) == 3\n"
     add(tmp_path, "loops", loop.replace("i = 0", "i = int()"), check, "limits.cpu_seconds = 0.2")
     done = grade("verify", "--mutate", cwd=tmp_path)
-    facts = {line.split()[1]: line.partition("0/10, ")[2] for line in done.stdout.split("\n")[:5]}
-    assert facts == {
-        "loops": "6 of 6 mutants caught",
-        "declared": "2 of 5 mutants caught, 3 declared equivalent",
-        "needless": "5 of 5 mutants caught",
-        "scored": "no mutants (mutate = false)",
-        "strong": "5 of 5 mutants caught",
+    # The first four numbers are about the known answers. Then come: caught, all, equivalent.
+    assert {name: numbers[4:] for name, (_, numbers) in rows(done.stdout).items()} == {
+        "loops": [6, 6],
+        "declared": [2, 5, 3],
+        "needless": [5, 5],
+        "scored": [],
+        "strong": [5, 5],
     }
-    assert "solutions/needless/work.py line 2 is declared equivalent, but" in done.stdout
+    assert "mutate = false" in done.stdout
+    [warning] = findings(done.stdout, "Warnings:", "needless")
+    assert "solutions/needless/work.py line 2" in warning and "`# equivalent:`" in warning
     assert done.returncode == 0
 
 

@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from support import environment, grade, grade_json, make_course, write_files
+from support import environment, grade, grade_json, lines_with, make_course, write_files
 from support.notebooks import notebook
 
 pytestmark = pytest.mark.slow
@@ -112,7 +112,8 @@ def test_the_solved_notebook_is_not_released_just_because_its_outputs_differ(tmp
     course = course_with(tmp_path / "course")
     write_files(course, {f"exercises/hw/{name}": with_an_output(SOLVED)})
     done = grade("release", tmp_path / "handout", "--course", course)
-    assert done.returncode == 3 and "is the same as" in " ".join(done.stderr.split())
+    assert done.returncode == 3 and not (tmp_path / "handout").exists()
+    assert lines_with(" ".join(done.stderr.split()), "exercises/hw", "solutions/hw", "same")
 
 
 def test_what_was_handed_out_is_not_taken_for_copying(tmp_path):
@@ -167,7 +168,7 @@ def test_an_error_points_back_to_the_cell_that_failed_first(tmp_path):
     work = {"work/hw-1.ipynb": released("rows = open('none.csv')", "total = len(rows)")}
     write_files(course_with(tmp_path), work)
     [result] = grade_json("--submission", "work", cwd=tmp_path)["exercises"]
-    assert "cell 3, line 1, but that line failed" in result["checks"][-1]["message"]
+    assert lines_with(result["checks"][-1]["message"], "`rows`", "cell 3, line 1", "failed")
 
 
 @pytest.mark.parametrize("settings", ["", "direct = true"])

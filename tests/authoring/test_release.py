@@ -95,7 +95,7 @@ def test_a_rerun_adds_and_updates_but_keeps_edits(tmp_path):
     assert b"memory_mb = 300" in files[".course/exercises/course.toml"]
 
     other = grade("release", out, cwd=doubling_course(tmp_path / "other", "third"))
-    assert other.returncode == 2 and "not in this course" in other.stderr
+    assert other.returncode == 2 and str(out / ".course/exercises/second") in other.stderr
     assert snapshot(out) == files
 
 

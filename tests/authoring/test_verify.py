@@ -3,8 +3,8 @@
 import re
 
 import pytest
-from support import grade, make_course, unconfine, write_files
-from support.verifying import HIDDEN, RIGHT, SQUARES, STUB, VISIBLE, add_exercise, items
+from support import grade, make_course, numbers_in, unconfine, write_files
+from support.verifying import HIDDEN, RIGHT, SQUARES, STUB, VISIBLE, add_exercise, items, rows
 
 pytestmark = pytest.mark.slow
 
@@ -168,7 +168,7 @@ def test_warnings_do_not_fail(tmp_path):
     found = dict(items(done.stdout))
     for name, (_, parts) in WARNINGS.items():
         assert [part for part in parts if part not in found[name]] == [], found[name]
-    assert done.stdout.endswith("Verified: 3 exercises, with 3 warnings.\n")
+    assert numbers_in(done.stdout.splitlines()[-1]) == [3, 3]  # exercises and warnings
     assert done.returncode == 0
 
 
@@ -202,10 +202,8 @@ def test_files_and_folders_are_laid_over_a_reference_of_several_files(tmp_path):
     }
     write_files(tmp_path / "solutions/task", answers)
     done = grade("verify", "--course", tmp_path)
-    assert done.stdout == (
-        "ok      task  3 right, 3 wrong, stub 0/10\n\n"
-        "0% of the points (0/10) rest on direct checks.\nVerified: 1 exercise.\n"
-    )
+    assert done.returncode == 0 and items(done.stdout) == []
+    assert rows(done.stdout) == {"task": ("ok", [3, 3, 0, 10])}  # right, wrong, the stub's score
 
     write_files(tmp_path / "solutions/task", {"wrong/unclear.py": SQUARES})
     done = grade("verify", "--course", tmp_path)

@@ -1,7 +1,7 @@
 """The warnings of `grade verify` about checks that can be fooled, that vary or that never run."""
 
 import pytest
-from support import grade
+from support import grade, lines_with
 from support.verifying import HIDDEN, IMPORTS, RIGHT, STUB, add_exercise, findings, items
 
 from grader.authoring.verify.reading import text_run_as_code, uncollected_checks
@@ -86,7 +86,7 @@ def test_a_sound_check_gets_no_warning(report, name):
 @pytest.mark.slow
 def test_a_generator_with_no_seed_is_found_after_the_first_call(report):
     [text] = findings(report, "Warnings:", "unseeded")
-    assert "test_more.py line 6: `Random()` has no seed" in text
+    assert lines_with(text, "test_more.py line 6", "`Random()`", "seed")
 
 
 def read(step, root, changes):

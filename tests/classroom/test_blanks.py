@@ -13,11 +13,14 @@ from support.class_runs import (
     concerns,
     counts,
     grade_class,
+    noted,
     read_csv,
     scores,
     small_course,
 )
 from support.generated_class import zipped
+
+from grader.classroom.attention import Concern
 
 pytestmark = pytest.mark.slow
 
@@ -70,7 +73,7 @@ def test_each_file_blames_the_machine_and_gives_the_cause(damaged, file):
 def test_the_terminal_names_the_student(damaged):
     done = damaged[1]
     assert counts(done.stdout) == (0, 1, 1)
-    assert "the machine is at fault" in done.stderr and "  student-02 (task: " in done.stderr
+    assert concerns(done.stderr) == {"MACHINE_FAULT": 1} and "  student-02 (task: " in done.stderr
 
 
 def test_the_fault_is_not_stored(damaged):
@@ -117,4 +120,4 @@ def test_each_kind_of_zero_is_counted_also_when_nothing_is_graded_again(tmp_path
     for _ in range(2):
         printed = grade_class(tmp_path).stdout
         assert concerns(printed) == {"TOO_LARGE": 1, "MISSING": 2, "NOT_STARTED": 1}
-        assert "refused for its size" in read_csv(tmp_path / "out/grades.csv")[0]["notes"]
+        assert noted(Concern.TOO_LARGE) in read_csv(tmp_path / "out/grades.csv")[0]["notes"]

@@ -1,14 +1,15 @@
 """A class is graded without a sandbox only when the instructor says so, here or on a cluster."""
 
 import json
-import re
 import socket
 import subprocess
 import sys
 
 import pytest
-from support import class_runs, environment, installs, write_files
+from support import class_runs, environment, installs, lines_with, write_files
 from support.class_runs import RIGHT, counts, grade_class, scores, small_course
+
+from grader.reports.remarks import NO_SANDBOX
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 
@@ -29,7 +30,7 @@ def test_on_this_machine(folder):
     assert not (folder / "out/grades.csv").exists()
 
     done = subprocess.run([*command, "--isolation", "process"], **options)
-    assert done.returncode == 0 and "files were not protected" in done.stderr, done.stderr
+    assert done.returncode == 0 and NO_SANDBOX in done.stderr, done.stderr
     assert scores(folder / "out") == {"a": "10", "b": "10"}
     assert json.loads((folder / "out/reports/a.json").read_bytes())["isolation"] == "process"
     assert counts(grade_class(folder).stdout) == (2, 0, 0)  # not trusted by a confined run
@@ -42,7 +43,7 @@ def test_on_a_worker_which_keeps_nothing_afterwards(folder):
     python = installs.make_venv(folder / "venv", at_start=hide)
     with class_runs.cluster(folder / "cluster", workers=1, python=python) as (address, _):
         refusal = grade_class(folder, "--scheduler", address, status=2).stderr
-        assert re.search(r"On the worker tcp://127.0.0.1:\d+: There is no sandbox", refusal)
+        assert lines_with(refusal, "worker tcp://127.0.0.1:", "--isolation process")
         grade_class(folder, "--scheduler", address, "--isolation", "process")
         assert scores(folder / "out") == {"a": "10", "b": "10"}
         assert not list((folder / "cluster").rglob("test_unseen.py"))

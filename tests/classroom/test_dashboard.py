@@ -5,7 +5,7 @@
 from types import SimpleNamespace
 
 import pytest
-from support import write_files
+from support import numbers_in, write_files
 from support.browser import browser  # noqa: F401
 from support.class_runs import HALF, RIGHT, grade_class, small_course
 
@@ -141,7 +141,8 @@ def test_three_thousand_rows_can_be_sorted_and_searched(browser, tmp_path):
         tmp_path, {"index.html": dashboard.render("Large", rows, Tally([]), [], []).encode()}
     )
     browser.open(tmp_path / "index.html", width=1200)
-    assert browser.texts("#count") == ["3000 of 3000; the first 500 are shown"]
+    assert numbers_in(*browser.texts("#count")) == [3000, 3000, 500]
+    assert len(browser.texts(NAMES)) == 500
     score = browser.all("#students thead button")[2]
     score.click()
     score.click()

@@ -1,7 +1,7 @@
 """Blackboard's and Brightspace's exports as rosters, and the files that they import."""
 
 import pytest
-from support import write_files
+from support import lines_with, write_files
 from support.class_runs import HALF, RIGHT, grade_class, scores, small_course
 
 from grader.classroom import uploads
@@ -51,7 +51,7 @@ def test_from_blackboard_and_back(tmp_path):
     (tmp_path / "gc.xls").write_text(sheet, encoding="utf-16")
     write_files(tmp_path, {"out/overrides.csv": "id,adjust,reason\n44,1,A bonus for everybody\n"})
     done = grade_class(tmp_path, "--roster", tmp_path / "gc.xls")
-    assert "a grade already: Student Four" in done.stderr
+    assert lines_with(done.stderr, "already", "Student Four")
     assert imported(tmp_path / "out/blackboard-import.csv") == [
         f'Last Name,First Name,Username,Student ID,"{HW}"',
         "One,Student,s.01,0041,1000.00",
@@ -70,7 +70,7 @@ def test_from_brightspace_and_back(tmp_path):
     }
     write_files(tmp_path, files | {"export.csv": BRIGHTSPACE})
     done = grade_class(tmp_path, "--roster", tmp_path / "export.csv")
-    assert "No import file was written" in done.stderr and "--column" in done.stderr
+    assert "--column" in done.stderr and not list(tmp_path.glob("out/*-import.csv"))
     assert scores(tmp_path / "out")["Student Three"] == "5"
     grade_class(tmp_path, "--roster", tmp_path / "export.csv", "--column", "hw 1")
     assert imported(tmp_path / "out/brightspace-import.csv") == [

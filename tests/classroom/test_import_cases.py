@@ -62,7 +62,7 @@ def test_teams_are_paired_in_any_language(tmp_path, header):
     sheet = moodle(header, *(f"s{n},-,{team},,10,-" for n, team in enumerate(teams)))
     grades, said = imported(tmp_path, sheet, folders("Toms AB_8", "R amp; D_9"))
     assert grades == ["7.00", "7.00", "7.00", "0.00"]
-    assert ("drafts and locked grades were not recognised" in said) == (header == FRENCH)
+    assert ("English" in said) == (header == FRENCH)
 
 
 def test_a_worksheets_columns_may_be_in_any_order(tmp_path):
@@ -126,7 +126,7 @@ def test_partial_scores_get_a_reminder_if_it_could_be_pass_fail(tmp_path, presen
 def test_a_row_that_was_added_to_a_worksheet_is_left_out(tmp_path):
     sheet = moodle(ENGLISH, "a,,,,10,Yes") + "\nTotal,,,,,10,,"
     grades, said = imported(tmp_path, sheet, folders("a_1"))
-    assert grades == ["7.00"] and "line 3 was left out" in said
+    assert grades == ["7.00"] and "sheet.csv line 3 " in said
 
 
 def test_a_canvas_export_is_put_back_in_the_order_that_canvas_needs(tmp_path):

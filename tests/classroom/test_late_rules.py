@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
-from support import write_files
+from support import lines_with, write_files
 from support.class_runs import small_course
 
 from grader.classroom.enrolment import enrol
@@ -38,7 +38,7 @@ def course(tmp_path_factory):
 
 @pytest.fixture
 def judge(course, tmp_path):
-    """Return each student's days, and all the warnings as one text."""
+    """Return each student's days, and all the warnings as one text, a line for each."""
 
     def run(files, due="2026-10-01T23:59", zone="Europe/Berlin"):
         write_files(tmp_path, files)
@@ -49,7 +49,7 @@ def judge(course, tmp_path):
             read_deadline(due, zone),
             *(course, course.exercises, enrolment, download.layout, roster, tmp_path),
         )
-        return {s.name: found.by_key[s.key].days for s in found.students}, " ".join(found.warnings)
+        return {s.name: found.by_key[s.key].days for s in found.students}, "\n".join(found.warnings)
 
     return run
 
@@ -122,7 +122,8 @@ def test_nbgrader_gives_the_time_of_the_assignment_in_hand(judge):
 
 def test_a_stamp_that_few_students_have_is_questioned(judge):
     files = {"in/a/timestamp.txt": "2026-10-01 10:00", "in/a/work.py": "", "in/b/work.py": ""}
-    assert "a student may have" in judge(files)[1]
+    days, warnings = judge(files)
+    assert days == {"a": 0, "b": None} and lines_with(warnings, "(a)", "timestamp.txt", "nbgrader")
 
 
 def blackboard(name_time, receipt_time):
@@ -149,7 +150,7 @@ def test_blackboard_names_its_zone_in_the_receipt(judge, receipt, zone, days):
 def test_a_late_attempt_after_one_on_time_is_pointed_out(judge):
     times = ("Oct 1, 2026 905 PM", "Oct 2, 2026 1230 AM")
     days, warnings = judge({f"in/1-5 - A - {time}/work.py": "" for time in times})
-    assert days == {"A": 1} and "an earlier attempt was on time" in warnings
+    assert days == {"A": 1} and lines_with(warnings, "(A)", "earlier attempt")
 
 
 def test_moodles_worksheet_gives_the_time_and_its_own_verdict_is_compared(judge):
@@ -165,16 +166,17 @@ def test_moodles_worksheet_gives_the_time_and_its_own_verdict_is_compared(judge)
     ]
     days, warnings = judge({"roster.csv": MOODLE + "".join(lines)})
     assert days == {"a": 1, "b": 0, "c": 2}
-    assert "(b) as late" in warnings and "(c) was counted as late" in warnings
+    assert lines_with(warnings, "(b)", "--timezone")
+    assert lines_with(warnings, "(c)", "extensions.csv")
 
 
 def test_canvas_has_no_times_and_may_take_its_own_penalty(judge):
     days, warnings = judge({"in/a_LATE_11_901_work.py": "", "in/b_12_902_work.py": ""})
     assert days == {"a": None, "b": None}
-    assert "holds no times" in warnings and "marks 1 student (a) as late" in warnings
+    assert lines_with(warnings, "2 students", "Canvas", "LATE", "`submitted`", "(a)")
     days, warnings = judge({"roster.csv": "name,submitted\na,2026-10-02 9:00\nb,2026-10-01 9:00\n"})
     assert days == {"a": 1, "b": 0}
-    assert "holds no times" not in warnings and "its own late penalty" in warnings
+    assert "`submitted`" not in warnings and lines_with(warnings, "Canvas", "late policy")
 
 
 def test_an_inexact_time_counts_only_if_all_its_meanings_agree(judge):
@@ -183,7 +185,7 @@ def test_an_inexact_time_counts_only_if_all_its_meanings_agree(judge):
     files = {"roster.csv": roster} | {f"in/{name}.py": "" for name in times}
     days, warnings = judge(files, due="2026-10-25T02:45+02:00")
     assert days == {"a": 0, "b": None, "c": None, "d": 0}
-    assert "no time of day" in warnings and "clocks change" in warnings
+    assert lines_with(warnings, "(b)", "time of day") and lines_with(warnings, "(c)", "clocks")
 
 
 WORK = {

@@ -1,10 +1,11 @@
 """Lateness through the real command: one class, which all the tests of a fixture share."""
 
 import json
+import re
 import shutil
 
 import pytest
-from support import grade, write_files
+from support import grade, lines_with, write_files
 from support.class_runs import HALF, RIGHT, counts, grade_class, read_csv, small_course
 
 pytestmark = pytest.mark.slow
@@ -56,7 +57,7 @@ def test_the_gradebook_has_the_days_and_the_penalty_last(graded):
 
 def test_a_time_that_is_not_known_is_named(graded):
     folder, done = graded
-    assert "Due 2026-10-01 23:59 CEST: 2 on time, 5 late, 1 not known." in done.stdout
+    assert lines_with(done.stdout, "2026-10-01 23:59 CEST", " 2 on time", " 5 late", " 1 not known")
     assert done.stderr.count("Warning") == 1 and "1 student (no-time)" in done.stderr
     notes = {row["student"]: row["notes"] for row in read_csv(folder / "out/grades.csv")}
     assert "lateness not known" in notes["no-time"]
@@ -83,7 +84,8 @@ def test_the_term_takes_the_penalised_scores(graded, tmp_path):
 def test_a_run_that_forgets_the_deadline_says_so_and_grades_nobody_again(copy):
     done = grade_class(copy, "--roster", copy / "roster.csv")
     assert counts(done.stdout)[0] == 0 and "two-days: 3 -> 5" in done.stdout
-    assert "No late penalty was taken" in done.stderr and "extensions.csv was not" in done.stderr
+    assert lines_with(done.stderr, "[late]", "--due")
+    assert lines_with(done.stderr, "extensions.csv", "--due")
     assert list(read_csv(copy / "out/grades.csv")[0])[-1] == "task"
     assert "penalty" not in (copy / "out/reports/two-days.html").read_text(encoding="utf-8")
 
@@ -101,8 +103,8 @@ def test_a_correction_is_questioned_until_its_row_is_edited(copy):
     write_files(copy, {"download/on-time.py": HALF})
     changed, also_changed, hides = first = warnings()
     assert "adjusted has changed" in changed and "on-time has changed" in also_changed
-    assert "set-total" in hides and "hides a later regrade" in hides
-    assert "earned 5/10 then, and earns 10/10 now" in hides
+    assert "set-total" in hides and "regrade" in hides
+    assert re.findall(r"\d+/10", hides) == ["5/10", "10/10"]
     overrides = copy / "out/overrides.csv"
     overrides.write_text(overrides.read_text().replace("Agreed", "Agreed again"))
     assert warnings() == first[:2]

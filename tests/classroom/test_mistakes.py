@@ -5,9 +5,11 @@ import tracemalloc
 
 import pytest
 from support import make_course, write_files
-from support.class_runs import grade_class, read_csv
+from support.class_runs import grade_class, noted, read_csv
 
 from grader.classroom import mistakes
+from grader.classroom.attention import Concern
+from grader.classroom.mistakes import Cause
 from grader.model.results import CheckResult, ExerciseResult
 from grader.model.sources import Sources
 from grader.model.statuses import Status
@@ -63,11 +65,11 @@ def test_different_code_with_the_same_behaviour_is_one_group(run):
     assert {row["students"]: row["got"].lstrip("'") for row in others} == {
         "formula": "-3.5",
         "raises": "raised IndexError",
-        "syntax": "syntax error",
-        "import": "stops on import",
-        "name": "missing function or name",
-        "loop": "timeout",
-        "exit": "crash or broken limit",
+        "syntax": Cause.SYNTAX_ERROR,
+        "import": Cause.STOPS_ON_IMPORT,
+        "name": Cause.MISSING_NAME,
+        "loop": Cause.TIMEOUT,
+        "exit": Cause.CRASH,
     }
     page = (run[0] / "index.html").read_text(encoding="utf-8")
     assert "def double(n):\n    return n * n</pre>" in page and "helper" not in page
@@ -77,13 +79,13 @@ def test_different_code_with_the_same_behaviour_is_one_group(run):
 def test_a_zero_without_a_wrong_answer_has_its_cause(run):
     out, printed = run
     notes = {row["student"]: row["notes"] for row in read_csv(out / "grades.csv") if row["notes"]}
-    assert {name: note.partition(" (task")[0] for name, note in notes.items()} == {
-        "syntax": "syntax error",
-        "import": "stops on import",
-        "name": "missing function or name",
-        "loop": "timeout",
-        "exit": "crash or broken limit",
-        "stub": "unchanged stub",
+    assert {name: note.partition("task")[0] for name, note in notes.items()} == {
+        "syntax": noted(Concern.SYNTAX_ERROR),
+        "import": noted(Concern.STOPS_ON_IMPORT),
+        "name": noted(Concern.MISSING_NAME),
+        "loop": noted(Concern.TIMEOUT),
+        "exit": noted(Concern.CRASH),
+        "stub": noted(Concern.NOT_STARTED),
     }
     page = (out / "index.html").read_text(encoding="utf-8")
     for name, detail in [("syntax", "work.py line 1"), ("loop", "double(3)"), ("name", "duoble")]:

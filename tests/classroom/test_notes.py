@@ -2,8 +2,9 @@
 
 import pytest
 from support import make_course, write_files
-from support.class_runs import CHECKS, HALF, RIGHT, concerns, grade_class, read_csv
+from support.class_runs import CHECKS, HALF, RIGHT, concerns, grade_class, noted, read_csv
 
+from grader.classroom.attention import Concern
 from grader.util.archives import zipped
 
 
@@ -15,8 +16,8 @@ def test_a_broken_rule_and_a_missing_file_have_notes(tmp_path):
     write_files(tmp_path / "download", work)
     assert concerns(grade_class(tmp_path).stdout) == {"BROKEN_RULE": 1, "INCOMPLETE": 1}
     first, second = (row["notes"] for row in read_csv(tmp_path / "out/grades.csv"))
-    assert first == "broken rule (task: This exercise does not allow `sorted`.)"
-    assert second.startswith("missing file (task: There is no more.py")
+    assert first.startswith(f"{noted(Concern.BROKEN_RULE)}task: ") and "`sorted`" in first
+    assert second.startswith(f"{noted(Concern.INCOMPLETE)}task: ") and "more.py" in second
 
 
 @pytest.mark.slow
@@ -34,7 +35,7 @@ def test_a_file_that_was_passed_over_is_named_if_points_were_lost(tmp_path):
     rows = read_csv(tmp_path / "out/grades.csv")
     assert [row["percent"] for row in rows] == ["50"] * 6 + ["100"] * 2
     assert [row["notes"] for row in rows] == [
-        f"another file may be the answer (task: graded work.py, not {name})"
+        noted(Concern.PASSED_OVER, f"task: graded work.py, not {name}")
         for name in (*rivals.values(), "final.zip")
     ] + [""] * 3
 
@@ -47,5 +48,5 @@ def test_a_missing_exercise_has_its_cause_if_something_was_handed_in_for_it(tmp_
     write_files(tmp_path / "download", work)
     grade_class(tmp_path)
     first, second = (row["notes"] for row in read_csv(tmp_path / "out/grades.csv"))
-    assert first.startswith("unusable file (other: other/work.py is a PDF")
+    assert "(other: other/work.py " in first and "PDF" in first
     assert first.endswith("; missing: other") and second == "missing: other"

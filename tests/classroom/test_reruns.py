@@ -1,5 +1,6 @@
 """A rerun does only what has changed, and nothing is lost whatever goes wrong."""
 
+import errno
 import json
 import os
 import shutil
@@ -7,7 +8,7 @@ import subprocess
 import sys
 
 import pytest
-from support import GRADE, class_runs, environment, write_files
+from support import GRADE, class_runs, environment, lines_with, write_files
 from support.class_runs import HALF, RIGHT, counts, grade_class, read_csv, scores, small_course
 
 pytestmark = pytest.mark.slow
@@ -39,7 +40,7 @@ def test_the_gradebook_has_a_row_for_each_student(first_run):
 
 def test_a_stray_file_is_listed_as_harmless_text(first_run):
     _, done = first_run
-    assert "belong to no one:\n  | ::error::notes.pdf" in done.stdout and done.stderr == ""
+    assert "no one:\n  | ::error::notes.pdf" in done.stdout and done.stderr == ""
 
 
 def test_students_reports_keep_hidden_checks_secret(first_run):
@@ -163,7 +164,8 @@ def test_a_course_fault_replaces_no_score_and_is_nobodys_zero(graded):
     write_files(graded, {"download/student-04.py": RIGHT})
     assert "no_such_module" in grade_class(graded, status=3).stderr
     assert scores(graded / "out") == FIRST | {"student-04": ""}
-    assert "earlier score is kept" in read_csv(graded / "out/grades.csv")[0]["notes"]
+    notes = [row["notes"] for row in read_csv(graded / "out/grades.csv")]
+    assert ["earlier score" in note for note in notes] == [True, True, True, False]
     assert json.loads((graded / "out/reports/student-01.json").read_bytes())["score"] == 10
 
     broken.unlink()
@@ -175,8 +177,8 @@ def test_a_course_fault_replaces_no_score_and_is_nobodys_zero(graded):
 
 def test_a_smaller_download_loses_nobodys_grade(graded):
     (graded / "download/student-02.py").unlink()
-    assert "No longer in the class" in grade_class(graded).stdout
     out = graded / "out"
+    assert "  student-02\n" in grade_class(graded).stdout.partition(str(out / "earlier"))[2]
     assert [row["score"] for row in read_csv(out / "grades.copy-1.csv")] == list(FIRST.values())
     assert not (out / "reports/student-02.html").exists()
     assert (out / "earlier/reports/student-02.html").exists()
@@ -203,7 +205,8 @@ def test_a_write_that_fails_leaves_the_old_files_and_the_same_command_goes_on(gr
     done = subprocess.run(
         command, env=environment(), preexec_fn=no_room, capture_output=True, text=True
     )
-    assert done.returncode == 2 and "run the same command" in done.stderr, done.stderr
+    assert done.returncode == 2, done.stderr
+    assert lines_with(done.stderr, os.strerror(errno.EFBIG), "same command")
     assert scores(graded / "out") == FIRST and not list(graded.rglob("*.partial"))
     assert "student-02: 5 -> 10" in grade_class(graded).stdout
 

@@ -8,6 +8,8 @@ from support import grade, write_files
 from support.class_runs import HALF, RIGHT, concerns, grade_class, read_csv, scores, small_course
 from support.reviewing import Reviewer
 
+from grader.classroom.review.assessment import Flag
+
 RUBRIC = '[[rubric]]\nname = "Clear names"\npoints = 2\n'
 HEADER = "student,id,exercise,item,points,comment\n"
 
@@ -126,7 +128,7 @@ def test_a_groups_deduction_follows_the_mistake_and_an_older_entry_is_flagged(fo
     write_files(folder / "download", {"student-01/work.py": HALF, "student-02/work.py": RIGHT})
     grade_class(folder)
     assert one.scores() == {"student-01": 7, "student-02": 11, "student-03": 0}
-    assert "lacks its group's entry" in notes(folder)["student-01"]
+    assert Flag.NEW_IN_GROUP in notes(folder)["student-01"]
     one.save("student-01", "(group)", "1")
     one.save("student-02", "(group)", "")  # this is nobody else's entry
     assert one.scores() == {"student-01": 8, "student-02": 10, "student-03": 0}

@@ -6,6 +6,8 @@ import pytest
 from support import class_runs, make_course, write_files
 from support.class_runs import grade_class, read_csv, scores
 
+from grader.classroom.attention import Concern
+
 pytestmark = pytest.mark.slow
 
 PHRASE = "passes under plain pytest"
@@ -82,7 +84,7 @@ def test_each_other_reason_for_no_comparison_is_named(tmp_path):
 
 def test_the_dashboard_says_what_it_means(graded):
     page = (graded[0] / "index.html").read_text("utf-8")
-    assert PHRASE in page and "Either the check was unfair" in page
+    assert PHRASE in page and Concern.PASSES_PLAINLY.meaning.partition(".")[0] in page
 
 
 def test_nothing_reaches_the_student(graded):

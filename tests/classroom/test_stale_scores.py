@@ -4,7 +4,7 @@ import os
 import shutil
 
 import pytest
-from support import class_runs, make_course, unconfine, write_files
+from support import class_runs, lines_with, make_course, unconfine, write_files
 from support.class_runs import HALF, RIGHT, counts, grade_class, read_csv, scores, small_course
 
 from grader.classroom.edits import EditDetector, Edited
@@ -199,7 +199,7 @@ def course_that_edits_itself(folder, when):
 def test_a_score_from_an_edited_course_does_not_pass_for_the_original(tmp_path):
     once = tmp_path / "once"
     course_that_edits_itself(tmp_path, f"not (p := Path({str(once)!r})).exists() and not p.touch()")
-    assert "wanted.txt changed during the run" in grade_class(tmp_path).stderr
+    assert lines_with(grade_class(tmp_path).stderr, "wanted.txt", "changed")
     assert read_csv(tmp_path / "out/grades.csv")[0]["second"] == "0"
     write_files(tmp_path, {"course/exercises/second/wanted.txt": "4"})
     assert "a: 10 -> 20" in grade_class(tmp_path).stdout

@@ -8,7 +8,7 @@ from itertools import combinations
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
-from support import grade, write_files
+from support import grade, lines_with, write_files
 from support.instructor import follow
 
 from grader.classroom.term.run import term_percent, write_term
@@ -24,7 +24,7 @@ def results(top, **sheets):
 def joined(top, weights=None, drop=0, **sheets):
     file = weights and write_files(top, {"weights.csv": weights.encode()}) / "weights.csv"
     rows, warnings = write_term(results(top, **sheets), top / "out", file, drop)
-    return [(row.member.name, row.percent) for row in rows], " ".join(warnings)
+    return [(row.member.name, row.percent) for row in rows], "\n".join(warnings)
 
 
 def test_the_sheet_keeps_a_blank_apart_from_a_zero(tmp_path):
@@ -32,7 +32,7 @@ def test_the_sheet_keeps_a_blank_apart_from_a_zero(tmp_path):
         tmp_path, hw1="a,1,5,10\nb,2,10,10\nc,3,0,10\n", hw2="a,1,0,20\nb,2,,20\n=d,4,20,20\n"
     )
     done = grade("term", *folders, "--out", tmp_path / "out")
-    assert done.returncode == 0 and "hw2 has a blank score for 1 student" in done.stderr
+    assert done.returncode == 0 and lines_with(done.stderr, "hw2 ", "blank score", " 1 student")
     with open(tmp_path / "out" / "term.csv", encoding="utf-8-sig") as file:
         assert list(csv.reader(file)) == [
             ["student", "id", "percent", "hw1", "hw2"],
@@ -59,7 +59,8 @@ def test_an_id_or_a_spelling_of_the_name_pairs_two_rows(tmp_path, first, second)
 @pytest.mark.parametrize("second", ["Same,2,5,10\n", "Same,,5,10\nSame,,6,10\n"])
 def test_namesakes_are_not_paired_and_a_warning_says_so(tmp_path, second):
     rows, warnings = joined(tmp_path, a="Same,1,10,10\n", b=second)
-    assert {percent for _, percent in rows} == {None} and "rows are called Same" in warnings
+    assert {percent for _, percent in rows} == {None}
+    assert lines_with(warnings, " Same,", "ids", "--roster")
 
 
 def test_moodles_numbers_identify_nobody(tmp_path):
@@ -156,9 +157,10 @@ def test_a_row_whose_cells_have_shifted_is_refused(tmp_path):
 
 def test_one_students_number_is_not_taken_for_anothers_id(tmp_path):
     rows, warnings = joined(tmp_path, a="x,1,10,10\ny,2,0,10\n", b="x,2,10,10\ny,1,0,10\n")
-    assert {percent for _, percent in rows} == {None} and "rows are called x" in warnings
+    assert {percent for _, percent in rows} == {None}
+    assert lines_with(warnings, " x,", "ids", "--roster")
 
 
 def test_a_warning_says_when_one_id_has_two_names(tmp_path):
     _, warnings = joined(tmp_path, a="x,1,10,10\n2,2,0,10\n", b="z,1,10,10\ny,2,0,10\n")
-    assert "z in b was counted as x" in warnings and "y in b" not in warnings
+    assert lines_with(warnings, "z in b", " x,", "id 1") and "y in b" not in warnings

@@ -6,7 +6,7 @@ import csv
 import io
 
 import pytest
-from support import grade, write_files
+from support import grade, lines_with, write_files
 from support.class_runs import HALF, RIGHT, grade_class, read_csv, small_course
 from support.generated_class import zipped
 
@@ -58,7 +58,7 @@ def test_canvas(tmp_path):
         "--column",
     ]
     done = grade(*command, "hw 2", cwd=tmp_path)
-    assert done.returncode == 0 and "3 submissions in a Canvas download" in done.stdout
+    assert done.returncode == 0 and lines_with(done.stdout, "3 submissions", "Canvas")
     expected = [
         ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "HW 2 (322)"],
         ["    Points Possible", "", "", "", "", "25,00"],
@@ -67,7 +67,7 @@ def test_canvas(tmp_path):
         ["'=1+1", "13", "", "s13", "Lab B", "0,00"],
     ]
     assert rows_of((tmp_path / "out/canvas-import.csv").read_text("utf-8"), ";") == expected
-    assert "excused" in done.stderr and "a grade already: Paper, Student" in done.stderr
+    assert "excused" in done.stderr and lines_with(done.stderr, "already", "Paper, Student")
     assert [list(row.values()) for row in read_csv(tmp_path / "out/grades.csv")] == [
         ["'=1+1", "13", "0", "10", "0", "", "no submission", "0"],
         ["Excused, Student", "14", "5", "10", "50", "", "", "5"],
@@ -81,7 +81,7 @@ def test_canvas(tmp_path):
     # Group work carries one member's id, so those who seem to have no work get no zero.
     files["team1_14_903_work.py"] = files.pop("excusedstudent_14_903_work.py")
     write_files(tmp_path, {"all.zip": zipped(files)})
-    assert "if that is a group" in grade(*command, "322", cwd=tmp_path).stderr
+    assert lines_with(grade(*command, "322", cwd=tmp_path).stderr, "team1_14", "group")
     assert rows_of((tmp_path / "out/canvas-import.csv").read_text("utf-8"), ";") == expected[:-1]
 
 

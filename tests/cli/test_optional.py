@@ -4,7 +4,7 @@ import csv
 import shutil
 
 import pytest
-from support import grade, grade_json, make_course, write_files
+from support import grade, grade_json, lines_with, make_course, write_files
 
 from grader.model.course import load_course
 
@@ -90,7 +90,7 @@ def test_the_list_shows_parts_and_suggests_no_skipped_exercise(course, tmp_path)
         "  main   not started  medium  A task",
     ]
     work(workspace, begin=HALF, main=RIGHT)
-    assert "10/10  Only exercises with no points are unsolved." in grade(cwd=workspace).stdout
+    assert lines_with(grade(cwd=workspace).stdout, "10/10", "no points", "unsolved")
     assert "> begin  not solved" in grade("list", cwd=workspace).stdout
     shutil.rmtree(workspace / "begin")
     listed = grade("list", cwd=workspace).stdout
@@ -120,7 +120,7 @@ def test_the_gradebook_has_one_only_if_it_is_named(course, tmp_path):
     export = "Student,ID,SIS User ID,SIS Login ID,Section,HW (1)\n    Points Possible,,,,,10\n"
     (tmp_path / "export.csv").write_text(export + "student-01,1,,,A,\n")
     refused = run("begin", "--out", "import", "--roster", "export.csv", "--pass-at", 50)
-    assert refused.returncode == 2 and "no grade to import" in refused.stderr
+    assert refused.returncode == 2 and lines_with(refused.stderr, "no points", "Canvas", "--roster")
 
 
 def test_an_optional_exercise_cannot_have_points(tmp_path):

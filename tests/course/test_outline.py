@@ -9,6 +9,7 @@ import pytest
 from support import ROOT, grade, grade_json
 
 from grader.model.course import load_course
+from grader.reports.remarks import PRACTICE_CASES
 
 EXERCISES = load_course(ROOT).exercises
 LESSONS = {each.name: (each.folder / "README.md").read_text("utf-8") for each in EXERCISES}
@@ -73,7 +74,7 @@ def test_work_from_before_the_warm_ups_gets_a_report_without_them(tmp_path):
 def test_a_student_is_told_of_practice_cases_and_only_an_instructor_of_the_secret(tmp_path):
     grade("start", tmp_path / "work")
     student = grade("run", "ridge-runner", cwd=tmp_path / "work")
-    assert "The random cases here are for practice" in student.stdout
+    assert PRACTICE_CASES in " ".join(student.stdout.split())
     assert "GRADER_SECRET" not in student.stdout + student.stderr
     instructor = grade("run", "ridge-runner", "--course", ROOT, "--submission", tmp_path / "work")
     assert "GRADER_SECRET is not set" in instructor.stderr

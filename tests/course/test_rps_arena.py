@@ -8,6 +8,7 @@ from statistics import fmean
 from xml.etree import ElementTree
 
 import pytest
+from support import numbers_in
 from support.course_modules import import_folders, load_module
 
 population = load_module("exercises/rps-arena/hidden/population.py", "rps-arena")
@@ -88,7 +89,7 @@ def run_demo(folder, move, typed):
 def test_demo_asks_again_and_keeps_score(tmp_path):
     done = run_demo(tmp_path, "rock", "banana\n\n Paper \npprs\nq\n")
     assert done.stdout.count("Type r, p or s, or q to stop.") == 2
-    assert done.stdout.endswith("You won 3, tied 1 and lost 1.\n")
+    assert numbers_in(done.stdout.splitlines()[-1]) == [3, 1, 1]  # won, tied and lost
 
 
 def test_demo_explains_an_illegal_move(tmp_path):

@@ -6,7 +6,7 @@ import zipfile
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import checks_of, grade, grade_json, make_course, write_files
+from support import checks_of, grade, grade_json, lines_with, make_course, write_files
 
 from grader.grading.comparison import Comparison
 from grader.grading.engine import Engine
@@ -136,7 +136,7 @@ def test_without_a_sandbox_hidden_checks_are_left_out_and_the_instructor_is_told
     options = ("--course", "course", "--submission", "work", "--isolation", "process", "--json")
     done = grade("run", *options, cwd=tmp_path)
     assert [each["score"] for each in json.loads(done.stdout)["exercises"]] == [10, 5]
-    assert "not compared with plain pytest" in done.stderr
+    assert lines_with(done.stderr, "sandbox", "plain pytest")
 
 
 @pytest.mark.slow

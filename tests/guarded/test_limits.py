@@ -3,10 +3,12 @@
 import re
 
 import pytest
-from support import checks_of, grade_json, make_course, write_files
+from support import checks_of, grade_json, lines_with, make_course, write_files
 from support.cases import once
 
+from grader.explaining.words.stops import action_of
 from grader.guarded.trusted.connection.refunds import Refunds
+from grader.model.statuses import Stop, StopReason
 
 CHECKS = """
     import concurrent.futures, datetime, pickle, sys, time
@@ -154,7 +156,7 @@ def test_a_limit_that_an_answer_can_cause_names_direct_and_is_no_fault(checks, n
 @pytest.mark.slow
 @pytest.mark.parametrize("name", named("limit"))
 def test_an_honest_answer_is_not_said_to_send_noise(checks, name):
-    assert "not a Python value" not in checks[name]["message"]
+    assert action_of(Stop(StopReason.GARBLED)) not in checks[name]["message"]
 
 
 @pytest.mark.slow
@@ -167,12 +169,12 @@ def test_a_refusal_is_a_fault_with_the_line_and_the_setting(checks, name):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", named("limit_huge"))
 def test_a_huge_value_is_over_the_size_limit(checks, name):
-    assert "larger than the limit of 16 MiB" in checks[name]["message"]
+    assert "16 MiB" in checks[name]["message"]
 
 
 @pytest.mark.slow
 def test_the_rule_on_equality_is_explained(checks):
-    assert "`__eq__` of your class Chain" in checks["test_own_equality"]["message"]
+    assert lines_with(checks["test_own_equality"]["message"], "`__eq__`", "class Chain")
 
 
 @pytest.mark.slow

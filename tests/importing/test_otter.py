@@ -7,7 +7,7 @@ import tomllib
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import checks_of, grade, grade_json, write_files
+from support import checks_of, grade, grade_json, lines_with, write_files
 from support.sources import cell, code, imported, notebook, public_text, question, solved
 
 from grader.importing import regions
@@ -97,7 +97,7 @@ def test_the_author_is_told_that_both_of_numpys_forms_pass(tmp_path):
     write_files(tmp_path, {"hw.ipynb": master})
     done = grade("import", "hw.ipynb", "--course", "course", cwd=tmp_path)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert "a score can be higher than Otter's" in done.stdout
+    assert lines_with(done.stdout, "NumPy 2", "score")
 
 
 OK_FILE = '''

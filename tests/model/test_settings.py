@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from support import grade, make_course
 
 from grader.model.course import load_course
-from grader.model.settings import Number, Settings, Text, Texts, to_toml, validate
+from grader.model.settings import PATHS_INSIDE, Number, Settings, Text, Texts, to_toml, validate
 from grader.util.errors import CourseError
 
 COURSE = 'format = 1\ntitle = "Café"\n'
@@ -96,7 +96,7 @@ def test_control_characters_read_back(title):
 @pytest.mark.parametrize("path", ["/etc", "\\\\x", "C:x", ".", "a/../..", "a\\\\..\\\\.."])
 def test_a_path_must_stay_inside_the_exercise(tmp_path, path):
     fault = fault_with(tmp_path, "exercise", f'{EXERCISE}given = ["{path}"]')
-    assert "`given` must be a list of paths inside" in fault
+    assert "`given`" in fault and PATHS_INSIDE in fault
 
 
 def test_an_exercise_takes_from_its_course_only_what_it_does_not_set(tmp_path):

@@ -70,7 +70,7 @@ def test_a_students_workflow_and_gitlab_job(top, tmp_path):
             done = run_step(step, {}, checkout, tmp_path, **python)
             assert done.returncode == 0, done
     assert read_outputs(tmp_path / "output")["score"] == "10"
-    assert "Hidden checks will count too" in (tmp_path / "summary.md").read_text()
+    assert "Hidden checks" in (tmp_path / "summary.md").read_text()
 
     job = yaml.safe_load(GITLAB_STUDENT)["grade"]
     write_files(checkout, {"task/work.py": "def double(n):\n    return 5\n"})
@@ -82,8 +82,9 @@ def test_a_students_workflow_and_gitlab_job(top, tmp_path):
     assert done.returncode == 0, done
     wheels = [(top / name / ".course" / WHEEL_NAME) for name in ("submission", "again")]
     assert len({tuple(zipfile.ZipFile(wheel).namelist()) for wheel in wheels}) == 1
-    assert "has none of its own" in bash("grade", tmp_path, **python).stderr
-    assert "no templates for new exercises" in bash("grade new x", tmp_path, **python).stderr
+    for command, fact in [("grade", "workspace.toml"), ("grade new x", "templates")]:
+        done = bash(command, tmp_path, **python)
+        assert done.returncode == 2 and "kata-grader" in done.stderr and fact in done.stderr
 
 
 @pytest.mark.slow

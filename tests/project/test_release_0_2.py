@@ -4,7 +4,7 @@ import csv
 import shutil
 
 import pytest
-from support import ROOT, grade, grade_json, write_files
+from support import ROOT, grade, grade_json, lines_with, write_files
 from support.old_files import assert_no_field_is_lost, gradebook, includes, saved_work
 
 from grader.classroom.review.desk import Desk
@@ -55,7 +55,7 @@ def test_the_class_keeps_its_scores_and_notices_changed_work(stored):
         file.write("# changed\n")
     done = grade(*CLASS.split(), *DEADLINE.split(), cwd=stored)
     assert done.returncode == 0, done
-    assert "The work of student-02 has changed since the override" in done.stdout + done.stderr
+    assert lines_with(done.stderr, "student-02", "changed", "overrides.csv")
 
     old, new = gradebook(DATA / "class"), gradebook(stored / "class")
     assert ["changed" in row["notes"] for row in new.values()] == [False, True, False]

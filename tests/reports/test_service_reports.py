@@ -2,6 +2,7 @@
 
 import json
 import os
+from errno import EISDIR
 from types import SimpleNamespace
 
 import jsonschema
@@ -10,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from junitparser import Error, Failure, JUnitXml, Skipped
 from markdown_it import MarkdownIt
-from support import grade, make_course, schemas, write_files
+from support import grade, lines_with, make_course, schemas, write_files
 from support.github_runner import obeyed, read_outputs
 from support.instructor import CONSTANT, RIGHT, doubling_course
 
@@ -226,7 +227,7 @@ def test_a_report_replaces_a_link_and_not_what_it_leads_to(tmp_path):
     (tmp_path / "work/result.json").symlink_to(tmp_path / "solutions/task/work.py")
     reports = ["--report=json:work/result.json", f"--report=junit:{os.devnull}"]
     done = grade("run", "--submission=work", *reports, "--report=html:solutions", cwd=tmp_path)
-    assert done.returncode == 2 and "solutions cannot be written" in done.stderr
+    assert done.returncode == 2 and lines_with(done.stderr, "solutions", os.strerror(EISDIR))
     assert json.loads((tmp_path / "work/result.json").read_text())["score"] == 2.5
     assert (tmp_path / "solutions/task/work.py").read_text() == RIGHT
 
@@ -286,9 +287,7 @@ def test_github_limits_are_kept(tmp_path, monkeypatch):
     github_step.publish(report, has_passed=False)
     assert 900_000 < summary.stat().st_size <= 2**20
     text = summary.read_text("utf-8")
-    assert text.startswith("earlier\n") and text.endswith(
-        "```\n\nThe rest is in the step's log.\n\n"
-    )
+    assert text.startswith("earlier\n") and text.endswith(f"```\n\n{github_step._CUT}")
 
 
 @given(

@@ -12,8 +12,10 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
-from support import ROOT, checks_of, installs, make_course, probes, write_files
+from support import ROOT, checks_of, installs, lines_with, make_course, probes, write_files
 from support.cases import RIGHT, SECRET, Run, grade_cleanly, linux_only
+
+from grader.reports.remarks import NO_SANDBOX
 
 pytestmark = linux_only
 
@@ -147,7 +149,7 @@ def test_without_the_sandbox_the_same_attempts_succeed(open_folder):
     checks = checks_of(report)
     assert {c["got"] for name, c in checks.items() if "attempt" in name} == {"'allowed'"}
     assert checks["test_rummage"]["status"] == "passed"
-    assert report["isolation"] == "process" and "files were not protected" in report["text"]
+    assert report["isolation"] == "process" and NO_SANDBOX in report["text"]
 
 
 @pytest.mark.slow
@@ -165,7 +167,7 @@ def test_root_can_run_the_code_as_another_user_instead(open_folder):
         attempts = [each for each in targets.attempts if each[0] != "change-own-code"]
         report = grade_attempts(open_folder, attempts, "--isolation=process", **options)
         assert (report["isolation"], report["score"]) == ("process", 10), report["text"]
-        assert "as the user nobody" in report["text"] and "not protected" not in report["text"]
+        assert "user nobody" in report["text"] and NO_SANDBOX not in report["text"]
         targets.require_untouched()
 
 
@@ -239,7 +241,7 @@ def test_the_self_test_catches_a_hidden_file_that_can_be_read(tmp_path):
     link.symlink_to(library / "answers.json")
     run = Run("run", "--course", course, python=python).finish()
     assert (run.status, run.stdout) == (3, b"")
-    assert f"failed its self-test: a confined process could read {link}" in run.stderr.decode()
+    assert lines_with(run.stderr.decode(), "self-test", f"read {link}")
     doctor = Run("doctor", "--course", course, python=python).finish()
     assert doctor.status == 3 and f"could read {link}" in doctor.stdout.decode()
 

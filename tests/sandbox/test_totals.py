@@ -29,7 +29,8 @@ def test_no_check_runs_after_too_many_timeouts():
 
 def test_no_check_runs_after_the_total_time():
     ran, left_out = follow(700, lambda: Outcome(Status.PASSED, cpu_seconds=1))
-    assert len(ran) == 600 and "total limit of 600 s" in left_out[0].message
+    assert len(ran) == 600 and "600 s" in left_out[0].message
+    assert [each.status for each in left_out] == [Status.TIMEOUT] * 100
 
 
 def test_output_past_the_limit_is_replaced_by_a_note():

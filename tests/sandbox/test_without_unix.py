@@ -15,6 +15,8 @@ from support.cases import (
     turn_does,
 )
 
+from grader.reports.remarks import NO_SANDBOX
+
 pytestmark = linux_only
 
 LACKS_THEM = """
@@ -65,7 +67,7 @@ def test_right_answers_get_all_the_points(report):
 
 @pytest.mark.slow
 def test_the_report_says_what_is_unprotected(report):
-    assert report["isolation"] == "process" and "files were not protected" in report["text"]
+    assert report["isolation"] == "process" and NO_SANDBOX in report["text"]
 
 
 @pytest.mark.slow

@@ -6,14 +6,14 @@ import zipfile
 from functools import partial
 
 import pytest
-from support import ROOT, grade, grade_json, make_course, write_files
+from support import ROOT, grade, grade_json, lines_with, make_course, write_files
 from support.cases import once
 from support.instructor import doubling_course, recipes_course
 from support.web_site import Page, build_site, plain_host
 
 from grader.model.course import load_course
 from grader.site import runtime
-from grader.site.writing import to_html
+from grader.site.writing import exercises_in, to_html
 from grader.util.errors import UsageError
 
 RIGHT = "def double(n):\n    return 2 * n\n"
@@ -116,14 +116,14 @@ def test_a_student_solves_an_exercise_and_hands_it_in(tmp_path, pyodide, browser
         assert browser.barriers() == []
 
         page.paste("def double(n):\n    while n > 0:\n        pass\n")
-        assert "It was in the loop `while n > 0`" in page.run()
+        assert "`while n > 0`" in page.run()
         page.paste(NEVER_GIVES_UP)
-        assert "still running after the limit" in page.run()
+        assert "CPU time" in page.run()
 
         page.paste(RIGHT)
         result = page.run()
-        assert "2 of 2 visible checks passed" in result and "% of the points" in result
-        assert page.text("#solved") == "1 of 1 passed the visible checks"
+        assert "2 of 2 visible" in result and "%" in result  # the hidden share
+        assert lines_with(page.text("#solved"), "1 of 1 ", "visible")
         page.click("#play")
         page.enter("21")
         page.expect("#screen", "A number? 21\nTwice that is 42\n\nThe game has ended.")
@@ -155,7 +155,7 @@ def test_a_student_solves_an_exercise_and_hands_it_in(tmp_path, pyodide, browser
         page.reload()
         page.open("task")
         assert (page.code(), page.text("#hints code")) == (RIGHT, "*")
-        assert "changed the starting code of work.py" in page.text("#file-notes")
+        assert lines_with(page.text("#file-notes"), "changed", "work.py")
         page.click("#files button:nth-child(2)")
         assert page.code() == "def double(n):\n    ...\n"
         page.click("#file-notes button")
@@ -172,7 +172,8 @@ def test_the_site_holds_no_secret_and_leaves_out_a_notebook(tmp_path):
     notebook = json.dumps({"nbformat": 4, "nbformat_minor": 5, "metadata": {}, "cells": []})
     make_course(course, {"a.ipynb": notebook}, name="book", student_files=["a.ipynb"])
     done = grade("site", tmp_path / "site", "--course", course)
-    assert "book is left out" in done.stdout
+    assert lines_with(done.stdout, "book ", "a.ipynb")
+    assert exercises_in(tmp_path / "site") == ["task"]
     contents = {path.name: path.read_bytes() for path in tmp_path.glob("site/*/*")}
     for path in tmp_path.glob("site/*/*.zip"):
         with zipfile.ZipFile(path) as archive:

@@ -108,7 +108,7 @@ def run_a_file(page):
     page.expect("#screen", "has ended")
     can_pause = page.browser.run("return 'Suspending' in WebAssembly")
     assert can_pause == (page.browser.driver.name != "firefox")
-    assert ("ran the program again" in page.text("#screen")) != can_pause
+    assert ("cannot pause" in page.text("#screen")) != can_pause
 
     page.paste(OWN_PROGRAM)
     page.click("#file")

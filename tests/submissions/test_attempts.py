@@ -1,7 +1,7 @@
 """Blackboard and Brightspace downloads."""
 
 import pytest
-from support import write_files
+from support import lines_with, write_files
 
 from grader.model.course import Exercise
 from grader.submissions.download import read_download
@@ -91,7 +91,7 @@ def test_brightspace_keeps_namesakes_apart_and_ignores_its_index(tmp_path):
 def test_attempts_in_an_unknown_order_give_no_score(tmp_path):
     files = {f"1-5 - A - {day} lokakuuta 2026 905/work.py": "" for day in (9, 10)}
     (student,) = read(tmp_path, files).students
-    assert "which of 2 attempts is the last" in student.open().unreadable
+    assert lines_with(student.open().unreadable, "2 attempts", student.source)
 
 
 @pytest.mark.parametrize("tail", ["/work.py", " - work.py"])

@@ -1,7 +1,7 @@
 """A notebook that works in Jupyter or Colab gets its marks, and the right file is graded."""
 
 import pytest
-from support import ROOT, make_course, write_files
+from support import ROOT, lines_with, make_course, write_files
 from support.cases import FULL, RIGHT, TURN, first, grade_cases
 from support.notebooks import notebook
 
@@ -115,7 +115,8 @@ def test_it_gets_full_marks_with_a_note(results, name, phrases):
 def test_a_missing_name_is_blamed_on_the_cell_that_would_define_it(results):
     message = first(results["two-errors"])["message"]
     assert "board.ipynb cell 3, line 1 raises IndexError" in message
-    assert "the rest of that cell" in message and results["two-errors"]["score"] == 5
+    assert lines_with(message, "cell 3, line 1", "not run")
+    assert results["two-errors"]["score"] == 5
 
 
 def found(folder, files, exercise=BOARD):
@@ -140,16 +141,16 @@ def test_a_file_that_is_passed_over_is_named(tmp_path, files, graded, named):
 def test_a_submission_with_only_other_exercises_is_not_called_empty(tmp_path):
     submission = open_submission(write_files(tmp_path, {"rps-table/results_table.py": "x = 1"}))
     sources = find_sources(submission, BOARD, others=load_course(ROOT).exercises)
-    assert "only the files of other exercises" in sources.absent["board.py"]
+    assert "other exercises" in sources.absent["board.py"]
 
 
 def test_a_submission_with_only_files_of_the_course_is_not_called_empty(tmp_path):
-    assert "only files of the course" in found(tmp_path, {"hidden/a.py": "1"}).absent["board.py"]
+    assert "of the course" in found(tmp_path, {"hidden/a.py": "1"}).absent["board.py"]
 
 
 def test_two_solved_notebooks_are_not_guessed_between(tmp_path):
     files = {"board.py": STUB, "board.ipynb": notebook(RIGHT), "board-2.ipynb": notebook(TURN)}
-    assert "More than one file" in found(tmp_path, files).absent["board.py"]
+    assert lines_with(found(tmp_path, files).absent["board.py"], "board.ipynb", "board-2.ipynb")
 
 
 def test_a_notebook_writes_only_beside_itself_and_never_a_given_file(tmp_path):

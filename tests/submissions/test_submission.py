@@ -186,7 +186,7 @@ def test_what_a_folder_is_refused_for(tmp_path, files, cause):
 @linux_only
 def test_a_pipe_is_not_waited_for(tmp_path):
     os.mkfifo(tmp_path / "board.py")
-    assert "not an ordinary file" in found(tmp_path).absent["board.py"]
+    assert "ordinary file" in found(tmp_path).absent["board.py"]
 
 
 def found_in(name, data):

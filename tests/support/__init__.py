@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -38,6 +39,15 @@ def grade_json(*args, **options):
     done = grade("run", *args, "--json", **options)
     assert done.stdout, done.stderr
     return json.loads(done.stdout) | {"exit": done.returncode}
+
+
+def lines_with(text, *facts):
+    """Return the lines that name all these facts, in whatever words."""
+    return [line for line in text.splitlines() if all(str(fact) in line for fact in facts)]
+
+
+def numbers_in(text):
+    return [float(number) for number in re.findall(r"\d+(?:\.\d+)?", text)]
 
 
 def shared_folder(tmp_path_factory):

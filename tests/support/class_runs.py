@@ -10,7 +10,7 @@ import sys
 import time
 from contextlib import contextmanager, suppress
 
-from grader.classroom.attention import Concern
+from grader.classroom.attention import Concern, notes
 from support import GRADE, environment, grade, make_course, write_files
 
 SECRET = {"GRADER_SECRET": "a-secret-of-this-test"}
@@ -69,6 +69,12 @@ def counts(printed):
 def concerns(printed):
     """Return the number of students, below ten, for each concern that a run has printed."""
     return {each.name: n for each in Concern for n in range(10) if each.heading(n) in printed}
+
+
+def noted(concern, detail=""):
+    """Return the gradebook's note for a concern. With no detail, return how that note starts."""
+    [note] = notes({concern: detail})
+    return note if detail else note.removesuffix(")")
 
 
 def read_csv(path, delimiter=","):

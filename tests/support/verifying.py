@@ -2,7 +2,7 @@
 
 import re
 
-from support import make_course, write_files
+from support import make_course, numbers_in, write_files
 
 STUB = "def double(n):\n    pass\n"
 RIGHT = "def double(n):\n    return n * 2\n"
@@ -24,6 +24,12 @@ def add_exercise(root, name, changes):
     settings = files.pop("settings", "")
     make_course(root, {p: text for p, text in files.items() if p[0] != "+"}, settings, name)
     write_files(root / "solutions" / name, {p[1:]: files[p] for p in files if p[0] == "+"})
+
+
+def rows(output):
+    """Return each exercise's verdict, and the numbers in its row of the table."""
+    found = re.findall(r"(?m)^(ok|FAILED) +(\S+)(.*)", output)
+    return {name: (verdict, numbers_in(facts)) for verdict, name, facts in found}
 
 
 def items(output):

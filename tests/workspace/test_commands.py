@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from support import environment, grade, unconfine, write_files
+from support import environment, grade, lines_with, unconfine, write_files
 from support.pseudo_terminal import in_terminal
 
 RIGHT = "def double(n):\n    return n + n\n"
@@ -102,7 +102,7 @@ def test_with_a_file_in_place_of_the_state_folder_only_reset_refuses(workspace):
     shutil.rmtree(workspace / ".grade")
     write_files(workspace, {".grade": "in the way", "double/double.py": RIGHT})
     graded = grade("run", "double", cwd=workspace)
-    assert (graded.returncode, graded.stderr.count("To fix this, rename")) == (0, 1)
+    assert (graded.returncode, len(lines_with(graded.stderr, ".grade", "rename"))) == (0, 1)
     assert "Think of adding" in grade("hint", "double", cwd=workspace).stdout
     refused = grade("reset", "double", "--yes", cwd=workspace)
     assert (refused.returncode, "nothing was reset" in refused.stderr) == (2, True)
@@ -112,7 +112,7 @@ def test_with_a_file_in_place_of_the_state_folder_only_reset_refuses(workspace):
 def test_hints_come_one_at_a_time(workspace):
     first, second, third = (grade("hint", cwd=workspace).stdout for _ in range(3))
     assert "Think of adding" in first and "Add n to itself" not in first
-    assert "Add n to itself" in second and "the last hint" in second
+    assert "Add n to itself" in second and "last hint" in second
     assert third == second
 
 
@@ -156,7 +156,7 @@ def test_an_answer_is_printed_exactly_as_it_was_written(course, workspace):
 
 def test_a_course_without_the_answer_says_so(workspace):
     absent = grade("solution", "halve", "--yes", cwd=workspace)
-    assert (absent.returncode, "comes without an answer" in absent.stderr) == (2, True)
+    assert (absent.returncode, "grade hint halve" in absent.stderr) == (2, True)
 
 
 @pytest.mark.slow
@@ -169,7 +169,7 @@ def test_a_lesson_is_rendered_and_its_text_stays_text(course, workspace):
         assert terminal.finish() == 0
     assert "• Write <any> n\\x1b]0;title\\x07 [red]café" in terminal.screen
     assert "\x1b[1mWrite" in terminal.raw and "```" not in terminal.screen
-    assert "Write your answer in double/double.py" in terminal.screen
+    assert "double/double.py" in terminal.screen
     piped = grade("show", "double", cwd=workspace, env={"PYTHONIOENCODING": "ascii"}).stdout
     assert "* Write" in piped and "\x1b" not in piped
 

@@ -51,7 +51,7 @@ def go_round_the_loop(installation, workspace):
     assert re.search("rps-play +solved", run(grade, "list", cwd=workspace))
 
     said = run(grade, "reset", "rps-play", "--yes", cwd=workspace)
-    assert (workspace / re.search("Your copy is in (.+)", said)[1]).read_text() == answer
+    assert (workspace / re.search(r"\S*backups\S+", said)[0]).read_text() == answer
     assert file.read_text() == stub
     assert "Next: first-function" in run(grade, "list", cwd=workspace)
 

@@ -1,7 +1,7 @@
 import shutil
 
 import pytest
-from support import ROOT, grade, make_course, write_files
+from support import ROOT, grade, lines_with, make_course, write_files
 from support.pseudo_terminal import in_terminal
 
 RIGHT = "def double(n):\n    return n + n  # café\n"
@@ -57,7 +57,7 @@ def test_a_demo_imports_from_the_pythonpath(tmp_path):
 
 def test_an_exercise_without_a_demo_says_so(workspace):
     done = grade("play", "halve", cwd=workspace)
-    assert (done.returncode, "halve has no demo" in done.stderr) == (2, True)
+    assert done.returncode == 2 and lines_with(done.stderr, "demo", "grade run halve")
 
 
 @pytest.mark.slow

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from rich.cells import cell_len
-from support import grade, write_files
+from support import grade, lines_with, write_files
 from support.pseudo_terminal import in_terminal
 
 from grader.cli.main import COMMANDS
@@ -103,7 +103,7 @@ def test_one_folder_above_a_workspace(workspace, tmp_path, words):
     shutil.copytree(workspace, tmp_path / "home/my katas")
     done = grade(*words.split(), cwd=tmp_path / "home")
     assert (done.returncode, done.stdout) == (2, "")
-    assert "Your workspace is in my katas" in done.stderr and "\n  cd " in done.stderr
+    assert lines_with(done.stderr, "  cd ", "my katas")
 
 
 @pytest.mark.parametrize("words", ["list", "show ttt-board", "hint ttt-board"])
@@ -111,7 +111,7 @@ def test_the_course_can_be_read_one_folder_above_a_workspace(workspace, tmp_path
     shutil.copytree(workspace, tmp_path / "home/my katas")
     done = grade(*words.split(), cwd=tmp_path / "home")
     assert done.returncode == 0 and done.stdout
-    assert "Your workspace is in my katas" in done.stderr
+    assert lines_with(done.stderr, "workspace", "my katas")
 
 
 @pytest.mark.slow

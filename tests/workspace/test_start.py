@@ -2,7 +2,7 @@ import py_compile
 import shutil
 
 import pytest
-from support import ROOT, grade, write_files
+from support import ROOT, grade, lines_with, write_files
 
 
 def contents(folder):
@@ -45,7 +45,7 @@ def test_a_stub_that_links_to_the_answer_is_a_course_fault(course, tmp_path):
     (course / "exercises/double/double.py").unlink()
     (course / "exercises/double/double.py").symlink_to(course / "solutions/double/double.py")
     done = grade("start", tmp_path / "new", "--course", course)
-    assert (done.returncode, "students must never get" in done.stderr) == (3, True)
+    assert done.returncode == 3 and str(course / "solutions/double/double.py") in done.stderr
     assert not (tmp_path / "new").exists()
 
 
@@ -79,7 +79,8 @@ def test_a_moved_course_is_named_and_can_be_found_again(course, tmp_path):
 
 def test_a_damaged_workspace_file_is_fixed_as_the_message_says(course, workspace):
     write_files(workspace, {"workspace.toml": "course = C:\\x", "double/double.py": "mine"})
-    assert "delete that file, and run `grade start .`" in grade("list", cwd=workspace).stderr
+    said = grade("list", cwd=workspace).stderr
+    assert "workspace.toml" in said and lines_with(said, "delete", "`grade start .`")
     (workspace / "workspace.toml").unlink()
     assert grade("start", ".", "--course", course, cwd=workspace).returncode == 0
     assert (workspace / "double/double.py").read_text() == "mine"
@@ -106,5 +107,6 @@ def test_a_bad_place_is_refused_and_nothing_is_written(course, args, cause):
 def test_a_broken_exercise_does_not_keep_the_others_from_a_student(course, tmp_path):
     write_files(course, {"exercises/halve/exercise.toml": "titel = 3"})
     done = grade("start", tmp_path / "new", "--course", course)
-    assert (done.returncode, "halve was left out" in done.stderr) == (0, True)
+    assert done.returncode == 0 and lines_with(done.stderr, "halve ", "titel")
+    assert [(tmp_path / "new" / name).exists() for name in ("double", "halve")] == [True, False]
     assert "broken" in grade("list", cwd=tmp_path / "new").stdout

@@ -7,7 +7,7 @@ import zipfile
 from types import SimpleNamespace
 
 import pytest
-from support import grade, grade_json, make_course, write_files
+from support import grade, grade_json, lines_with, make_course, write_files
 
 pytestmark = pytest.mark.slow
 
@@ -47,8 +47,9 @@ def test_the_student_reads_the_score_and_what_to_do(submitted):
     assert submitted.done.returncode == 0
     assert "Total: 20/20" in said and "Not graded: double/double (1).py" in said
     assert "diary.txt" in said
-    assert said.endswith("Nothing has been sent yet.\nUpload it by Friday.\n")
-    assert "not read in the same way" not in said and "not started" not in said
+    assert said.endswith("sent yet.\nUpload it by Friday.\n")
+    assert "`grade submit`" not in " ".join(said.split())  # no warning asks for another zip
+    assert "not started" not in said
 
 
 def test_run_and_class_read_it_however_it_was_renamed_or_nested(submitted, tmp_path):
@@ -68,7 +69,7 @@ def test_run_and_class_read_it_however_it_was_renamed_or_nested(submitted, tmp_p
 def test_stubs_and_unnamed_work_get_a_warning_and_an_earlier_zip_is_kept(workspace):
     write_files(workspace, {"double/double.py": RIGHT})
     first = grade("submit", "halve", cwd=workspace)
-    assert "You have not started halve" in first.stdout and "not name double" in first.stdout
+    assert "not started halve" in first.stdout and "not name double" in first.stdout
     earlier = (workspace / "submission.zip").read_bytes()
     assert "Total: 10/20" in grade("submit", cwd=workspace).stdout
     assert (workspace / ".grade/backups/submission.copy-1.zip").read_bytes() == earlier
@@ -87,7 +88,7 @@ def test_a_missing_library_does_not_keep_a_student_from_handing_in(course, works
     settings.write_text('requirements = ["click>=9999"]\n' + settings.read_text())
     write_files(workspace, {"double/double.py": RIGHT})
     done = grade("submit", cwd=workspace)
-    assert "You can still hand in" in done.stdout and "Total:" not in done.stdout
+    assert lines_with(done.stdout, "still", "hand in") and "Total:" not in done.stdout
     assert zipfile.ZipFile(workspace / "submission.zip").read("double/double.py") == RIGHT.encode()
 
 
@@ -97,6 +98,6 @@ def test_a_second_zip_has_the_newest_essay_although_the_workspace_has_no_code(tm
     grade("start", "work", cwd=tmp_path)
     for draft in ("My first draft.", "My second draft."):
         write_files(tmp_path, {"work/task/essay.md": draft})
-        assert "a person will grade this" in grade("submit", cwd=tmp_path / "work").stdout
+        assert lines_with(grade("submit", cwd=tmp_path / "work").stdout, "task ", "person")
         with zipfile.ZipFile(tmp_path / "work/submission.zip") as archive:
             assert archive.read("task/essay.md") == draft.encode()

@@ -6,7 +6,7 @@ import zipfile
 from types import SimpleNamespace
 
 import pytest
-from support import ROOT, grade, write_files
+from support import ROOT, grade, lines_with, write_files
 from support.instructor import snapshot
 
 from grader.cli.update import command
@@ -69,7 +69,7 @@ def test_a_download_adds_and_corrects_and_keeps_the_answer(handouts, mine, tmp_p
     assert grade("run", "double", cwd=mine).returncode == 0
     said = grade("update", download(handouts.second, tmp_path / "new.zip"), cwd=mine).stdout
     assert "negate: The other sign" in said and "double: lesson, stub, support files" in said
-    assert "+ def treble(n): ..." in said and "Your work is still in halve/" in said
+    assert "+ def treble(n): ..." in said and lines_with(said, "still", " halve/")
     assert "pip install" not in said
     files = snapshot(mine)
     assert (files["double/double.py"], files["halve/halve.py"]) == (ANSWER, b"# begun")
@@ -165,8 +165,8 @@ def test_a_handout_for_another_week_leaves_the_earlier_exercises(handouts, mine,
     week = shutil.copytree(handouts.second, tmp_path / "w", ignore=shutil.ignore_patterns("double"))
     write_files(week, {".course/exercises/course.toml": 'format = 1\ntitle = "Sums"\n'})
     write_files(week, {".course/times.json": '{"format": 1, "entries": {"negate": 9e9}}'})
-    assert "double, halve, which you can still work on" in update(mine, week)
-    assert "negate, which you can still work on" in update(mine, handouts.first)
+    assert lines_with(update(mine, week), " double, halve,", "still work")
+    assert lines_with(update(mine, handouts.first), " negate,", "still work")
     listed = grade("list", cwd=mine).stdout
     assert listed.index("double") < listed.index("halve") < listed.index("negate")
 
@@ -184,7 +184,7 @@ def test_a_workspace_from_grade_start_takes_a_handout(handouts, course, workspac
     write_files(workspace, {"double/double.py": ANSWER})
     before = snapshot(course / "exercises")
     said = update(workspace, handouts.second)
-    assert "From now on" in said and "double: lesson, stub, support files" in said
+    assert "handout's course" in said and "double: lesson, stub, support files" in said
     assert snapshot(course / "exercises") == before
     assert "up to date" in grade("start", ".", cwd=workspace).stdout
     assert grade("run", "double", cwd=workspace).returncode == 0
