@@ -16,7 +16,7 @@ from msgspec.structs import replace
 from grader.arena.standings import LeaderboardRow
 from grader.model.matches import Entrant, Played
 from grader.reports import pages
-from grader.util.errors import UsageError
+from grader.util.files import ANOTHER_OUT, cannot_write
 from grader.util.spreadsheet import Cell, to_csv
 from grader.util.text import plural
 
@@ -96,10 +96,7 @@ class Publisher:
         try:
             yield
         except OSError as error:
-            raise UsageError(
-                f"The results cannot be written in {self._folder} ({error.strerror}). Close any "
-                "program that has them open, or choose another --out."
-            ) from None
+            raise cannot_write(self._folder, error, ANOTHER_OUT) from None
 
 
 def _with_names(match: Played, names: Mapping[int, str]) -> Played:

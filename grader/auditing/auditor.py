@@ -75,7 +75,7 @@ class Auditor:
         only_visible: bool = False,
         go_outside: bool = False,
     ) -> None:
-        files = (path.relative_to(exercise.folder).as_posix() for path in exercise.check_files())
+        files = exercise.check_names()
         check_files = [file for file in files if not (only_visible and is_hidden(file))]
         self._reference = Reference(exercise, ask, check_files, go_outside)
         self._threads = threads

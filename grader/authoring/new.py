@@ -11,15 +11,14 @@ from importlib import metadata
 from pathlib import Path
 from string import Template
 
+from grader.model.new_exercises import first_settings, problem_with_name
 from grader.model.notebooks.cells import Cell, write_cells
 from grader.model.settings import to_toml
 from grader.util.errors import UsageError
-from grader.util.files import write_atomically
+from grader.util.files import cannot_write, write_atomically
 
 STARTER = Path(__file__).parent / "starter"
 _FOLDERS = {"exercises": "exercise", "solutions": "solution"}
-# The names of a course's own folders, and the folder names that Windows forbids.
-_RESERVED = r"(?i)hidden|exercises|solutions|right|wrong|con|prn|aux|nul|(com|lpt)\d"
 
 
 def add_exercise(root: Path, name: str, kind: str = "function") -> list[str]:
@@ -27,29 +26,20 @@ def add_exercise(root: Path, name: str, kind: str = "function") -> list[str]:
     _require_usable(root, name)
     files = _starter_files(name, kind)
     if not os.path.lexists(root / "exercises" / "course.toml"):
-        title = re.sub(r"[-_]", " ", root.name).strip().capitalize() or "My course"
-        files = {"exercises/course.toml": to_toml({"format": 1, "title": title}), **files}
+        files = {"exercises/course.toml": to_toml(first_settings(root)), **files}
     try:
         for path, content in files.items():
             write_atomically(root / path, content)
     except OSError as error:
         for top in _FOLDERS:  # `_require_usable` showed that both folders are new
             shutil.rmtree(root / top / name, ignore_errors=True)
-        raise UsageError(
-            f"{root / path} cannot be written ({error.strerror}). Choose another folder with "
-            "--course DIR."
-        ) from None
+        raise cannot_write(root / path, error, "Choose another folder with --course DIR.") from None
     return list(files)
 
 
 def _require_usable(root: Path, name: str) -> None:
-    if not re.fullmatch(r"[^\W_][\w-]{0,63}", name):
-        raise UsageError(
-            f"{name!r} cannot be an exercise's name. Use up to 64 letters, digits, - and _, "
-            "starting with a letter or digit, as in word-count."
-        )
-    if re.fullmatch(_RESERVED, name):
-        raise UsageError(f"The folder name {name} is reserved. Choose another name.")
+    if problem := problem_with_name(name):
+        raise UsageError(problem)
     for top in _FOLDERS:
         # Case is ignored, as it will be on students' Windows and macOS machines.
         for taken in (root / top).glob("*"):

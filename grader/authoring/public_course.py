@@ -25,7 +25,7 @@ def public_course(course: Course, exercises: Sequence[Exercise]) -> dict[str, by
 
 
 def _require_something_to_do(exercise: Exercise) -> None:
-    if _hidden_checks(exercise) == exercise.check_files() and not exercise.is_graded_only_by_hand:
+    if all(map(is_hidden, exercise.check_names())) and not exercise.is_graded_only_by_hand:
         raise CourseError(
             f"{exercise.folder} has no visible checks, so a student would have nothing to run. "
             "Add one, in test_examples.py beside the stub."
@@ -36,11 +36,6 @@ def _require_something_to_do(exercise: Exercise) -> None:
             f"{exercise.solution} lacks the answer. Remove the answer from the stub, and keep "
             "it in that folder."
         )
-
-
-def _hidden_checks(exercise: Exercise) -> list[Path]:
-    files = exercise.check_files()
-    return [file for file in files if is_hidden(file.relative_to(exercise.folder).as_posix())]
 
 
 def _answers(exercise: Exercise) -> Iterator[Path]:

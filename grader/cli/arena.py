@@ -11,11 +11,11 @@ from grader.cli import options
 
 @click.command("arena")
 @click.argument("name", metavar="EXERCISE")
-@click.argument("submissions", type=click.Path(path_type=Path, readable=False))
+@click.argument("submissions", type=options.PATH)
 @click.option(
     "--out",
     required=True,
-    type=click.Path(path_type=Path, readable=False),
+    type=options.PATH,
     metavar="DIR",
     help="The folder for the leaderboard and the replays.",
 )

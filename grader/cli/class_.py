@@ -10,15 +10,13 @@ import click
 from grader.cli import options
 from grader.util import terminal
 
-_PATH = click.Path(path_type=Path, readable=False)
-
 
 @click.command("class")
-@click.argument("submissions", type=_PATH)
+@click.argument("submissions", type=options.PATH)
 @options.exercises
 @click.option(
     "--out",
-    type=_PATH,
+    type=options.PATH,
     required=True,
     metavar="DIR",
     help="Where the gradebook, reports and dashboard go. Use the same folder again to resume, or "
@@ -28,7 +26,7 @@ _PATH = click.Path(path_type=Path, readable=False)
 @options.handout
 @click.option(
     "--roster",
-    type=_PATH,
+    type=options.PATH,
     metavar="FILE",
     help="Everybody in the class, as CSV or .xlsx: `name` and `id` columns, or the export from "
     "Canvas, Moodle, Blackboard or Brightspace, which is copied with the grades filled in.",
@@ -43,7 +41,7 @@ _PATH = click.Path(path_type=Path, readable=False)
 )
 @click.option(
     "--pass-at",
-    type=click.FloatRange(0, 100),
+    type=options.PERCENT,
     metavar="PERCENT",
     help="For a pass/fail assignment: import full points from this score up, and 0 below it.",
 )
@@ -61,7 +59,7 @@ _PATH = click.Path(path_type=Path, readable=False)
 )
 @click.option(
     "--compare",
-    type=_PATH,
+    type=options.PATH,
     metavar="GRADES.csv",
     help="List each score that differs from this gradebook, which is from nbgrader, Otter, "
     "Gradescope or GitHub Classroom, or has `name` and `score` columns.",

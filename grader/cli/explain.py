@@ -9,7 +9,6 @@ import click
 from grader.cli import options
 from grader.util import terminal
 
-_PATH = click.Path(path_type=Path, readable=False)
 _JSON = """\b
 --json writes one object. A JSON report has it as `explanation`.
   format        1
@@ -40,7 +39,7 @@ the cell.
 @options.exercise
 @click.option(
     "--submission",
-    type=_PATH,
+    type=options.PATH,
     help="The folder, zip, notebook or file to explain. Default: this workspace.",
 )
 @click.option("--show-fix", is_flag=True, help="Also show the change that makes the checks pass.")
@@ -48,7 +47,7 @@ the cell.
 @click.option("--json", "as_json", is_flag=True, help="Write the explanation as JSON.")
 @click.option(
     "--html",
-    type=_PATH,
+    type=options.PATH,
     metavar="FILE",
     help="Also write a report in which you can go through the steps one at a time.",
 )

@@ -14,12 +14,7 @@ from grader.util.terminal import say, write
 
 @click.command("import")
 @click.argument("source", type=click.Path(path_type=Path, exists=True, resolve_path=True))
-@click.option(
-    "--course",
-    type=click.Path(path_type=Path, file_okay=False),
-    metavar="DIR",
-    help="The course's folder. Default: the course that you are in, or else the current folder.",
-)
+@options.course_or_new
 @click.option(
     "--solution",
     type=click.Path(path_type=Path, exists=True, resolve_path=True),

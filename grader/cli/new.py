@@ -13,12 +13,7 @@ from grader.util.errors import UsageError
 
 @click.command("new")
 @click.argument("name")
-@click.option(
-    "--course",
-    type=click.Path(path_type=Path, file_okay=False),
-    metavar="DIR",
-    help="The course's folder. Default: the course that you are in, or else the current folder.",
-)
+@options.course_or_new
 @click.option(
     "--kind",
     type=click.Choice(["function", "program", "tests", "notebook"]),

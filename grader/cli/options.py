@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -12,6 +12,18 @@ from grader.util.errors import UsageError
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
+
+
+class _Percent(click.FloatRange):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        number = super().convert(value, param, ctx)
+        if not 0 <= number <= 100:  # click lets "nan" through
+            self.fail(f"{value} is not a number from 0 to 100.", param, ctx)
+        return number
+
+
+PERCENT = _Percent(0, 100)
+PATH = click.Path(path_type=Path, readable=False)  # the command explains what it cannot read
 
 
 def complete_exercise(
@@ -40,6 +52,12 @@ course = click.option(
     metavar="DIR",
     help="The folder that holds exercises/. Default: the workspace or course that you are in, "
     "or else the course that comes with kata-grader.",
+)
+course_or_new = click.option(
+    "--course",
+    type=click.Path(path_type=Path, file_okay=False),
+    metavar="DIR",
+    help="The course's folder. Default: the course that you are in, or else the current folder.",
 )
 handout = click.option(
     "--handout",

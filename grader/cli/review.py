@@ -9,12 +9,13 @@ from pathlib import Path
 
 import click
 
+from grader.cli import options
 from grader.util import terminal
 from grader.util.errors import UsageError
 
 
 @click.command("review")
-@click.argument("results", type=click.Path(path_type=Path, readable=False))
+@click.argument("results", type=options.PATH)
 @click.option(
     "--reviewer",
     metavar="NAME",

@@ -5,7 +5,6 @@
 
 from __future__ import annotations
 
-import math
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -38,14 +37,14 @@ _NOT_RELEASED = (
 @options.exercises
 @click.option(
     "--submission",
-    type=click.Path(path_type=Path, readable=False),
+    type=options.PATH,
     help="The folder, zip, notebook or file to grade. Default: this workspace, or else the stubs.",
 )
 @options.course
 @options.handout
 @click.option(
     "--fail-under",
-    type=click.FloatRange(0, 100),
+    type=options.PERCENT,
     default=100,
     show_default=True,
     metavar="PERCENT",
@@ -99,8 +98,6 @@ def command(
 
     destinations = parse_destinations([*wanted, *(["json"] if as_json else [])])
     with reporting_a_stop(destinations):
-        if math.isnan(fail_under):
-            raise UsageError("--fail-under must be a number from 0 to 100.")
         if require_secret:
             _require_instructors_run(course, handout, submission)
         location = locate_own_work(course, submission, will_grade=True)

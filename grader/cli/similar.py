@@ -10,23 +10,29 @@ import click
 from grader.cli import options
 from grader.util import terminal
 
-_PATH = click.Path(path_type=Path, readable=False)
 _PAIRS_LISTED = 10
 
 
 @click.command("similar")
-@click.argument("submissions", type=_PATH)
+@click.argument("submissions", type=options.PATH)
 @options.exercises
 @click.option(
-    "--out", type=_PATH, required=True, metavar="DIR", help="The folder for the list and the pages."
+    "--out",
+    type=options.PATH,
+    required=True,
+    metavar="DIR",
+    help="The folder for the list and the pages.",
 )
 @options.course
 @click.option(
-    "--roster", type=_PATH, metavar="FILE", help="Take names from this, as `grade class` does."
+    "--roster",
+    type=options.PATH,
+    metavar="FILE",
+    help="Take names from this, as `grade class` does.",
 )
 @click.option(
     "--earlier",
-    type=_PATH,
+    type=options.PATH,
     multiple=True,
     metavar="PATH",
     help="Compare with this too: an earlier class, or a known solution. You can repeat it.",

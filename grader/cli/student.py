@@ -14,7 +14,7 @@ from grader.util import terminal
 
 
 @click.command("start")
-@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path, readable=False))
+@click.argument("folder", metavar="DIR", type=options.PATH)
 @options.course
 def start(folder: Path, course: Path | None) -> int:
     """Make a workspace in DIR, with a folder for each exercise.
@@ -144,7 +144,7 @@ def watch(name: str | None, course: Path | None, isolation: str) -> int:
 @click.argument("args", metavar="[ARGS]...", nargs=-1, type=click.UNPROCESSED)
 @click.option(
     "--submission",
-    type=click.Path(path_type=Path, readable=False),
+    type=options.PATH,
     help="Play with this folder or file instead of your workspace's.",
 )
 @options.course

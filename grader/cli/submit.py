@@ -15,7 +15,7 @@ from grader.util.errors import GraderError
 @options.exercises
 @click.option(
     "--out",
-    type=click.Path(path_type=Path, readable=False),
+    type=options.PATH,
     metavar="ZIP",
     help="The zip to write. Default: submission.zip, in the top folder of the workspace.",
 )

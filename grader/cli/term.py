@@ -6,20 +6,23 @@ from pathlib import Path
 
 import click
 
+from grader.cli import options
 from grader.util import terminal
 from grader.util.text import plural
 
-_PATH = click.Path(path_type=Path, readable=False)
-
 
 @click.command("term")
-@click.argument("folders", metavar="RESULTS...", nargs=-1, required=True, type=_PATH)
+@click.argument("folders", metavar="RESULTS...", nargs=-1, required=True, type=options.PATH)
 @click.option(
-    "--out", type=_PATH, required=True, metavar="DIR", help="The folder for term.csv and its page."
+    "--out",
+    type=options.PATH,
+    required=True,
+    metavar="DIR",
+    help="The folder for term.csv and its page.",
 )
 @click.option(
     "--weights",
-    type=_PATH,
+    type=options.PATH,
     metavar="CSV",
     help="A file with the columns assignment,weight. Default: every assignment counts the same.",
 )

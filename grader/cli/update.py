@@ -7,12 +7,13 @@ from pathlib import Path
 
 import click
 
+from grader.cli import options
 from grader.util import terminal
 from grader.util.errors import GraderError, UsageError
 
 
 @click.command("update")
-@click.argument("source", metavar="HANDOUT", type=click.Path(path_type=Path, readable=False))
+@click.argument("source", metavar="HANDOUT", type=options.PATH)
 @click.option(
     "--force", is_flag=True, help="Take it even if it is older, or its course has another name."
 )

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -15,8 +14,8 @@ import tomlkit
 from grader.importing import libraries
 from grader.importing.draft import BadSource, Draft
 from grader.importing.merging import merge_settings, new_settings
-from grader.model import settings
 from grader.model.course import course_settings
+from grader.model.new_exercises import first_settings, problem_with_name
 from grader.util import stored
 from grader.util.digests import digest
 from grader.util.errors import CourseError, GraderError, UsageError
@@ -26,7 +25,6 @@ from grader.util.updating import IfEdited, Updater, content_digest
 
 _RECORD = ".imported.json"  # in solutions/NAME/, which students never get
 _FROM_SOURCE = ".from-source"  # likewise
-_RESERVED = r"(?i)hidden|exercises|solutions|right|wrong|con|prn|aux|nul|(com|lpt)\d"
 
 
 class _Record(stored.Stored):
@@ -70,11 +68,8 @@ def save(root: Path, drafts: Sequence[Draft], *, any_source: bool) -> list[Saved
 
 
 def _require_usable_name(draft: Draft, earlier: Sequence[Draft]) -> None:
-    if not re.fullmatch(r"[^\W_][\w-]{0,63}", draft.name) or re.fullmatch(_RESERVED, draft.name):
-        raise BadSource(
-            draft.source,
-            f"{draft.name!r} cannot be an exercise's name. Choose one with --name, as in week-1.",
-        )
+    if problem := problem_with_name(draft.name):
+        raise BadSource(draft.source, f"{problem} Give the name with --name.")
     for other in earlier:
         if other.name.casefold() == draft.name.casefold():
             raise BadSource(
@@ -184,11 +179,10 @@ def _course_text(root: Path, drafts: Sequence[Draft]) -> str | None:
     """Return what course.toml must now hold, or None if it needs no change."""
     path, needed = root / "exercises" / "course.toml", libraries.requirements(drafts)
     if not os.path.lexists(path):
-        title = re.sub(r"[-_]", " ", root.name).strip().capitalize() or "My course"
         order = [draft.name for draft in drafts] if len(drafts) > 1 else []
         lists = {"requirements": needed, "order": order}
         filled = {key: value for key, value in lists.items() if value}
-        return new_settings({"format": settings.FORMAT, "title": title, **filled})
+        return new_settings(first_settings(root) | filled)
     try:
         listed: Any = course_settings(root).get("requirements", [])
     except CourseError as error:

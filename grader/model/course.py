@@ -153,13 +153,20 @@ class Exercise(Struct, frozen=True):
         """Return the visible check files, then the hidden ones."""
         return list(_check_files(self.folder, (*self.files, *self.given)).values())
 
+    def check_names(self) -> list[str]:
+        """Name the same files as `direct` and the ids of checks do."""
+        return list(_check_files(self.folder, (*self.files, *self.given)))
+
+    def guarded_names(self) -> list[str]:
+        return [name for name in self.check_names() if not self.is_direct(self.folder / name)]
+
     @property
     def is_graded_only_by_hand(self) -> bool:
         return bool(self.rubric) and not self.points and not self.check_files()
 
     @property
     def has_guarded_checks(self) -> bool:
-        return not self.direct or not all(map(self.is_direct, self.check_files()))
+        return not self.direct or bool(self.guarded_names())
 
     def is_direct(self, check_file: Path) -> bool:
         """Tell whether the checks of this file run inside the student's process."""

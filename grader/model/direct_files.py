@@ -21,11 +21,7 @@ def files_for(exercise: Exercise, check_files: Collection[str]) -> dict[str, byt
     """
     top = f"{exercise.name}/"
     wanted = {top + name for name in check_files}
-    guarded = {
-        top + file.relative_to(exercise.folder).as_posix()
-        for file in exercise.check_files()
-        if not exercise.is_direct(file)
-    }
+    guarded = {top + name for name in exercise.guarded_names()}
 
     def files_of(audience: Audience) -> dict[str, bytes]:
         return {n: content for n, content in _files(exercise, audience).items() if n not in guarded}

@@ -18,7 +18,7 @@ from grader.submissions.finding import find_sources
 from grader.submissions.students import Student
 from grader.submissions.submission import open_submission
 from grader.util.errors import CourseError, UsageError
-from grader.util.files import write_atomically
+from grader.util.files import ANOTHER_OUT, cannot_write, write_atomically
 from grader.util.fragments import Fragment, fragments
 from grader.util.spreadsheet import Verbatim, to_csv
 from grader.util.terminal import ShowProgress
@@ -103,10 +103,7 @@ def compare_class(
     try:
         _publish(comparison, course.title, out)
     except OSError as error:
-        raise UsageError(
-            f"The results cannot be written in {out} ({error.strerror}). Close any program that "
-            "has them open, or choose another --out."
-        ) from None
+        raise cannot_write(out, error, ANOTHER_OUT) from None
     return comparison
 
 

@@ -25,7 +25,7 @@ from grader.site import runtime
 from grader.util.archives import public_code, zipped
 from grader.util.digests import digest
 from grader.util.errors import CourseError, UsageError
-from grader.util.files import contents
+from grader.util.files import cannot_write, contents
 from grader.util.stored import STATE_FOLDER, StateFile
 from grader.util.text import decode
 from grader.util.updating import IfEdited, Updater
@@ -123,9 +123,10 @@ def _described(exercise: Exercise) -> dict[str, object]:
         return {f: decode(data) for f, data in exercise.read(files).items() if b"\0" not in data}
 
     lesson = exercise.folder / "README.md"
-    checks = [path.relative_to(exercise.folder).as_posix() for path in exercise.check_files()]
     stubs = texts(exercise.files)
-    to_read = texts([*(file for file in exercise.given if file.endswith(".py")), *checks])
+    to_read = texts(
+        [*(file for file in exercise.given if file.endswith(".py")), *exercise.check_names()]
+    )
     return {
         "name": exercise.name,
         "title": exercise.title,
@@ -151,9 +152,7 @@ def _bring_up_to_date(target: Path, files: Mapping[str, bytes]) -> list[str]:
             if (target / name).resolve().is_relative_to(target.resolve()):
                 updater.update(name, files.get(name), IfEdited.COPY_AND_REPLACE)
     except OSError as error:
-        raise UsageError(
-            f"{target} cannot be written ({error.strerror}). Fix that, and run this again."
-        ) from None
+        raise cannot_write(target, error, "Fix that, and run this again.") from None
     record.write(digests)
     return [f"{name} had been edited, and is kept as {c}." for name, c in updater.copies.items()]
 

@@ -32,10 +32,3 @@ def public_code() -> dict[str, bytes]:
         for name, data in contents(Path(__file__).parents[1])
         if not name.startswith(_SECRET) and not name.endswith(".pyc")
     }
-
-
-def pack(answers: Mapping[str, Mapping[str, bytes]]) -> bytes:
-    """Return the zip that a student hands in. Each exercise has a folder, as in a workspace."""
-    return zipped(
-        {f"{name}/{file}": data for name, files in answers.items() for file, data in files.items()}
-    )

@@ -12,6 +12,7 @@ from pathlib import Path
 from grader.util.errors import GraderError, UsageError
 
 _OF_THE_MACHINE = (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.ENOMEM, errno.EMFILE, errno.ENFILE)
+ANOTHER_OUT = "Close any program that has the results open, or choose another --out."
 
 
 def write_atomically(path: Path, content: str | bytes, *, durable: bool = False) -> None:

@@ -56,7 +56,7 @@ def agrees(question: str) -> bool:
     while True:
         terminal.write(f"{question} [y/N] ", err=True)
         try:
-            # PowerShell starts what it pipes with a byte order saved.
+            # PowerShell starts what it pipes with a byte order mark.
             answer = input().strip("\ufeff \t\r").lower()
         except (EOFError, RuntimeError):  # RuntimeError means that standard input is closed
             terminal.say("\nThere was no answer. Add --yes to skip this question.", err=True)

@@ -17,9 +17,9 @@ from grader.reports.remarks import fault_of, still_hidden, who_is_at_fault
 from grader.submissions.blame import Refused, Unreadable
 from grader.submissions.finding import find_sources
 from grader.submissions.submission import Submission, open_submission, read_file
-from grader.util.archives import pack
+from grader.util.archives import zipped
 from grader.util.errors import GraderError, UsageError
-from grader.util.files import write_atomically
+from grader.util.files import cannot_write, write_atomically
 from grader.util.stored import STATE_FOLDER
 from grader.util.terminal import style
 from grader.util.text import first_few
@@ -37,19 +37,20 @@ def zip_path(workspace: Path, option: Path | None) -> Path:
 
 
 def pack_work(workspace: Path, course: Course, work: Mapping[str, Sources]) -> bytes:
-    """Zip the files that grading uses, exactly as the student saved them."""
+    """Zip the files that grading uses, exactly as they were saved, in each exercise's folder."""
     submission = open_submission(workspace)
     try:
         answers = {
-            name: _saved_files(submission, course.exercise(name), sources)
+            f"{name}/{file}": content
             for name, sources in work.items()
+            for file, content in _saved_files(submission, course.exercise(name), sources).items()
         }
     except (Refused, Unreadable) as error:
         raise GraderError(f"No zip was written. {error}") from None
-    if not any(answers.values()):
+    if not answers:
         reasons = (reason for sources in work.values() for reason in sources.absent.values())
         raise UsageError(f"There is nothing to hand in. {next(reasons, 'Run `grade list`.')}")
-    return pack(answers)
+    return zipped(answers)
 
 
 def _saved_files(submission: Submission, exercise: Exercise, sources: Sources) -> dict[str, bytes]:
@@ -87,10 +88,8 @@ def save_zip(path: Path, content: bytes, workspace: Path, course: Course) -> Pat
             copy = keep_copy(path, workspace / STATE_FOLDER / "backups")
         write_atomically(path, content, durable=True)
     except OSError as error:
-        raise UsageError(
-            f"{path} cannot be written ({error.strerror}). Close any program that has it open, "
-            "or choose another place with --out NAME.zip."
-        ) from None
+        advice = "Close any program that has it open, or choose another place with --out NAME.zip."
+        raise cannot_write(path, error, advice) from None
     return copy
 
 

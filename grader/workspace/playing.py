@@ -24,7 +24,7 @@ from grader.model.visibility import Audience
 from grader.submissions.finding import find_sources
 from grader.submissions.submission import open_submission
 from grader.util.errors import UsageError
-from grader.util.files import write_atomically
+from grader.util.files import write_files
 
 _DEMO = "demo.py"
 _LAUNCHER = Path(__file__).with_name("demo_launcher.py")
@@ -54,12 +54,8 @@ def play_demo(
     with tempfile.TemporaryDirectory(prefix="grade-play-", ignore_cleanup_errors=True) as name:
         copies = Path(name).resolve()
         files = visibility.exercise_files(exercise, Audience.HANDOUT)
-        for file, content in (files | sources.files).items():
-            write_atomically(copies / "code" / file, content)
-        for file, content in visibility.shared_files(
-            location.course.root, Audience.HANDOUT
-        ).items():
-            write_atomically(copies / file, content)
+        write_files(copies, {f"code/{n}": data for n, data in (files | sources.files).items()})
+        write_files(copies, visibility.shared_files(location.course.root, Audience.HANDOUT))
         # Run in the student's own folder if there is one, so that files the demo saves are kept.
         own = location.submission / exercise.name
         folder = own if location.workspace and own.is_dir() else copies / "code"

@@ -26,7 +26,7 @@ from grader.running.shared.text_checks import DOCTEST_ENCODING, Dialogues
 from grader.submissions.finding import find_sources
 from grader.submissions.submission import open_submission
 from grader.util.errors import GraderError
-from grader.util.files import walk, write_atomically
+from grader.util.files import walk, write_files
 from grader.workspace.notebook_importer import NotebookImporter
 
 
@@ -105,10 +105,7 @@ class _Workspace:
             with chdir(folder or os.getcwd()):
                 return (yield)
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch, chdir(scratch):
-            for file, content in (
-                _answer(exercise, folder).files | exercise.read(exercise.given)
-            ).items():
-                write_atomically(Path(scratch, file), content)
+            write_files(scratch, _answer(exercise, folder).files | exercise.read(exercise.given))
             return (yield)
 
     def answer_for(self, item: pytest.Item) -> tuple[Sources, Path]:

@@ -11,7 +11,7 @@ from grader.model import visibility
 from grader.model.course import Exercise
 from grader.model.visibility import Audience
 from grader.util.errors import UsageError
-from grader.util.files import write_atomically
+from grader.util.files import cannot_write, write_atomically
 from grader.util.stored import STATE_FOLDER
 
 
@@ -47,10 +47,8 @@ def reset_files(changed: dict[Path, bytes], exercise: Exercise, workspace: Path)
             write_atomically(path, content)
         except OSError as error:
             kept = f" A copy of your work is in {backup}." if backup else ""
-            raise UsageError(
-                f"{path} cannot be written ({error.strerror}). Close any program that has it "
-                f"open, and try again.{kept}"
-            ) from None
+            advice = f"Close any program that has it open, and try again.{kept}"
+            raise cannot_write(path, error, advice) from None
     return copies
 
 

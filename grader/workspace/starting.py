@@ -17,7 +17,7 @@ from grader.model.locate import (
 )
 from grader.model.workspace_files import workspace_files, workspace_settings
 from grader.util.errors import CourseError, UsageError
-from grader.util.files import write_atomically
+from grader.util.files import cannot_write, write_atomically
 from grader.util.stored import STATE_FOLDER, StateFile
 from grader.util.system import PACKAGE_PARENT
 from grader.util.updating import IfEdited, Updater
@@ -112,9 +112,7 @@ def _fill(target: Path, course: Course, exercises: list[Exercise], reference: st
             if not (name in never_replaced and os.path.lexists(target / name)):
                 updater.update(name, content, IfEdited.KEEP)
         except OSError as error:
-            raise UsageError(
-                f"{target / name} cannot be written ({error.strerror}). Move whatever is in its "
-                "way, or choose another folder. Nothing of yours was changed."
-            ) from None
+            advice = "Your own work is safe. Move whatever is in its way, or choose another folder."
+            raise cannot_write(target / name, error, advice) from None
     record.write(digests)
     return updater.written

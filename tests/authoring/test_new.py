@@ -1,12 +1,14 @@
 """`grade new`. That its exercise passes `grade verify` is the tutorial's first step."""
 
+import errno
+
 import pytest
 from support import grade, write_files
 from support.instructor import snapshot
 
 from grader.authoring.new import add_exercise
 from grader.model.course import load_course
-from grader.util.errors import UsageError
+from grader.util.errors import GraderError, UsageError
 
 
 @pytest.mark.slow
@@ -53,6 +55,16 @@ def test_half_an_exercise_is_never_left(tmp_path):
     with pytest.raises(UsageError, match="cannot be written"):
         add_exercise(tmp_path, "sums")
     assert not (tmp_path / "exercises/sums").exists()
+
+
+def test_a_full_disk_is_a_fault_of_the_machine(tmp_path, monkeypatch):
+    def no_room(*paths):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("os.replace", no_room)
+    with pytest.raises(GraderError) as caught:
+        add_exercise(tmp_path, "sums")
+    assert caught.value.exit_status == 3
 
 
 def test_a_workspace_is_not_made_a_course(tmp_path):

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from grader.authoring.proof import Trial, describe_outcome, graded
-from grader.authoring.verify.direct_setting import direct_line, guarded_files
+from grader.authoring.verify.direct_setting import direct_line
 from grader.authoring.verify.findings import Finding, Level, own_checks
 from grader.grading.answers import Answer
 from grader.grading.engine import Engine
@@ -123,8 +123,7 @@ def _may_vary(answer: Answer, grading: Grading) -> bool:
 
 def refused_files(engine: Engine, exercise: Exercise) -> list[Finding]:
     """For an exercise whose checks do not load, find the files that load only when direct."""
-    files = guarded_files(exercise)
-    every = [path.relative_to(exercise.folder).as_posix() for path in exercise.check_files()]
+    files, every = exercise.guarded_names(), exercise.check_names()
 
     def fault_with_guarded(file: str | None) -> str | None:
         direct = tuple(other for other in every if other != file)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from grader.authoring.verify.direct_setting import add_direct, guarded_files
+from grader.authoring.verify.direct_setting import add_direct
 from grader.authoring.verify.findings import Verification
 from grader.model.course import Course, load_course
 from grader.util.terminal import say
@@ -26,7 +26,7 @@ def verify_and_fix(course: Course, names: Sequence[str], verify: Verify) -> list
 def _fix(verification: Verification) -> bool:
     exercise = verification.exercise
     wanted = {finding.needs_direct for finding in verification.findings}
-    files = [file for file in guarded_files(exercise) if file in wanted]
+    files = [file for file in exercise.guarded_names() if file in wanted]
     if files:
         add_direct(exercise.folder / "exercise.toml", files)
         say(f"Added {', '.join(files)} to `direct` in exercises/{exercise.name}/exercise.toml.")

@@ -21,8 +21,7 @@ _DIALOGUE_ENDINGS = (".dialogue", ".dialogue.txt", ".dialog")
 
 def text_run_as_code(exercise: Exercise) -> Iterator[Finding]:
     """Warn where a guarded check, or a helper of one, runs text that could be a student's."""
-    guarded = [path for path in exercise.check_files() if not exercise.is_direct(path)]
-    code = with_helpers(exercise, guarded)
+    code = with_helpers(exercise, [exercise.folder / name for name in exercise.guarded_names()])
     if places := _places(code):
         yield Finding(
             "A guarded check uses `eval` or `exec`. Text that is built while the check runs is "

@@ -18,6 +18,7 @@ from grader.classroom.term.joining import (
 from grader.model.results import round_score
 from grader.reports import pages
 from grader.util.errors import UsageError, nearest
+from grader.util.files import ANOTHER_OUT, cannot_write
 from grader.util.spreadsheet import (
     Cell,
     parse_number,
@@ -97,10 +98,7 @@ def write_term(
             out, {SHEET: _sheet(rows, names), PAGE: page.encode()}, "term"
         )
     except OSError as error:
-        raise UsageError(
-            f"The results cannot be written in {out} ({error.strerror}). Close any program that "
-            "has them open, or choose another --out."
-        ) from None
+        raise cannot_write(out, error, ANOTHER_OUT) from None
 
 
 def _rounded(percent: Fraction | None) -> float | None:

@@ -46,8 +46,7 @@ def run_checks(
     cells = kernel.cells_run(shell)
     notebook = _running_file(exercise, saved, cells)
     public = visibility.course_files(course, [exercise], Audience.WORKSPACE)
-    files = [path.relative_to(exercise.folder).as_posix() for path in exercise.check_files()]
-    files = [file for file in files if f"{exercise.name}/{file}" in public]
+    files = [file for file in exercise.check_names() if f"{exercise.name}/{file}" in public]
     if names and all(any(_is_file(name, file) for file in files) for name in names):
         files = [file for file in files if any(_is_file(name, file) for name in names)]
     if not files:

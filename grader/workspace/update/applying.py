@@ -7,7 +7,7 @@ from pathlib import Path
 
 from grader.model.locate import WORKSPACE_FILE
 from grader.model.workspace_files import COURSE_FOLDER, release_times, released_digests
-from grader.util.errors import UsageError
+from grader.util.files import cannot_write
 from grader.util.stored import STATE_FOLDER
 from grader.util.updating import IfEdited, Updater, keep_copy
 from grader.workspace.progress import forget_scores
@@ -15,6 +15,11 @@ from grader.workspace.starting import copied_digests
 from grader.workspace.update.handout import COURSE_SETTINGS
 from grader.workspace.update.news import with_new_checks
 from grader.workspace.update.plan import Plan
+
+_STOPPED = (
+    "The update has stopped, but your answers are safe. Close any program that has the file open, "
+    "or move whatever is in its way. Then run the same command again."
+)
 
 
 def apply(plan: Plan) -> dict[str, Path]:
@@ -28,11 +33,7 @@ def apply(plan: Plan) -> dict[str, Path]:
                 copies[name] = keep_copy(top / name, (top / STATE_FOLDER / "backups" / name).parent)
             updater.update(name, plan.writes[name], IfEdited.REPLACE)
         except OSError as error:
-            raise UsageError(
-                f"The update stopped, because {top / name} cannot be written ({error.strerror}). "
-                "Your answers are safe. Close any program that has it open, or move whatever is "
-                "in its way. Then run the same command again."
-            ) from None
+            raise cannot_write(top / name, error, _STOPPED) from None
     for name in plan.withdrawn:  # even a cache left in this folder would make it an exercise
         shutil.rmtree(top / COURSE_FOLDER / "exercises" / name, ignore_errors=True)
     # The records come last. Until they change, another run finds the same work to do.

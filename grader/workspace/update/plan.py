@@ -207,5 +207,5 @@ def _old_files(plan: Plan, exercises: list[Exercise]) -> dict[str, bytes]:
 
 def _never_graded(exercise: Exercise) -> Iterator[str]:
     """Yield the files of which `grade` uses only the course's own copy."""
-    checks = (path.relative_to(exercise.folder).as_posix() for path in exercise.check_files())
-    return (f"{exercise.name}/{file}" for file in ("README.md", *exercise.given, *checks))
+    files = ("README.md", *exercise.given, *exercise.check_names())
+    return (f"{exercise.name}/{file}" for file in files)
