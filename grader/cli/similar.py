@@ -60,9 +60,10 @@ def command(
     found = locate(course).course
     read = partial(read_named, read_roster(roster)) if roster else read_download
     with terminal.ProgressBar() as bar:
-        download, pairs, unread = compare_class(
+        comparison = compare_class(
             found, found.select(names), submissions, out, bar.show, earlier, read
         )
+    download, pairs, unread = comparison
     rows = [
         f"  {p.score:.2f}  {p.exercise}: {p.first.student.label} and {p.second.student.label}"
         for p in pairs[:_PAIRS_LISTED]
@@ -70,6 +71,5 @@ def command(
     heading = "These pairs are the most alike:" if pairs else "No pair shares anything rare."
     terminal.say(describe(download), heading, *rows, "", CAUTION)
     terminal.say(f"Wrote {out / SHEET}. Open {out / PAGE} to see each pair side by side.")
-    warnings = [*download.warnings, *(f"Not compared: {cause}" for cause in unread)]
-    terminal.say(*(f"Warning: {warning}" for warning in warnings), err=True)
+    terminal.say(*(f"Warning: {warning}" for warning in comparison.warnings), err=True)
     return 3 if unread else 0

@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from grader.importing import python_code
 from grader.importing.draft import read_text
+from grader.util.syntax import parse_or_empty
 
 _SECRET = re.compile(
     r"(?i)solution|reference|answer|hidden|private|secret|(?<![a-z])(sol|soln|ref)(?![a-z])"
@@ -21,7 +22,7 @@ def looks_secret(name: str) -> bool:
 
 def mentioned(code: str, names: Collection[str]) -> set[str]:
     """Return those of the paths `names` that the code imports, or names in a string."""
-    tree = python_code.try_parse(code) or ast.Module([], [])
+    tree = parse_or_empty(code)
     modules, strings = set(python_code.imported_modules(tree)), set()
     docstrings = {node.value for node in ast.walk(tree) if isinstance(node, ast.Expr)}
     for node in ast.walk(tree):

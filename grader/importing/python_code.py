@@ -64,10 +64,6 @@ def imported_modules(tree: ast.AST) -> Iterator[str]:
             yield node.module
 
 
-def first_line(node: ast.stmt) -> int:
-    return min([node.lineno, *(each.lineno for each in getattr(node, "decorator_list", ()))])
-
-
 def indent(code: str, margin: str = "    ") -> str:
     """Indent code, but not the inside of a string that has several lines."""
     inside = _inside_strings(parse(code, ""))
@@ -94,7 +90,7 @@ class Editor:
     def text_of(self, node: ast.stmt | ast.expr) -> str:
         start, end = self._span(node)
         if isinstance(node, Definition):
-            start = self._starts[first_line(node) - 1]
+            start = self._starts[syntax.first_line(node) - 1]
         return self._data[start:end].decode()
 
     def replace(self, node: ast.stmt | ast.expr, text: str) -> None:
@@ -105,7 +101,7 @@ class Editor:
 
     def remove(self, node: ast.stmt) -> None:
         """Remove a statement's lines, with the comments and empty lines just above it."""
-        lines, first = self._data.split(b"\n"), first_line(node)
+        lines, first = self._data.split(b"\n"), syntax.first_line(node)
         while first > 1 and lines[first - 2].lstrip().startswith(b"#"):
             first -= 1
         while first > 1 and not lines[first - 2].strip():

@@ -8,7 +8,8 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from grader.importing.draft import BadSource
-from grader.importing.python_code import first_line, try_parse
+from grader.importing.python_code import try_parse
+from grader.util.syntax import first_line
 
 _ASSIGNMENT = re.compile(r"\s*[\w.]+(\[[^=]*\])?(\s*,\s*[\w.]+)*,?\s*=(?!=)")
 _SOLUTION_LINE = re.compile(r"#\s*SOLUTION|(?i:#\s*solution\s*$)")

@@ -60,6 +60,10 @@ class Comparison(NamedTuple):
     pairs: list[Pair]  # the most alike first
     unread: list[str]  # why some work could not be compared
 
+    @property
+    def warnings(self) -> list[str]:
+        return [*self.download.warnings, *(f"Not compared: {cause}" for cause in self.unread)]
+
 
 def compare_class(
     course: Course,
@@ -173,10 +177,7 @@ def _publish(comparison: Comparison, title: str, out: Path) -> None:
         title=f"Similar submissions: {title}",
         pairs=shown,
         total=len(comparison.pairs),
-        warnings=[
-            *comparison.download.warnings,
-            *(f"Not compared: {c}" for c in comparison.unread),
-        ],
+        warnings=comparison.warnings,
         folder=PAIR_PAGES,
         sheet=SHEET,
         caution=CAUTION,

@@ -30,6 +30,11 @@ def parse_or_empty(code: str | bytes) -> ast.Module:
         return ast.Module([], [])
 
 
+def first_line(node: ast.stmt) -> int:
+    """Count a definition's decorators as a part of it."""
+    return min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
+
+
 def changeable_nodes(node: ast.AST, *, in_scripts: bool = False) -> Iterator[Node]:
     """Yield the nodes on which a check may depend, in the file's order.
 

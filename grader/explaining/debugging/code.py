@@ -9,9 +9,8 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
-from grader.util.syntax import Node, changeable_nodes
-
-Function = ast.FunctionDef | ast.AsyncFunctionDef
+from grader.explaining.words.syntax import Function, name_bound_by
+from grader.util.syntax import Node, changeable_nodes, first_line
 
 ATOMS = (ast.Name, ast.Constant, ast.Call, ast.Subscript, ast.Attribute, ast.List, ast.Dict)
 _TAKE_ITEMS = ("len", "enumerate", "list", "tuple", "set", "sorted", "min", "max", "sum", "zip")
@@ -191,8 +190,7 @@ class Code:
         """Add a line above the top-level statement that holds `node`."""
         *_, holder, _ = self.ancestors(node)
         assert isinstance(holder, ast.stmt)
-        first = min(each.lineno for each in (holder, *getattr(holder, "decorator_list", ())))
-        start = self._starts[first - 1]
+        start = self._starts[first_line(holder) - 1]
         return Edit(self.file, start, start, f"{line}\n", node.lineno, kind, range(0))
 
     def _reach(self, first: Node, last: Node) -> range:
@@ -215,15 +213,7 @@ def _bound_in(scope: ast.AST) -> list[str]:
     names = []
     due = list(ast.iter_child_nodes(scope))[::-1]
     while due:
-        match node := due.pop():
-            case ast.arg(arg=name) | ast.Name(id=name, ctx=ast.Store()):
-                names.append(name)
-            case ast.alias():
-                names.append(node.asname or node.name.partition(".")[0])
-            case ast.ExceptHandler(name=str(name)):
-                names.append(name)
-            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
-                names.append(node.name)
-                continue
-        due += list(ast.iter_child_nodes(node))[::-1]
-    return list(dict.fromkeys(names))
+        names.append(name_bound_by(node := due.pop()))
+        if not isinstance(node, Function | ast.ClassDef):
+            due += list(ast.iter_child_nodes(node))[::-1]
+    return list(dict.fromkeys(filter(None, names)))

@@ -15,8 +15,9 @@ from grader.explaining.debugging import (
     statement_edits,
     text_edits,
 )
-from grader.explaining.debugging.code import Code, Edit, Function, Kind, last_line
+from grader.explaining.debugging.code import Code, Edit, Kind, last_line
 from grader.explaining.debugging.text_edits import Mismatch
+from grader.explaining.words.syntax import Function
 from grader.model.probes import Line
 from grader.model.sources import Sources
 from grader.util.syntax import parse

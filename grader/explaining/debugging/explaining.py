@@ -8,12 +8,13 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from grader.explaining.debugging.code import Function, last_line
+from grader.explaining.debugging.code import last_line
 from grader.explaining.debugging.conditions import mark_conditions
 from grader.explaining.debugging.edits import Candidate, parsed
 from grader.explaining.debugging.expression_edits import UNKNOWN_NAME
 from grader.explaining.debugging.spectrum import Spectrum
 from grader.explaining.tracing.tracer import KEPT_AT_EACH_END, MOST_VARIABLES, WIDEST_VALUE
+from grader.explaining.words.syntax import Function
 from grader.grading.job import Grading
 from grader.model.explanations import CodeLine, Explanation, Search, Step, Suspect
 from grader.model.outcomes import Check

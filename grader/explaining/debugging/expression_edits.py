@@ -12,6 +12,7 @@ from itertools import combinations
 from typing import Any
 
 from grader.explaining.debugging.code import ATOMS, Code, Edit, Kind
+from grader.explaining.words.syntax import CONSTANTS
 from grader.util.syntax import OPPOSITE_FUNCTIONS, Node
 
 UNKNOWN_NAME = Kind(0, "the names on this line. Does each one have a value here?")
@@ -68,7 +69,6 @@ _METHODS = {
     "startswith": ("endswith",),
     "endswith": ("startswith",),
 }
-_KEYWORD_CONSTANTS = {"true": "True", "false": "False", "none": "None", "null": "None"}
 _FIELDS = (1, 0)  # the indexes that a pair has
 _MOST_ALTERNATIVES = 12
 _MOST_SWAPPED = 6
@@ -203,7 +203,7 @@ def _of_an_unknown_name(code: Code, node: ast.Name, variables: list[str]) -> Ite
     scope = code.function_of(node) or code.tree
     uses = [n for n in ast.walk(scope) if isinstance(n, ast.Name) and n.id == node.id]
     uses = [use for use in uses if not code.is_in_an_f_string(use)]
-    names = [_KEYWORD_CONSTANTS[node.id.lower()]] if node.id.lower() in _KEYWORD_CONSTANTS else []
+    names = [CONSTANTS[node.id.lower()]] if node.id.lower() in CONSTANTS else []
     names += get_close_matches(node.id, [*variables, *code.global_names, *vars(builtins)], 2)
     names += [f"self.{node.id}"] if "self" in code.variables(node) else []
     names += [*variables, *(function.name for function in code.functions)][:_MOST_ALTERNATIVES]
@@ -220,8 +220,8 @@ def _constants(code: Code, value: object) -> Iterator[str]:
         case int() | float():
             near = (value + 1, value - 1, 0, -value)
             yield from (repr(each) for each in near if each != value)
-        case str() if value.lower() in _KEYWORD_CONSTANTS:
-            yield _KEYWORD_CONSTANTS[value.lower()]
+        case str() if value.lower() in CONSTANTS:
+            yield CONSTANTS[value.lower()]
         case str():
             forms = [value.lower(), value.upper(), value.capitalize(), " " if not value else ""]
             for each in (*forms, *code.short_texts[:_MOST_ALTERNATIVES]):

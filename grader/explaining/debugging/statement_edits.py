@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import product
 
 from grader.explaining.debugging.borrowed_edits import BORROWED
-from grader.explaining.debugging.code import Code, Edit, Function, Kind, last_line, parameters
+from grader.explaining.debugging.code import Code, Edit, Kind, last_line, parameters
 from grader.explaining.debugging.expression_edits import (
     NOT_CALLED,
     OPERATOR,
@@ -15,7 +15,7 @@ from grader.explaining.debugging.expression_edits import (
     UNKNOWN_NAME,
     likely_results,
 )
-from grader.explaining.words.syntax import overwritten_parameters
+from grader.explaining.words.syntax import IN_PLACE, Function, does_nothing, overwritten_parameters
 
 PRINTED = Kind(0, "what happens to the value on this line. Does the caller get it?")
 LOST = Kind(1, "what the call on this line gives back, and what happens to that.")
@@ -33,7 +33,6 @@ ORDER = Kind(7, "the order of this line and the next one.")
 
 _BLOCKS = (ast.If, ast.For, ast.While)
 _LOOPS = (ast.For, ast.While)
-_IN_PLACE = ("append", "extend", "insert", "remove", "sort", "reverse", "add", "update", "clear")
 _PLAIN_RESULTS = ("False", "True", "0")
 
 
@@ -63,14 +62,12 @@ def _of_its_value(code: Code, node: ast.stmt, then: str) -> Iterator[Edit]:
             yield code.replace(node, f"return {code.text(shown)}", PRINTED)
         case ast.Return(ast.Call(ast.Name("print"), [shown])):
             yield code.replace(node, f"return {code.text(shown)}", PRINTED)
-        case ast.Return(ast.Call(ast.Attribute(owner, name)) as call) if name in _IN_PLACE:
+        case ast.Return(ast.Call(ast.Attribute(owner, name)) as call) if name in IN_PLACE:
             yield code.replace(node, f"{code.text(call)}{then}return {code.text(owner)}", LOST)
         case ast.Return(None):
             for result in (*likely_results(code, node), *_PLAIN_RESULTS):
                 yield code.replace(node, f"return {result}", ENDING)
-        case ast.Assign([target], ast.Call(ast.Attribute(owner, name)) as call) if (
-            name in _IN_PLACE
-        ):
+        case ast.Assign([target], ast.Call(ast.Attribute(owner, name)) as call) if name in IN_PLACE:
             kept = f"{then}{code.text(target)} = {code.text(owner)}"
             is_same = code.text(target) == code.text(owner)
             yield code.replace(node, code.text(call) + ("" if is_same else kept), LOST)
@@ -97,7 +94,7 @@ def _of_its_value(code: Code, node: ast.stmt, then: str) -> Iterator[Edit]:
     match node:
         case ast.Expr(ast.Call(ast.Name("print"))):
             pass
-        case ast.Expr(ast.Call(ast.Attribute(attr=name))) if name in _IN_PLACE:
+        case ast.Expr(ast.Call(ast.Attribute(attr=name))) if name in IN_PLACE:
             pass
         case ast.Expr(value):
             kind = LOST if isinstance(value, ast.Call) else PRINTED._replace(rank=1)
@@ -191,7 +188,7 @@ def _moved_out(code: Code, node: ast.stmt, rest: list[ast.stmt], indent: str) ->
 
 
 def _of_a_function(code: Code, node: Function) -> Iterator[Edit]:
-    body = [each for each in node.body if not _does_nothing(each)]
+    body = [each for each in node.body if not does_nothing(each)]
     if not body or (indent := code.indent(body[0])) is None:
         return
     first, final = body[0], body[-1]
@@ -271,8 +268,3 @@ def _shifted(lines: list[str], old: str, new: str) -> list[str]:
 
 def _is_elif(code: Code, node: ast.stmt) -> bool:
     return isinstance(node, ast.If) and code.text(node).startswith("elif")
-
-
-def _does_nothing(node: ast.stmt) -> bool:
-    is_text = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-    return is_text or isinstance(node, ast.Pass)

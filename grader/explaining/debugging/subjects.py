@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import ast
 
-from grader.explaining.debugging.code import Function
 from grader.explaining.debugging.edits import parsed
 from grader.explaining.debugging.search import Failures
 from grader.explaining.tracing.calls import callee_of
+from grader.explaining.words.syntax import Function, does_nothing
 from grader.grading import answers
 from grader.grading.job import Grading
 from grader.model.outcomes import Outcome
@@ -59,12 +59,7 @@ def _is_a_filler(statement: str) -> bool:
 def _bodies(sources: Sources) -> dict[str, list[str]]:
     """Return each function's statements, without `pass`, `...` and docstrings."""
     return {
-        node.name: [
-            ast.unparse(each)
-            for each in node.body
-            if not isinstance(each, ast.Pass)
-            and not (isinstance(each, ast.Expr) and isinstance(each.value, ast.Constant))
-        ]
+        node.name: [ast.unparse(each) for each in node.body if not does_nothing(each)]
         for code in parsed(sources)
         for node in ast.walk(code.tree)
         if isinstance(node, Function)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import TypeVar
 
-from grader.util.syntax import parse  # a confined process could not import it later
+from grader.util.syntax import first_line, parse  # a confined process could not import it later
 
 Span = tuple[int, int, int, int]  # the first line and column of a node, and its last
 Function = ast.FunctionDef | ast.AsyncFunctionDef
@@ -17,6 +17,8 @@ Loop = ast.For | ast.While
 IN_PLACE = frozenset(
     ("sort", "reverse", "append", "extend", "insert", "remove", "clear", "add", "discard", "update")
 )
+# What beginners write for Python's constants, in lower case.
+CONSTANTS = {"true": "True", "false": "False", "none": "None", "null": "None", "nil": "None"}
 
 _LARGEST_BYTES = 200_000  # a larger file is data, and reading it would take too long
 _WIDEST_CODE = 60
@@ -99,10 +101,6 @@ def span_of(node: ast.stmt | ast.expr) -> Span:
     return node.lineno, node.col_offset, node.end_lineno or 0, node.end_col_offset or 0
 
 
-def first_line(node: ast.stmt) -> int:
-    return min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
-
-
 def code(node: ast.AST) -> str:
     """Quote a piece of code for a sentence."""
     text = ast.unparse(node).partition("\n")[0]
@@ -149,6 +147,12 @@ def overwritten_parameters(function: Function) -> Iterator[ast.Name]:
             if isinstance(target, ast.Name) and target.id in unread:
                 unread.remove(target.id)
                 yield target
+
+
+def does_nothing(statement: ast.stmt) -> bool:
+    """Recognise `pass`, `...` and a docstring."""
+    is_a_constant = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
+    return is_a_constant or isinstance(statement, ast.Pass)
 
 
 def line_of(node: ast.AST) -> int:

@@ -24,6 +24,7 @@ from grader.importing.notebooks.checks import Case, add_checks, add_hidden_files
 from grader.importing.notebooks.nbgrader_config import Config, read_config
 from grader.importing.notebooks.notebook import Cell, Notebook
 from grader.model.notebooks.magics import PythonCell
+from grader.util.syntax import parse_or_empty
 
 _NO_LIMIT_SECONDS = 600
 _OF_NBGRADER = ("autotests.yml", "nbgrader_config.py", "gradebook.db")
@@ -41,7 +42,7 @@ def read_assignment(source: Path, masters: Mapping[Path, Notebook], isolation: s
     folder = source if source.is_dir() else source.parent
     name = source.name if source.is_dir() else source.stem
     draft = Draft(exercise_name(name), source, "nbgrader", name, weights_are_points=True)
-    config, codes, readers = read_config(folder, draft), [], {}
+    config, codes, readers = read_config(folder, draft), list[tuple[Cell, Cell]](), {}
     masters = {path: each for path, each in masters.items() if config.gives(path.name)}
     for path, master in masters.items():
         notebook.require_python(master, path)
@@ -54,7 +55,7 @@ def read_assignment(source: Path, masters: Mapping[Path, Notebook], isolation: s
             reader.read(cell)
         draft.stubs[path.name] = notebook.write(master, reader.stub)
         draft.solution[path.name] = notebook.write(master, reader.solved)
-        codes += [(cell, stub) for cell, stub in zip(cells, reader.stub, strict=True)]
+        codes += zip(cells, reader.stub, strict=True)
         if len(masters) == 1:
             draft.title = notebook.title_of(reader.stub, name)
     if not (draft.settings.get("rubric") or any(each.cases for each in readers.values())):
@@ -244,8 +245,7 @@ def _is_python(lines: list[str]) -> bool:
 
 
 def _statements(code: str) -> list[ast.stmt]:
-    tree = python_code.try_parse(notebook.without_magics(code))
-    return tree.body if tree else []
+    return parse_or_empty(notebook.without_magics(code)).body
 
 
 def _unindented(cell: Cell) -> str:

@@ -42,9 +42,7 @@ def attribute_error(crash: Crash) -> str:
     reads = [read for read in reads if read is crash.node] or reads
     owner = None if crash.scene.is_from_inside else crash.culprit(kind, *(r.value for r in reads))
     if is_a_class:
-        advice = (
-            _near(crash, kind, name) or f"If objects have it, make one first with `{kind}(...)`."
-        )
+        advice = _near(crash, name) or f"If objects have it, make one first with `{kind}(...)`."
         return f"The class `{kind}` itself has no `{name}`. {advice}"
     if kind in ("NoneType", *FUNCTIONS):
         fact = f"{crash.is_(owner, kind)}, so it has no `{name}`."
@@ -86,10 +84,10 @@ def _in_a_module(crash: Crash, module: str, name: str) -> str:
     fact = f"The module `{module}` has nothing called `{name}`."
     if f"{module}.py" in crash.sources.files and module in sys.stdlib_module_names:
         return f"{fact} Your own {module}.py hides Python's module of that name. Rename your file."
-    return sentences(fact, _near(crash, module, name))
+    return sentences(fact, _near(crash, name))
 
 
-def _near(crash: Crash, kind: str, name: str) -> str:
+def _near(crash: Crash, name: str) -> str:
     near = nearest(name, crash.scene.choices, 0.75)
     guess = f"Did you mean `{near}`?" if near and near != name else ""
     return tell_apart(name, crash.scene.choices) or guess
@@ -105,11 +103,11 @@ def _on_an_object(crash: Crash, kind: str, name: str) -> str:
             if not start and (near := nearest("__init__", methods, 0.65)):
                 return f"{fact} Python never calls `{near}`. Did you mean `__init__`?"
             misplaced = structure.misplaced_method(crash.sources, file, cls, name)
-            if advice := misplaced or _near(crash, kind, name):
+            if advice := misplaced or _near(crash, name):
                 return f"{fact} {advice}"
             if start and any(isinstance(n, ast.Name) for n in syntax.bindings(start, name)):
                 return f"{fact} In `__init__`, `{name}` is only a variable. Write `self.{name}`."
             if start and cls.bases and ".__init__(" not in ast.unparse(start):
                 return f"{fact} If the parent class sets it, call `super().__init__(...)`."
             return f"{fact} Set `self.{name}` in `__init__`, or define it in the class."
-    return sentences(fact, _near(crash, kind, name))
+    return sentences(fact, _near(crash, name))

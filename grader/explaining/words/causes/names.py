@@ -13,7 +13,6 @@ from grader.explaining.words.returns import changes_in_place
 from grader.explaining.words.syntax import code
 from grader.util.errors import nearest
 
-_CONSTANTS = {"true": "True", "false": "False", "none": "None", "null": "None", "nil": "None"}
 _SHORT_NAMES = {"np": "numpy", "pd": "pandas", "plt": "matplotlib.pyplot", "sns": "seaborn"}
 _LIBRARIES = ("numpy", "pandas", "matplotlib", "scipy", "sklearn")
 _OLD_NAMES = {"raw_input": "input", "xrange": "range", "length": "len", "unicode": "str"}
@@ -38,7 +37,7 @@ def unknown_name(crash: Crash) -> str:
     if not found:
         return unbound_variable(crash)
     name, tree = found[1], crash.tree
-    if constant := _CONSTANTS.get(name.lower()):
+    if constant := syntax.CONSTANTS.get(name.lower()):
         return f"Write `{constant}`, with a capital {constant[0]} and no quotes."
     if name == "self" and crash.function and tree.class_of(crash.function):
         return f"Make `self` the first parameter, as in `def {crash.function.name}(self, ...)`."
