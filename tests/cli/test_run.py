@@ -104,6 +104,8 @@ def test_inside_an_exercise_folder_only_that_is_graded():
         (["--report", "jsn"], {}, "Did you mean json?"),
         (["--json", "--report", "text"], {}, "standard output"),
         (["--fail-under", "101"], {}, "--fail-under"),
+        (["--fail-under", "nan"], {}, "--fail-under"),
+        (["class", ".", "--out", "results", "--pass-at", "nan"], {}, "not a number"),
         (["--require-secret", "--course", "."], {"GRADER_SECRET": ""}, "GRADER_SECRET"),
         (["--require-secret"], {"GRADER_SECRET": "s"}, "--course"),
     ],

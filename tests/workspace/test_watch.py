@@ -143,6 +143,22 @@ def test_the_terminal_is_safe_from_the_code_and_is_restored(workspace, ending, s
 
 
 @pytest.mark.slow
+def test_a_bonus_check_that_fails_is_not_counted_as_passed(course, workspace):
+    bonus = """
+        import pytest
+        from double import double
+
+        @pytest.mark.bonus(1)
+        def test_text():
+            assert double("a") == "a a"
+    """
+    write_files(course / "exercises", {"double/test_extra.py": bonus})
+    write_files(workspace, {"double/double.py": returning("2 * n")})
+    with in_terminal("watch", cwd=workspace) as terminal:
+        assert "3 of 4" in terminal.expect("Press n", KEYS)
+
+
+@pytest.mark.slow
 def test_keys_may_come_from_a_pipe(workspace):
     done = grade("watch", cwd=workspace, input="hq")
     assert (done.returncode, "Think of adding" in done.stdout) == (0, True)

@@ -13,12 +13,6 @@ from grader.util.files import cannot_write, write_atomically
 from grader.util.text import encoding_of
 
 
-def guarded_files(exercise: Exercise) -> list[str]:
-    """Return the files of guarded checks, named as the setting names them."""
-    files = (path for path in exercise.check_files() if not exercise.is_direct(path))
-    return [path.relative_to(exercise.folder).as_posix() for path in files]
-
-
 def direct_line(exercise: Exercise, files: Sequence[str]) -> str:
     """Return the setting as it must be written for `files` to be direct too."""
     earlier = () if isinstance(exercise.direct, bool) else exercise.direct

@@ -101,7 +101,9 @@ def _main_blocks(screen: ScreenState) -> tuple[str, str, str]:
 
 def _solved(screen: ScreenState, result: ExerciseResult) -> str:
     verdict = f"Solved! All {plural(len(result.checks), 'check')} passed."
-    if result.hidden_share is not None:
+    if any(check.status != Status.PASSED for check in result.checks):
+        verdict = f"{_tally(result)} The rest is only for a bonus."
+    elif result.hidden_share is not None:
         verdict = f"The {plural(len(result.checks), 'visible check')} passed."
     lines = [style(verdict, "green", bold=True)]
     if screen.scope == "visible":
@@ -117,9 +119,13 @@ def _failure_blocks(result: ExerciseResult) -> tuple[str, str, str]:
     failing = [check for check in result.checks if check.status != Status.PASSED]
     first = (result.failures or failing)[0]
     shown = render_exercise(replace(result, checks=[first], notes=[]))
-    tally = f"{len(result.checks) - len(failing)} of {plural(len(result.checks), 'check')} passed."
     notes = _notes(notes_beside([first], result.notes))
-    return *_split(shown, 2), "\n".join([tally, *notes])
+    return *_split(shown, 2), "\n".join([_tally(result), *notes])
+
+
+def _tally(result: ExerciseResult) -> str:
+    passed = sum(check.status == Status.PASSED for check in result.checks)
+    return f"{passed} of {plural(len(result.checks), 'check')} passed."
 
 
 def _explanation_blocks(
