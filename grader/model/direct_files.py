@@ -10,6 +10,7 @@ from grader.model import visibility
 from grader.model.course import Exercise, is_hidden
 from grader.model.visibility import Audience
 
+_IMPORT = r"\b(import|from)(\s[^\n#]*|\s*\([^)]*)"  # up to a name, which may be in brackets
 _LISTS_A_FOLDER = re.compile(rb"\b(iterdir|listdir|scandir|walk)\(|glob\(.{0,40}\*['\"]")
 
 
@@ -59,7 +60,9 @@ def _is_loaded_by_pytest(name: str, check_files: Collection[str]) -> bool:
 def _with_what_they_name(start: set[str], files: Mapping[str, bytes]) -> set[str]:
     found, unread = set(start), list(start)
     while unread:
-        if (reader := unread.pop()).endswith(".py"):
+        reader = unread.pop()
+        is_a_doctest = reader in start and reader.endswith(".txt")
+        if is_a_doctest or reader.endswith(".py"):
             named = [n for n in files if n not in found and _is_named(n, files.get(reader, b""))]
             found.update(named)
             unread += named
@@ -72,7 +75,7 @@ def _is_named(name: str, code: bytes) -> bool:
     if suffix == ".py":
         word = folders[-1] if stem == "__init__" and folders else stem
         quoted = re.escape(word)
-        patterns = [rf"\b(import|from)\s[^\n#]*\b{quoted}\b", rf"['\"./]{quoted}(\.py)?['\"]"]
+        patterns = [rf"{_IMPORT}\b{quoted}\b", rf"['\"./]{quoted}(\.py)?['\"]"]
     else:
         if _LISTS_A_FOLDER.search(code):
             return True

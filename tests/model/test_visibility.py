@@ -3,7 +3,7 @@
 import pytest
 from support import make_course, write_files
 
-from grader.model import visibility
+from grader.model import direct_files, visibility
 from grader.model.course import load_course
 from grader.model.visibility import Audience
 from grader.util.errors import CourseError
@@ -98,3 +98,18 @@ def test_the_sandbox_shows_only_public_data(task):
     (task / "x.txt").symlink_to("../../elsewhere/x.txt")
     course = load_course(task.parent.parent)
     assert visibility.readable_data(course) == [str(task / "data/words.txt")]
+
+
+@pytest.mark.parametrize(
+    ("check", "text"),
+    [
+        ("hidden/test_b.txt", ">>> from tools import oracle\n"),
+        ("hidden/test_b.py", "from tools import (\n    oracle,\n)\n"),
+    ],
+)
+def test_a_hidden_direct_check_gets_only_the_helper_that_it_imports(tmp_path, check, text):
+    helpers = dict.fromkeys(["hidden/tools/oracle.py", "hidden/tools/answer.py"], "")
+    make_course(tmp_path, {check: text, **helpers}, "direct = true")
+    (exercise,) = load_course(tmp_path).exercises
+    files = direct_files.files_for(exercise, [check])
+    assert set(files) == {f"task/{check}", "task/hidden/tools/oracle.py"}
