@@ -328,7 +328,7 @@ def test_wrong_usage(tmp_path):
         assert done.returncode == 2
         return done.stderr
 
-    assert lines_with(refusal(arena(tmp_path, out="file")), " file (", "--out")
+    assert lines_with(refusal(arena(tmp_path, out="file")), " file ", "--out")
     assert lines_with(refusal(arena(tmp_path, out="class")), "--out class", "submissions")
     assert "must be even" in refusal(arena(tmp_path, "--rounds", "3"))
     shutil.rmtree(tmp_path / "class/b")
