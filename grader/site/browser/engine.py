@@ -73,6 +73,7 @@ class BrowserEngine(Engine):
 def laid_out(exercise: Exercise, sources: Sources) -> Iterator[str]:
     """Put the student's files in place of the stubs, and yield a temporary folder."""
     stubs = exercise.read(exercise.files)
+    helpers = [path for file in sources.files if not (path := exercise.folder / file).exists()]
     modules = modules_of(sources.files, sources.pythonpath)
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary,
@@ -83,6 +84,8 @@ def laid_out(exercise: Exercise, sources: Sources) -> Iterator[str]:
             yield temporary
         finally:
             write_files(exercise.folder, stubs)
+            for path in helpers:  # or they would pass for files of the course
+                path.unlink(missing_ok=True)
 
 
 def answer_of(exercise: Exercise, sources: Sources) -> Answer:
