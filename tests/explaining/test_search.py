@@ -82,6 +82,13 @@ MISTAKES = {
     ),
     "text": ("return 'Hello ' + v", GREETINGS, [2]),
     "no f": ("return 'Hello, {v}'", GREETINGS, [2]),
+    "print returned": ("return print(sum(v))", SUMS, [2]),
+    "compared, not assigned": ("t = 0\nfor x in v:\n    t == t + x\nreturn t", SUMS, [4]),
+    "reset in the loop": ("for x in v:\n    t = 0\n    t += x\nreturn t", SUMS, [3]),
+    "no list": ("for x in v:\n    found.append(x)\nreturn sum(found)", SUMS, [3]),
+    "half a swap": ("v[0] = v[1]\nv[1] = v[0]\nreturn v", {"f([1, 2])": [2, 1]}, [2]),
+    "a list for a tuple": ("return [v, v]", {"f(1)": (1, 1), "f(5)": (5, 5)}, [2]),
+    "text with f": ("return f'Hello {v}'", GREETINGS, [2]),
     "nothing to work with": ("return 'no idea'", LARGEST, None),
 }
 

@@ -174,6 +174,11 @@ def _moved_out(code: Code, node: ast.stmt, rest: list[ast.stmt], indent: str) ->
         outside = code.indent(outer)
         if outside is None or _is_elif(code, outer):
             continue
+        is_a_reset = isinstance(outer, _LOOPS) and isinstance(node, ast.Assign) and rest[1:]
+        if is_a_reset and node is outer.body[0]:  # it belongs before the loop
+            own = _shifted(code.lines(first, last_line(node)), indent, outside)
+            lines = own + code.lines(outer.lineno, first - 1)
+            yield code.replace_lines(outer.lineno, last_line(node), lines, node, INDENTATION)
         if is_whole_block and not (isinstance(node, ast.Return) and outer is not code.parent(node)):
             continue
         moved = _shifted(code.lines(first, last), indent, outside)
@@ -181,10 +186,6 @@ def _moved_out(code: Code, node: ast.stmt, rest: list[ast.stmt], indent: str) ->
         lines += [*code.lines(last + 1, last_line(outer)), *moved]
         kind = INDENTATION._replace(rank=4) if is_whole_block else INDENTATION
         yield code.replace_lines(first, last_line(outer), lines, node, kind)
-        if isinstance(outer, _LOOPS) and isinstance(node, ast.Assign) and node is outer.body[0]:
-            own = _shifted(code.lines(first, last_line(node)), indent, outside)
-            lines = own + code.lines(outer.lineno, first - 1)
-            yield code.replace_lines(outer.lineno, last_line(node), lines, node, INDENTATION)
 
 
 def _of_a_function(code: Code, node: Function) -> Iterator[Edit]:
