@@ -14,6 +14,8 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from grader.importing.draft import BadSource, Draft, read_text
 
 PYTHON = r"(\S*/)?python[\d.]*"
@@ -143,9 +145,7 @@ def pytest_settings(draft: Draft, files: Mapping[str, Path]) -> Selection | None
     """Carry `pythonpath` over. Return what a bare `pytest` chooses, if the settings say."""
     tables = ((name, _table(files[name])) for name in SETTINGS_FILES if name in files)
     name, table = next(((name, table) for name, table in tables if table), ("", {}))
-    words = {
-        k: shlex.split(v) if isinstance(v, str) else v for k, v in table.items() if _is_read(k)
-    }
+    words = {key: _words(files[name], key, value) for key, value in table.items() if _is_read(key)}
     draft.lose_settings(
         name, [key for key in table if not re.fullmatch(_HARMLESS_KEYS, key)], words
     )
@@ -161,6 +161,13 @@ def pytest_settings(draft: Draft, files: Mapping[str, Path]) -> Selection | None
 
 def _is_read(key: str) -> bool:
     return key in ("pythonpath", "testpaths", "python_files", "addopts")
+
+
+def _words(path: Path, key: str, value: object) -> list[str]:
+    try:
+        return shlex.split(value) if isinstance(value, str) else msgspec.convert(value, list[str])
+    except (ValueError, msgspec.ValidationError) as error:
+        raise BadSource(path, f"`{key}` cannot be read ({error}). Fix it.") from None
 
 
 def _table(path: Path) -> dict[str, Any]:
