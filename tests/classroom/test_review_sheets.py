@@ -4,11 +4,16 @@ import json
 import shutil
 
 import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 from support import grade, write_files
 from support.class_runs import HALF, RIGHT, concerns, grade_class, read_csv, scores, small_course
 from support.reviewing import Reviewer
 
 from grader.classroom.review.assessment import Flag
+from grader.classroom.review.entries import Who, new_entry
+from grader.classroom.review.sheets import Said, Sheet
+from grader.util.text import printable
 
 RUBRIC = '[[rubric]]\nname = "Clear names"\npoints = 2\n'
 HEADER = "student,id,exercise,item,points,comment\n"
@@ -134,3 +139,39 @@ def test_a_groups_deduction_follows_the_mistake_and_an_older_entry_is_flagged(fo
     assert one.scores() == {"student-01": 8, "student-02": 10, "student-03": 0}
     grade_class(folder)
     assert not any("changed" in note for note in notes(folder).values())
+
+
+PIECES = [*"aé1,;\t\n\"'=+-@ ", "0042", "1,5", "sep=;", "<<<<<<<"]
+texts = st.lists(st.sampled_from(PIECES), max_size=4).map("".join)
+
+
+def entry_of(name, id, points, comment):
+    who, comment = Who("key", " ".join(name.split()), id), printable(comment.strip())
+    return new_entry(reviewer="one", exercise="task", student=who, points=points, comment=comment)
+
+
+entries = st.builds(
+    entry_of,
+    texts,
+    st.sampled_from(["", "0042", "-1"]),
+    st.integers(-(10**7), 10**7).map(lambda thousandths: thousandths / 1000),
+    texts.filter(lambda comment: comment.strip()[:1] != "'"),  # that may be a formula's guard
+)
+
+
+@settings(max_examples=60)
+@given(st.lists(entries, min_size=1, max_size=3), st.sampled_from(",;\t"))
+@example([entry_of("<<<<<<< HEAD", "", 1, "")], ",")
+def test_whatever_the_page_writes_in_a_sheet_is_read_back(tmp_path_factory, written, delimiter):
+    path = tmp_path_factory.getbasetemp() / "written.csv"
+    path.write_text(HEADER.replace(",", delimiter))
+    sheet = Sheet(path)
+    for entry in written:
+        sheet.put(entry, None)
+    path.write_bytes(sheet.content("k0123456789ab"))
+    again = Sheet(path)
+    assert [(row.version, row.said.points, row.said.plain()) for row in again.rows] == [
+        (entry.version, entry.points, Said.by(entry).plain()) for entry in written
+    ]
+    assert [row.said.comment for row in again.rows] == [entry.comment for entry in written]
+    assert (again.edition, again.warnings) == ("k0123456789ab", [])

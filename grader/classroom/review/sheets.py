@@ -96,7 +96,7 @@ class Sheet:
     def _rows(self) -> Iterator[Row]:
         for line, cells in self._cells.items():
             where = f"{self.path} line {line}"
-            if cells[0].startswith(_CONFLICT):
+            if cells[0].startswith(_CONFLICT) and not any(cells[1:]):  # or else it is a name
                 raise UsageError(f"{where} starts a conflict that Git marked. Resolve it.")
             name, id, exercise, item, points, _, deduction, place, tag = (
                 unguarded(cells[column]) for column in self._columns
