@@ -1,11 +1,14 @@
 """Which new calls an audit makes, and when two effects differ."""
 
+from random import Random
+
 import pytest
-from hypothesis import example, given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from grader.auditing.checks import check_for
 from grader.auditing.comparing import Leniency, results_differ
+from grader.auditing.shapes import Shape, as_code
 from grader.auditing.subjects import Call, Subject
 from grader.model.probes import Effect, Ending, Heard
 from grader.running.student.many_calls import spell
@@ -85,3 +88,16 @@ def test_a_written_check_passes_exactly_if_the_audit_sees_no_difference(expected
 
     assert passes(expected)
     assert passes(got) != results_differ(*effects, Leniency())
+
+
+@settings(max_examples=40)
+@given(st.lists(st.tuples(values, values), min_size=1, max_size=4))
+def test_a_shape_fits_its_own_calls_and_varying_one_leaves_it_alone(calls):
+    shape, written = Shape(calls, []), list(map(as_code, calls))
+    for call in calls:
+        assert eval(as_code(call), {"inf": float("inf")}) == call
+        assert shape.departures(call) == set()
+        first, again = (shape.vary(call, Random(1), []) for _ in range(2))
+        assert as_code(first) == as_code(again) and len(first) == len(call)
+        assert all([*map(type, each)] == [*map(type, call)] for each in shape.smaller(call))
+    assert list(map(as_code, calls)) == written

@@ -1,6 +1,7 @@
 """Where times come from, how days are counted, and what they cost. No student's code runs here."""
 
-from datetime import date, datetime
+from datetime import UTC, date, datetime, timedelta
+from zoneinfo import ZoneInfo
 
 import openpyxl
 import pytest
@@ -271,6 +272,29 @@ def test_a_later_day_never_pays_and_the_parts_add_up(cents, permille, days):
     now, later = (settle(report(cents / 100), [], Lateness(d, policy)) for d in (days, days + 1))
     assert 0 <= later.report.score <= now.report.score
     assert total([now.report.score, now.penalty]) == cents / 100
+
+
+@given(
+    st.sampled_from(["Europe/Berlin", "America/New_York", "Australia/Lord_Howe"]).map(ZoneInfo),
+    st.integers(0, 364),
+    st.integers(1, 200),
+)
+def test_each_late_day_ends_at_the_deadlines_time_of_day_in_every_season(zone, day, days):
+    due = datetime(2026, 1, 1, 23, 59, tzinfo=zone) + timedelta(days=day)
+    due, end = (each.astimezone(UTC) for each in (due, due + timedelta(days=days)))
+    counted = [days_late(end + timedelta(seconds=after), due, zone, 15) for after in (0, 1)]
+    assert counted == [days, days + 1]
+
+
+@settings(max_examples=50)
+@given(st.lists(st.tuples(st.sampled_from(["task", ""]), st.integers(-90, 90)), max_size=4))
+def test_the_order_of_the_corrections_does_not_matter(rows):
+    overrides = [Override(exercise, tenths / 10, "why", True) for exercise, tenths in rows]
+    own, whole = (sum(n for each, n in rows if each == name) for name in ("task", ""))
+    after_two_days = max(50 + own - 20, 0)  # all in tenths of a point
+    for order in (overrides, overrides[::-1]):
+        final = settle(report(5), order, Lateness(2, POLICY))
+        assert final.report.score == max(after_two_days + whole, 0) / 10
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """Scores add up exactly, whatever the weights."""
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grader.grading.job import Grading
@@ -46,6 +46,40 @@ def test_one_failure_never_looks_like_a_full_score(points, tests, failing):
     assert result.score == verdict.score < points
     shown, most = show_score(result.score, result.max_score).split("/")
     assert float(shown) < float(most)
+
+
+extras = st.tuples(
+    st.sampled_from(["bonus", "penalty"]), amounts, st.lists(st.booleans(), min_size=1, max_size=3)
+)
+
+
+@settings(max_examples=60)
+@given(amounts, st.booleans(), st.lists(extras, max_size=4), st.sampled_from(["full", "verdict"]))
+def test_bonuses_and_penalties_move_the_score_and_not_its_maximum(
+    points, has_passed, extras, feedback
+):
+    checks = [Check("base", "base", "title", "", False, 1, 1, (), 2)]
+    passes, expected = [has_passed], points * has_passed
+    for number, (kind, amount, cases) in enumerate(extras):
+        test, size = f"hidden/t{number}", len(cases)
+        checks += [
+            Check(f"{test}[{n}]", test, "title", str(n), True, 0, size, (), 2, **{kind: amount})
+            for n in range(size)
+        ]
+        passes += cases
+        expected += amount * (sum(cases) / size - (kind == "penalty"))
+    outcomes = {
+        check.id: Outcome(Status.PASSED, 1) if passed else Outcome(Status.FAILED)
+        for check, passed in zip(checks, passes, strict=True)
+    }
+    exercise = Exercise("task", "", "A task", points=points, feedback=feedback)
+    is_solved = has_passed and all(all(cases) for kind, _, cases in extras if kind == "penalty")
+    for order in (checks, checks[::-1]):
+        result = score(Grading(exercise, Sources(origins={"a.py": "a.py"}), order, outcomes))
+        assert result.score == pytest.approx(max(expected, 0), abs=1e-9)
+        assert result.score == pytest.approx(sum(c.score for c in result.checks), abs=1e-9)
+        assert 0 <= result.score <= result.highest_score + 1e-9
+        assert (result.max_score, result.status == "passed") == (points, is_solved)
 
 
 def test_totals_read_numbers_as_written():

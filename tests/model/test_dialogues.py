@@ -1,5 +1,7 @@
 """Reading a dialogue, and comparing a program with it."""
 
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -72,6 +74,46 @@ def test_a_backslash_makes_a_line_literal():
     (found,) = read_dialogues("f", text.encode("utf-16"), ["a.py"])
     assert (found.command, found.typed, found.exit_status) == (["a.py", "b c"], ["", "y", " z "], 2)
     assert found.printed == [[Line("# x", True), Line("> ...", True)], [], [], []]
+
+
+texts = st.text("a é#$>\\(.", max_size=6)
+turns = st.lists(st.tuples(texts, texts), max_size=3)
+
+
+@settings(max_examples=50)
+@given(turns, st.none() | st.integers(0, 255), st.sampled_from(["\n", "\r\n", "\n\n  "]))
+def test_any_conversation_can_be_written_with_backslashes(turns, status, newline):
+    lines = [line for printed, typed in turns for line in (f"\\{printed}", f"> \\{typed}")]
+    ending = "(waits)" if status is None else f"(exit {status})"
+    text = newline.join(["# T", "$ a.py", *lines, ending])
+    (found,) = read_dialogues("f", text.encode("utf-8-sig"), ["a.py"])
+    assert found.printed == [*([Line(printed.strip(), True)] for printed, _ in turns), []]
+    assert (found.typed, found.exit_status) == ([typed for _, typed in turns], status)
+
+
+@given(st.lists(texts | st.sampled_from(["# U", "$ a.py", "$ '", "(waits)", "(exit 999)"])))
+def test_any_file_is_read_or_refused_at_one_of_its_lines(lines):
+    lines = ["# T", "$ a.py", *lines]
+    try:
+        found = read_dialogues("f", "\n".join(lines).encode(), ["a.py"])
+    except CourseError as error:
+        assert 2 < int(re.match(r"f line (\d+): ", str(error))[1]) <= len(lines)
+    else:
+        assert len(found) == sum(line.lstrip().startswith("#") for line in lines)
+        assert all(len(each.printed) == len(each.typed) + 1 for each in found)
+
+
+@given(st.lists(st.sampled_from(["a", "b", "ab", "..."]), max_size=5), st.text("ab ", max_size=8))
+def test_dots_between_words_stand_for_any_words(expected, printed):
+    pattern = "".join("(.* )?" if word == "..." else f"{word} " for word in expected)
+    matches = re.fullmatch(pattern, "".join(f"{word} " for word in printed.split()))
+    assert (difference(" ".join(expected), printed) is None) == bool(matches)
+
+
+@given(st.integers(-500, 500), st.integers(-3, 3))
+def test_the_tolerance_is_exact_at_its_edge(cents, error):
+    expected, printed = (f"Total: {each / 100:.2f}" for each in (cents, cents + error))
+    assert (difference(expected, printed, LENIENT) is None) == (abs(error) <= 1)
 
 
 @pytest.mark.parametrize(
