@@ -155,12 +155,13 @@ entries = st.builds(
     texts,
     st.sampled_from(["", "0042", "-1"]),
     st.integers(-(10**7), 10**7).map(lambda thousandths: thousandths / 1000),
-    texts.filter(lambda comment: comment.strip()[:1] != "'"),  # that may be a formula's guard
+    texts,
 )
 
 
 @settings(max_examples=60)
 @given(st.lists(entries, min_size=1, max_size=3), st.sampled_from(",;\t"))
+@example([entry_of("a", "", 1, "'=' assigns")], ",")
 @example([entry_of("<<<<<<< HEAD", "", 1, "")], ",")
 def test_whatever_the_page_writes_in_a_sheet_is_read_back(tmp_path_factory, written, delimiter):
     path = tmp_path_factory.getbasetemp() / "written.csv"

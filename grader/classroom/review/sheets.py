@@ -127,6 +127,8 @@ class Sheet:
         values = (*said[:4], points, *said[5:], f"{entry.id}-{entry.version}")
         for column, value in zip(self._columns, values, strict=True):
             cells[column] = value
+        if _has_a_guard(said.comment):  # this ' is the comment's own, as in "'=' assigns"
+            cells[self._columns[5]] = f"'{said.comment}"
         self._lines()[line] = self._encode(cells)
         return line
 
@@ -175,7 +177,11 @@ def _is_header(table: Table) -> bool:
 def _comment(cell: str) -> str:
     """Keep a comment's lines, and drop the ' that stopped a spreadsheet from running it."""
     text = cell.strip()
-    return printable(text[1:] if text[:1] == "'" and could_run(text[1:]) else text)
+    return printable(text[1:] if _has_a_guard(text) else text)
+
+
+def _has_a_guard(text: str) -> bool:
+    return text[:1] == "'" and could_run(text.lstrip("'"))
 
 
 def _as_it_was(cells: Sequence[str]) -> list[Cell]:
