@@ -121,8 +121,8 @@ def _leaderboards(tally: Tally) -> Iterator[MetricRanking]:
 
 
 def ends_of(measured: Sequence[Measurement], is_lower_better: bool) -> dict[str, list[Measurement]]:
-    sign = 1 if is_lower_better else -1
     """Return the students at each end, by caption."""
+    sign = 1 if is_lower_better else -1
     best = sorted(measured, key=lambda each: (sign * each.value, each.student.label))
     worst = sorted(measured, key=lambda each: (-sign * each.value, each.student.label))
     if best[0].value == worst[0].value:

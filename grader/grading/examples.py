@@ -12,8 +12,8 @@ import ast
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from functools import cached_property
+from itertools import chain
 
-from grader.grading.features import Program
 from grader.markers import MARKERS
 from grader.model.course import Exercise
 from grader.model.outcomes import Outcome
@@ -56,8 +56,13 @@ class Examples:
             return False
         files = sources.answer | self._given
         own = {*modules_of(files, self._exercise.pythonpath), *_LIBRARIES.split()}
-        if not all(_is_blind(code, own) for file, code in files.items() if file.endswith(".py")):
+        programs = [nodes_of(code) for file, code in files.items() if file.endswith(".py")]
+        if not all(_is_blind(nodes, own) for nodes in programs):
             return False
+        if not _names_a_function(list(chain(*programs))):
+            return True
+        from grader.grading.features import Program
+
         # pytest's own frames leave less room for recursion.
         return not any(Program(Sources(files, pythonpath=sources.pythonpath)).recursion())
 
@@ -157,9 +162,22 @@ def _is_unique(node: ast.expr) -> bool:
     return isinstance(node, ast.Constant) and (node.value is None or type(node.value) is bool)
 
 
-def _is_blind(code: bytes, modules: Collection[str]) -> bool:
+def _names_a_function(nodes: list[ast.AST]) -> bool:
+    """Code that never names a function of its own has no recursion, which is slower to look for."""
+    defined, named = set(), set()
+    for node in nodes:
+        match node:
+            case ast.Name(name) | ast.Attribute(_, name):
+                named.add(name)
+            case ast.FunctionDef(name):
+                defined.add(name)
+            case ast.Lambda() | ast.ClassDef() | ast.AsyncFunctionDef() | ast.ImportFrom():
+                return True
+    return bool(defined & named)
+
+
+def _is_blind(nodes: list[ast.AST], modules: Collection[str]) -> bool:
     """Return False if the code could notice that it got a copy, or how it is being run."""
-    nodes = nodes_of(code)
     for node in nodes:
         match node:
             case ast.Name("id" | "input" | "open" | "eval" | "exec" | "__import__"):

@@ -10,7 +10,7 @@ import os
 import subprocess
 import sys
 
-from grader.util.system import PACKAGE_PARENT, detached
+from grader.util.system import PACKAGE_PARENT, all_cores, detached
 
 HOST = "grader.running.trusted.host"
 
@@ -27,8 +27,8 @@ _ADDED_VARIABLES = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "PYTEST_DISABLE_PL
 _waiting: list[subprocess.Popen[bytes]] = []
 
 
-def start_early() -> None:
-    _waiting.append(_start(HOST))
+def start_early(*, for_a_class: bool = False) -> None:
+    _waiting.extend(_start(HOST) for _ in range(min(all_cores(), 2) if for_a_class else 1))
     atexit.register(_discard)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
+from functools import lru_cache
 from operator import add
 from typing import Literal, NamedTuple
 
@@ -90,7 +91,7 @@ def score(grading: Grading) -> ExerciseResult:
 
 def shares(checks: list[Check], points: float) -> list[Fraction]:
     """Share the points by weight, exactly."""
-    weights = [exact(check.weight) / check.cases for check in checks]
+    weights = [_part(check.weight, check.cases) for check in checks]
     scale = exact(points) / (sum(weights) or 1)
     return [weight * scale for weight in weights]
 
@@ -115,7 +116,7 @@ def _points_of(grading: Grading) -> list[_Points]:
     for check, share, outcome in zip(
         checks, shares(checks, grading.exercise.points), outcomes, strict=True
     ):
-        bonus, penalty = exact(check.bonus) / check.cases, exact(check.penalty) / check.cases
+        bonus, penalty = (_part(each, check.cases) for each in (check.bonus, check.penalty))
         found.append(_Points((share + bonus) * exact(outcome.credit) * kept, share, bonus, penalty))
     left = sum((points.earned for points in found), Fraction())
     for index, (points, outcome) in enumerate(zip(found, outcomes, strict=True)):
@@ -123,6 +124,12 @@ def _points_of(grading: Grading) -> list[_Points]:
             cost = min(points.penalty * (1 - exact(outcome.credit)), left)
             found[index], left = points._replace(earned=points.earned - cost), left - cost
     return found
+
+
+@lru_cache(maxsize=1024)
+def _part(number: float, cases: int) -> Fraction:
+    """The cases of one test share its weight, its bonus and its penalty."""
+    return exact(number) / cases
 
 
 def _share_kept(grading: Grading) -> Fraction:

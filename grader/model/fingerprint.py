@@ -65,11 +65,8 @@ def software_digest() -> str:
     This covers more than `deciding_versions`, because a student may import any library.
     """
     package = Path(grader.__file__).parent
-    code = [
-        path.read_bytes()
-        for path in sorted(package.rglob("*.py"))
-        if not path.is_relative_to(package / "bundled")
-    ]
+    own = (path for name, path in walk(package) if not name.startswith("bundled/"))
+    code = [digest(path.read_bytes()) for path in own if path.suffix == ".py"]
     return digest(
         sys.version, grader.__version__, code, libraries_digest(skip=package), student_user()
     )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
+from functools import lru_cache
 from typing import Literal
 
 from msgspec import UNSET, Struct, UnsetType
@@ -160,6 +161,7 @@ def due(checks: list[CheckResult]) -> list[CheckResult]:
     return [check for check in checks if not check.is_only_a_bonus] or checks
 
 
+@lru_cache(maxsize=1024)  # a class has the same few weights and credits again and again
 def exact(number: float) -> Fraction:
     """Read a number as it was written, so that 0.1 + 0.2 is 0.3."""
     return Fraction(repr(number))

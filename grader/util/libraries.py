@@ -50,7 +50,7 @@ def _describe(folder: Path, skip: Path) -> Iterator[object]:
             with suppress(OSError):
                 record = (folder / name / "RECORD").read_bytes()
                 recorded.update(_TOP_NAME.findall(b"\n" + record))
-                yield record
+                yield digest(record)
     for name in names:
         if os.fsencode(name) not in recorded and folder / name != skip:
             yield from map(_stamp, _importable(folder / name))

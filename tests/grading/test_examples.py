@@ -91,6 +91,7 @@ SEEING = [
     LIKE_NOTHING + RIGHT.replace("sum(", "N(sum(").replace("items)", "items))"),
     "import sys\n" + RIGHT.replace("return", "return ('pytest' in sys.modules) +"),
     RIGHT + "(",
+    "deep = lambda n: n and deep(n - 1)\n" + RIGHT.replace("return", "return deep(975) +"),
     "def deep(n):\n    return n and deep(n - 1)\n" + RIGHT.replace("return", "return deep(975) +"),
 ]
 

@@ -14,12 +14,16 @@ from functools import cache
 from importlib import resources
 
 import jinja2
+from jinja2.runtime import Macro
 from markupsafe import Markup, escape
+from msgspec import json
 
 from grader.model.results import show_score
 from grader.util.text import plural, printable
 
 _ONE_AT_A_TIME = threading.RLock()  # or each of a class's threads would compile every template
+_SHORT_BYTES, _MOST_RENDERED = 2000, 500
+_rendered: dict[bytes, str] = {}
 _CARET = re.compile(r"(?m)^(.*\n[ \t]*[~^]+)$\n?")
 _TICKS = re.compile(r"(?<!`)`([^`\n]+)`(?!`)")
 
@@ -54,7 +58,20 @@ def _environment() -> jinja2.Environment:
         "svg_uri": _svg_uri,
         "csp_source": _csp_source,
     }
+    environment.globals["once"] = _once
     return environment
+
+
+def _once(macro: Macro, *arguments: object) -> str:
+    """Call a macro that depends only on its arguments. A class's pages share most of their rows."""
+    key = json.encode((macro.name, arguments))
+    if key not in _rendered:
+        if len(key) > _SHORT_BYTES:
+            return macro(*arguments)
+        if len(_rendered) == _MOST_RENDERED:
+            _rendered.clear()
+        _rendered[key] = macro(*arguments)
+    return _rendered[key]
 
 
 def _harmless(value: object) -> object:
