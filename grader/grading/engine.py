@@ -16,6 +16,7 @@ from grader.grading.job import Grading, run_to_the_end
 from grader.grading.pool import Cancelled, Pool
 from grader.grading.reference import Reference
 from grader.grading.scoring import share_of_hidden
+from grader.grading.stubs import read_stubs
 from grader.model import visibility
 from grader.model.course import Course, Exercise, is_hidden
 from grader.model.isolation import Confinement
@@ -70,11 +71,9 @@ class Engine:
             readable=visibility.readable_data(course),
             secret=os.fsencode(self.secret),
             has_guarded_checks=any(exercise.has_guarded_checks for exercise in course.exercises),
-            has_only_examples=all(
-                not each.direct and self._only_examples(each) for each in course.exercises
-            ),
+            expects_second_runs=not all(map(self._only_examples, course.exercises)),
         )
-        self._model_answer = cache(_model_answer)
+        self._model_answer, self._stubs = cache(_model_answer), cache(read_stubs)
         self._references: dict[Exercise, Reference] = {}
         self._hosts: Pool[JobEvent] = Pool(HOST, setup, JobEvent, self.jobs)
 
@@ -195,9 +194,9 @@ class Engine:
     def _events_of(self, job: Job) -> Generator[JobEvent]:
         """Give the job to a host, and yield its events. `Ended` is the last."""
         exercise, is_second = job.exercise, job.options.second_run is not None
+        job = replace(job, stubs=self._stubs(exercise))
         if exercise.direct or is_second:
-            is_the_stub = is_second or not exercise.solution.is_dir()
-            job = replace(job, model_answer=self._model_answer(exercise, is_the_stub))
+            job = replace(job, model_answer=self._model_answer(exercise))
         if not is_second and self._only_examples(exercise):
             job = replace(job, has_only_examples=True)
         with self._hosts.borrow(job.topic) as host:
@@ -213,7 +212,7 @@ class Engine:
                 yield event
 
 
-def _model_answer(exercise: Exercise, is_the_stub: bool) -> Sources:
+def _model_answer(exercise: Exercise) -> Sources:
     from grader.grading import answers
 
-    return (answers.stub if is_the_stub else answers.reference)(exercise).sources
+    return (answers.reference if exercise.solution.is_dir() else answers.stub)(exercise).sources

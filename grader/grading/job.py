@@ -111,7 +111,7 @@ class _Attempt:
             with closing(events_of(job)) as events:  # closing it early stops the host
                 self._follow(events)
             if is_empty and not grading.fault:
-                cause = "\n".join(dict.fromkeys(sources.absent.values()))
+                cause = sources.why_absent
                 grading.outcomes = {
                     c.id: Outcome(Status.MISSING, message=cause) for c in grading.checks
                 }

@@ -6,12 +6,22 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from grader.direct.student.local_job import LocalJob
+from grader.grading.stubs import read_stubs
+from grader.model.course import Exercise
 from grader.model.jobs import Job, JobEvent
 from grader.model.outcomes import Check, Outcome
+from grader.model.sources import Sources
+from grader.running.shared.blame import Answer
 from grader.running.shared.output import KeptOutput
 from grader.running.shared.plan import renamed_cases
 from grader.running.shared.sequence import Tell, run_in_order
 from grader.util import chance
+
+
+def answer_of(exercise: Exercise, sources: Sources) -> Answer:
+    expected = {file: stub.kinds for file, stub in read_stubs(exercise).items()}
+    limits = exercise.cpu_seconds, exercise.memory_mb
+    return Answer(sources, list(exercise.given), expected, *limits, exercise.dialogues)
 
 
 class PlannedJob(LocalJob):

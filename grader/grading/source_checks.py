@@ -25,7 +25,7 @@ def only_handed_in(exercise: Exercise, sources: Sources) -> Grading:
     grading.is_machine_fault = sources.unreadable is not None
     outcome = Outcome(Status.PASSED, 1.0)
     if sources.absent:
-        outcome = Outcome(Status.MISSING, message="\n".join(dict.fromkeys(sources.absent.values())))
+        outcome = Outcome(Status.MISSING, message=sources.why_absent)
     elif sources.are_the_stubs(exercise.read(exercise.files)):
         outcome = Outcome(Status.FAILED, message="Your file is unchanged. Write your answer in it.")
     _put_first(grading, HANDED_IN_CHECK, "There is an answer for a person to grade", outcome)
@@ -37,7 +37,7 @@ def add_rules_check(grading: Grading, rules: Rules) -> None:
     exercise, sources = grading.exercise, grading.sources
     outcome = Outcome(Status.PASSED, 1.0)
     if not sources.origins:
-        outcome = Outcome(Status.MISSING, message="\n".join(dict.fromkeys(sources.absent.values())))
+        outcome = Outcome(Status.MISSING, message=sources.why_absent)
     elif broken := list(_broken_rules(rules, exercise, sources)):
         lines = [f"{rule}\n{_quote(uses, sources)}".strip() for rule, uses in broken]
         if rules.penalty:

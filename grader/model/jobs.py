@@ -7,7 +7,7 @@ from msgspec import Struct
 from grader.model.course import Exercise
 from grader.model.isolation import Confinement
 from grader.model.outcomes import Check, Collected, ImportProblem, Outcome
-from grader.model.sources import Sources
+from grader.model.sources import Sources, StubNames
 from grader.model.statuses import Status
 from grader.util.stored import Stored
 
@@ -27,9 +27,9 @@ class HostSetup(Struct, tag=True):
     private: list[str]  # paths that the sandbox hides
     readable: list[str]  # paths that the sandbox shows
     secret: bytes
-    # These say which fork servers are started at once.
+    # These two say which fork servers are started at once.
     has_guarded_checks: bool = True
-    has_only_examples: bool = False
+    expects_second_runs: bool = False
 
 
 class SecondRun(Struct, frozen=True):
@@ -56,9 +56,10 @@ class Job(Struct, tag=True):
     settled: dict[str, Status] = {}  # the checks that an earlier process has finished
     resume: ResumeState = ResumeState()
     # Direct checks are collected against this answer. It is the reference, or else the stub.
-    # For a second run it is the stub, and serves only to compile the checks.
+    # For a second run it serves only to compile the checks.
     model_answer: Sources | None = None
     has_only_examples: bool = False  # see `grading.examples`
+    stubs: dict[str, StubNames] = {}  # by Python file
 
     @property
     def topic(self) -> tuple[Exercise, bool]:

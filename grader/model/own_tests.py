@@ -17,7 +17,7 @@ import msgspec
 
 from grader.util.errors import CourseError
 from grader.util.files import write_files
-from grader.util.text import decode, shorten
+from grader.util.text import from_utf8, shorten
 
 _REPORT_CHARACTERS = 4000
 
@@ -71,7 +71,7 @@ def run(work: Work, replacing: Mapping[str, str], run_pytest: Callable[..., str]
         verdicts = Verdicts([], [work.test_file], "Your tests ended the whole run of pytest.")
     if is_public and verdicts.report:
         print(shorten(verdicts.report, _REPORT_CHARACTERS))
-    words = set(re.findall(r"\w+", decode(work.files[work.test_file])))
+    words = set(re.findall(r"\w+", from_utf8(work.files[work.test_file])))
 
     def own(names: list[str]) -> list[str]:
         known = (n if words.issuperset(n.split("::")) else work.test_file for n in names)

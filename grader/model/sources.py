@@ -14,6 +14,13 @@ from grader.util.text import decode
 Trace = list[tuple[str, int, str]]  # file, line and function; the innermost is last
 
 
+class StubNames(Struct, frozen=True):
+    """The names that a stub asks the student to define."""
+
+    kinds: dict[str, str]  # "function", "class" or "name"
+    exported: list[str]  # what `from stub import *` would take
+
+
 class Sources(Struct, frozen=True):
     """The files that were found for one exercise, and where each of them came from."""
 
@@ -49,6 +56,14 @@ class Sources(Struct, frozen=True):
         """The paths in the submission that the exercise's own files came from."""
         return list(dict.fromkeys(self.origins.values()))
 
+    @property
+    def why_absent(self) -> str:
+        return "\n".join(dict.fromkeys(self.absent.values()))
+
+    def cell_starts(self, file: str) -> list[int]:
+        """Return the first line of each cell. A plain Python file is one cell."""
+        return [first for first, _ in self.cells.get(file, [(1, 0)])]
+
     def are_the_stubs(self, stubs: Mapping[str, bytes]) -> bool:
         """Tell whether the files are still the stubs, apart from white space."""
         if self.in_place and any(_has_logic(self.files.get(python_name(f), b"")) for f in stubs):
@@ -76,12 +91,12 @@ class Sources(Struct, frozen=True):
 
     def split_cells(self, file: str) -> Iterator[str]:
         """Yield the text of each cell, in which each line has its number in the whole file."""
-        starts = [first for first, _ in self.cells.get(file, [(1, 0)])]
+        starts = self.cell_starts(file)
         return split(self.files[file].decode(errors="replace"), starts)
 
     def cell_at(self, file: str, line: int) -> range:
         """Return the numbers of the lines that share a cell with this one."""
-        starts = [first for first, _ in self.cells.get(file, [(1, 0)])]
+        starts = self.cell_starts(file)
         index = max(bisect_right(starts, line), 1)
         ends = [*starts[1:], self.files.get(file, b"").count(b"\n") + 2]
         return range(starts[index - 1], ends[index - 1])

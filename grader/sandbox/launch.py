@@ -11,7 +11,7 @@ import sysconfig
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from grader.model.isolation import Confinement, student_user
 from grader.model.machine import NOT_STARTED, MachineError
@@ -73,13 +73,12 @@ class Launcher:
                 "private": list(private) if confine or self._user else [],
                 "readable": list(readable),
                 "libraries": list(libraries),
+                "end": end,
                 "user": self._user.pw_name if self._user else None,
             }
-            self._socket, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-            with theirs:
-                self._server = self._python(
-                    ["-S"], "fork_server", "main", [json.dumps(settings), end], stdin=theirs
-                )
+            self._server, self._socket = _waiting.pop() if _waiting else _start_server()
+            with suppress(BrokenPipeError):  # `confinement` finds out that it has gone
+                self._socket.send(json.dumps(settings).encode())
 
     @cached_property
     def confinement(self) -> Confinement:
@@ -87,7 +86,9 @@ class Launcher:
         if self._server is None:
             reason = "the sandbox needs Linux, with fork, signals and resource limits"
             return Confinement(unavailable=reason if self._confine else None)
-        answer = self._socket.recv(1 << 16)
+        answer = b""
+        with suppress(ConnectionResetError):  # it has ended without reading its settings
+            answer = self._socket.recv(1 << 16)
         if not answer:
             raise MachineError(NOT_STARTED)
         found = Confinement(**json.loads(answer))
@@ -102,10 +103,11 @@ class Launcher:
         self.confinement.require("auto")  # never start a process in a sandbox that leaks
         if self._server:
             return Forked(self.folders, self._socket)
+        code, root = self.folders.code, self.folders.root
         process = Spawned(
             self.folders,
-            lambda stack_dump, **pipes: self._python(
-                [], "main", "spawned", [stack_dump, self.folders.code, self._end], **pipes
+            lambda stack_dump, **pipes: _python(
+                [], "main", "spawned", [stack_dump, code, self._end], cwd=root, **pipes
             ),
         )
         self._spawned.append(process)
@@ -118,22 +120,45 @@ class Launcher:
             with suppress(OSError):
                 self._socket.shutdown(socket.SHUT_RDWR)
             self._socket.close()
+            if "confinement" not in vars(self):  # nobody has used it, and it may still be importing
+                self._server.kill()
             self._server.wait()
         self.folders.remove()
 
-    def _python(
-        self, flags: list[str], module: str, function: str, args: list[str], **pipes: Any
-    ) -> subprocess.Popen[bytes]:
-        program = _BOOTSTRAP.format(module=module, function=function)
-        path = "\n".join([PACKAGE_PARENT, *_library_path()])
-        options: dict[str, Any] = {"stdout": subprocess.DEVNULL} | pipes | detached()
-        return subprocess.Popen(
-            [sys.executable, "-s", "-P", *flags, "-c", program, path, *args],
-            env=_ENVIRONMENT
-            | {name: os.environ[name] for name in _INHERITED if name in os.environ},
-            cwd=self.folders.root,
-            **options,
-        )
+
+class _Server(NamedTuple):
+    """A fork server. Its first message is its settings."""
+
+    process: subprocess.Popen[bytes]
+    socket: socket.socket
+
+
+_waiting: list[_Server] = []
+
+
+def start_early() -> None:
+    """Let the next launcher's fork server do its imports, before its settings are known."""
+    if CAN_FORK:
+        _waiting.append(_start_server())
+
+
+def _start_server() -> _Server:
+    ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+    with theirs:
+        return _Server(_python(["-S"], "fork_server", "main", [], stdin=theirs), ours)
+
+
+def _python(
+    flags: list[str], module: str, function: str, args: list[str], **options: Any
+) -> subprocess.Popen[bytes]:
+    program = _BOOTSTRAP.format(module=module, function=function)
+    path = "\n".join([PACKAGE_PARENT, *_library_path()])
+    options = {"stdout": subprocess.DEVNULL} | options | detached()
+    return subprocess.Popen(
+        [sys.executable, "-s", "-P", *flags, "-c", program, path, *args],
+        env=_ENVIRONMENT | {name: os.environ[name] for name in _INHERITED if name in os.environ},
+        **options,
+    )
 
 
 def _student_user() -> struct_passwd | None:

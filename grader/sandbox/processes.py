@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import errno
+import mmap
 import os
 import re
 import signal
@@ -71,11 +72,7 @@ class Process:
         return any(other is not self for other in _running)
 
     def resident_bytes(self) -> int:
-        import psutil
-
-        with suppress(psutil.Error):
-            return psutil.Process(self.pid).memory_info().rss
-        return 0
+        return self.memory_bytes()
 
     def ask_to_stop(self) -> None:
         """Ask the process to write its stack dump and exit."""
@@ -146,6 +143,11 @@ class Forked(Process):
             return float(_cpu_clock(~self.pid << 3 | 2))  # what clock_getcpuclockid(3) returns
         except OSError:
             return None
+
+    def resident_bytes(self) -> int:
+        """The watchdog's thread calls this, so it must not import a library."""
+        pages = proc_file(f"{self.pid}/statm").split()
+        return int(pages[1]) * mmap.PAGESIZE if pages else 0
 
     def interrupt(self) -> None:
         self._signal(signal.SIGABRT)

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
+import json
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-
-from msgspec import msgpack
 
 from grader.model.statuses import KILLED_STATUSES
 from grader.sandbox import Unavailable
@@ -23,12 +22,12 @@ def in_a_child(test: Callable[[], tuple[str | None, str | None]]) -> tuple[str |
     pid = os.fork()
     if not pid:
         try:
-            answer = [os.fsencode(finding or "") for finding in (*test(), None)]
+            answer = [*test(), None]
         except Exception as error:
-            answer = [b"", b"", os.fsencode(str(error) or repr(error))]
+            answer = [None, None, str(error) or repr(error)]
         finally:
             try:
-                os.write(writing, msgpack.encode(answer))
+                os.write(writing, json.dumps(answer).encode())
             finally:
                 os._exit(0)
     os.close(writing)
@@ -38,7 +37,7 @@ def in_a_child(test: Callable[[], tuple[str | None, str | None]]) -> tuple[str |
         raise ChildProcessError
     if not data:
         raise Unavailable("a confined process did not survive")
-    first, second, failure = map(os.fsdecode, msgpack.decode(data))
+    first, second, failure = json.loads(data)
     if failure:
         raise Unavailable(failure)
     return first or None, second or None

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import re
-from contextlib import suppress
 
 from grader.submissions.blame import Refused
-from grader.util.text import decode, encoding_of
+from grader.util.text import decode
 
 _NOT_CODE = {
     b"%PDF": "a PDF",
@@ -38,10 +37,6 @@ def require_python(path: str, data: bytes) -> str:
 
 def python_text(data: bytes) -> str:
     """Decode a file, and make any `# coding:` line say UTF-8, which is how it is written out."""
-    text = decode(data).lstrip("\ufeff")
-    if not (declared := re.match(_DECLARATION, text)):
-        return text
-    if not encoding_of(data).startswith("utf"):  # editors save as Unicode whatever that line says
-        with suppress(LookupError, ValueError):
-            text = decode(data.decode(declared[2]).encode())
+    declared = re.match(_DECLARATION.encode(), data)
+    text = decode(data, declared[2].decode() if declared else "").lstrip("\ufeff")
     return re.sub(_DECLARATION, r"\1utf-8", text, count=1)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import sys
-from types import ModuleType
+from types import BuiltinMethodType, MethodType, ModuleType
+from typing import Any
 from zlib import crc32
 
 from grader.util.import_hooks import after_import
@@ -40,7 +41,9 @@ def seed(number: int) -> None:
 
 def _seed_module(module: ModuleType) -> None:
     # The module may be a student's own random.py, and a check may have put a mock in its place.
-    generator = getattr(getattr(module, "getrandbits", None), "__self__", None)
-    generator = generator or getattr(getattr(module, "get_state", None), "__self__", None)
-    if generator is not None:
-        generator.seed(_latest if module.__name__ == "random" else _latest % _NUMPY_SEEDS)
+    for name in ("getrandbits", "get_state"):
+        method = getattr(module, name, None)
+        if type(method) in (BuiltinMethodType, MethodType):
+            generator: Any = method.__self__  # type: ignore[union-attr]
+            generator.seed(_latest if module.__name__ == "random" else _latest % _NUMPY_SEEDS)
+            return

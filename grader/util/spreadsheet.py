@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader.util.errors import UsageError
-from grader.util.text import decode, encoding_of, printable, shorten
+from grader.util.text import LEGACY_ENCODING, decode, encoding_of, printable, shorten
 
 Cell = str | float | None
 Rows = list[tuple[int, list[str]]]  # each row with its number
@@ -38,7 +38,7 @@ class Table(NamedTuple):
     header: list[str]
     rows: Rows  # each with its line; none is blank or shorter than `header`
     delimiter: str
-    assumed: str | None = None  # the encoding, if the file is not Unicode
+    is_legacy_text: bool = False  # as opposed to Unicode
     sheet: str | None = None  # its title, if other sheets of the workbook would fit too
 
     def column(self, *titles: str) -> int | None:
@@ -57,13 +57,13 @@ class Table(NamedTuple):
                 f"{path} has more than one sheet that could be meant. Only {self.sheet!r} was "
                 "read. If that is wrong, move the right sheet to the front."
             ]
-        if not self.assumed:
+        if not self.is_legacy_text:
             return []
         rows = [*self.rows, (0, self.header)]
         example = next((cell for _, cells in rows for cell in cells if not cell.isascii()), "")
         shown = f' For example, it holds "{shorten(unguarded(example), 60)}".' if example else ""
         return [
-            f"{path} is not saved as Unicode, so it was read as {self.assumed.title()}.{shown} If "
+            f"{path} is not saved as Unicode, so it was read as Windows-1252.{shown} If "
             'the names look wrong, save the file as UTF-8: in Excel, use Save As and choose "CSV '
             'UTF-8".'
         ]
@@ -129,8 +129,8 @@ def read_table(path: Path, is_header: Callable[[Table], bool]) -> Table | None:
     for line, cells in best.rows if best and text.count('"') % 2 else ():
         if any("\n" in cell for cell in cells):
             raise UsageError(f"{path} line {line} opens a quote that is not closed. Close it.")
-    encoding = encoding_of(data)
-    return best and best._replace(assumed=None if encoding.startswith("utf") else encoding)
+    is_legacy = encoding_of(data) == LEGACY_ENCODING and not data.isascii()
+    return best and best._replace(is_legacy_text=is_legacy)
 
 
 def _under_header(rows: Rows, delimiter: str, is_header: Callable[[Table], bool]) -> Table | None:

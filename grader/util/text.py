@@ -4,29 +4,43 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 # A short file gives too little evidence to choose between older encodings, so there is only one.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+LEGACY_ENCODING = "cp1252"
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 # Control characters (except tab and newline), characters that reorder a line, and what XML forbids.
 _UNSAFE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 _CI_COMMAND = r"(?m)(##(?:vso)?(?=\[)|^[^\S\n]*(?=::))(.)"
 
 
-def decode(data: bytes) -> str:
+def decode(data: bytes, declared: str = "") -> str:
     """Decode Unicode or Windows-1252, with or without a BOM; lines end in "\\n"."""
-    text = data.decode(encoding_of(data), "replace").removeprefix("\ufeff")
+    return with_plain_line_ends(data.decode(encoding_of(data, declared), "replace"))
+
+
+@lru_cache(maxsize=8)  # several steps read the same student's file
+def encoding_of(data: bytes, declared: str = "") -> str:
+    """Name the encoding that `decode` uses. `declared` is one that the file itself names."""
+    from chardet import detect, registry
+
+    known = filter(None, map(registry.lookup_encoding, (*_UNICODE, LEGACY_ENCODING, declared)))
+    found = detect(data, max_bytes=len(data) + 1, include_encodings=known, compat_names=False)
+    return found["encoding"] or LEGACY_ENCODING  # there is none for data that is not text
+
+
+def from_utf8(data: bytes) -> str:
+    """Read bytes that need no detection, such as an answer's Python files in `Sources`."""
+    return with_plain_line_ends(data.decode("utf-8-sig", "replace"))
+
+
+def load_the_decoder() -> None:
+    """The first call takes 0.1 s and 25 MB. Make it now, so that no fork of this process has to."""
+    decode(b"a")
+
+
+def with_plain_line_ends(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-def encoding_of(data: bytes) -> str:
-    """Name the encoding that `decode` uses. For Unicode, the name starts with "utf"."""
-    # chardet would say the same, but its first call costs each process 0.1 s and 25 MB.
-    if b"\0" not in data[:4] and (data.isascii() or data.decode(errors="ignore").encode() == data):
-        return "utf-8"
-    import chardet
-
-    found = chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)
-    return (found["encoding"] or "windows-1252").lower()  # None means that it is not text
 
 
 def printable(text: str) -> str:
@@ -41,7 +55,7 @@ def defuse(text: str, spell: Callable[[str], str] = {"[": " [", ":": "| :"}.__ge
 
     `spell` gives another way to write the character that completes a command.
     """
-    if "##" not in text and "::" not in text:
+    if "##" not in text and not re.search(r"\n[^\S\n]*::", f"\n{text}"):  # a quicker search
         return text
     return re.sub(_CI_COMMAND, lambda found: found[1] + spell(found[2]), text)
 

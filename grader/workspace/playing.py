@@ -40,7 +40,7 @@ def play_demo(
     others = location.course.exercises
     sources = find_sources(open_submission(submission), exercise, alone=True, others=others)
     if sources.absent:
-        return Ending(1, "\n".join(dict.fromkeys(sources.absent.values())))
+        return Ending(1, sources.why_absent)
     # In the course's own folder there is no stub left to compare with.
     if submission != exercise.folder.parent and sources.are_the_stubs(
         exercise.read(exercise.files)

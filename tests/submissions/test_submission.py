@@ -239,6 +239,12 @@ def test_text_reads_the_same_however_it_was_saved(comment, encoding, line_end):
     assert decode(text.replace("\n", line_end).encode(encoding)) == text
 
 
+@pytest.mark.parametrize("text", ["", "ab", "BM,Zoë", "MZ\tZoë", "Zoë\x1a", "\x1b[0m€", "x\x1a"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_very_short_text_is_not_mistaken_for_other_data(text, encoding):
+    assert decode(text.encode(encoding)) == text
+
+
 @given(st.text(st.characters(exclude_categories=())))
 def test_printable_text_holds_nothing_that_a_terminal_obeys(text):
     shown = printable(text)

@@ -24,10 +24,9 @@ def add_direct(settings_file: Path, files: Sequence[str]) -> None:
     path = settings_file.resolve()
     try:
         data = path.read_bytes()
-        encoding = encoding_of(data)
+        encoding = encoding_of(data).replace("ascii", "utf-8")  # a file's name may need more
         text = data.decode(encoding, "surrogateescape")
-        body = text.removeprefix("\ufeff")
-        changed = text.replace(body, _with_direct(body, files)).encode(encoding, "surrogateescape")
+        changed = _with_direct(text, files).encode(encoding, "surrogateescape")
         with path.open("ab"):  # replacing a file would ignore that it is read-only
             mode = path.stat().st_mode
         write_atomically(path, changed)

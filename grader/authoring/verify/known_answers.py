@@ -212,4 +212,4 @@ def _shown_score(trial: Trial) -> str:
 def _why_files_are_absent(trial: Trial) -> str:
     if trial.answer.kind == "reference" and not trial.exercise.solution.is_dir():
         return ""
-    return "\n".join(dict.fromkeys(trial.answer.sources.absent.values()))
+    return trial.answer.sources.why_absent

@@ -83,7 +83,7 @@ def changes_of(exercise: Exercise) -> Iterator[Change]:
 def _cells(sources: Sources, file: str) -> list[str]:
     """Return the code of each cell. A plain Python file is one cell."""
     lines = sources.files[file].decode().replace(MARK, "").split("\n")
-    spans = (sources.cell_at(file, first) for first, _ in sources.cells.get(file, [(1, 0)]))
+    spans = (sources.cell_at(file, first) for first in sources.cell_starts(file))
     return ["\n".join(lines[span.start - 1 : span.stop - 1]) for span in spans]
 
 

@@ -74,7 +74,7 @@ class Sheet:
         table = read_sheet(path, _HEADER, _is_header) or Table(list(_HEADER), [], ",")
         self.path, self.warnings = path, table.warnings(path)
         # Writing it would lose its encoding, or the lines above its header.
-        self.needs_a_copy = bool(table.assumed or (table.rows and table.rows[0][0] > 2))
+        self.needs_a_copy = bool(table.is_legacy_text or (table.rows and table.rows[0][0] > 2))
         self._delimiter, self._header = table.delimiter, list(table.header)
         titles = [_TAG_TITLE.fullmatch(title.strip()) for title in table.header]
         self.edition = next((found[1] for found in titles if found), "")

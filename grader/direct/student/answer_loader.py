@@ -27,9 +27,7 @@ class AnswerLoader(Loader):
         sources = self.sources = answer.sources
         self.graded = tuple(sources.origins)
         self.cells = {
-            file: [line for line, _ in sources.cells.get(file, [(1, 0)])]
-            for file in sources.files
-            if file.endswith(".py")
+            file: sources.cell_starts(file) for file in sources.files if file.endswith(".py")
         }
         self.problems: list[ImportProblem] = []
         self._depth, self._is_collecting = 0, True

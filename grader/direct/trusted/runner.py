@@ -28,7 +28,6 @@ from grader.running.shared.blame import Answer
 from grader.running.shared.messages import Done, Run, Start, safe_outcome, safe_text, without_blame
 from grader.running.shared.plan import cases_of, file_of, renamed_cases
 from grader.running.shared.sequence import Tell
-from grader.running.shared.stubs import stub_names
 from grader.sandbox.launch import Launcher
 from grader.sandbox.watchdog import Allowance
 from grader.util import chance
@@ -77,7 +76,7 @@ class DirectRunner:
         self.plan: Sequence[Check] = ()  # set once the guarded checks are collected too
         self._course_files = cache(self._read_course_files)
         self._compiled: dict[_Group, dict[str, bytes]] = {}
-        self._expected = {file: stub_names(stub) for file, stub in exercise.python_files.items()}
+        self._expected = {file: stub.kinds for file, stub in first.stubs.items()}
         self._planned: list[str] = []
         self._ids_may_vary = self._second_run is not None
         self._jobs = 0
@@ -253,7 +252,7 @@ class DirectRunner:
             self._tell([problem.note], None)
 
     def _collect(self, group: _Group) -> list[Collected]:
-        is_the_stub = bool(self._second_run) or not self._exercise.solution.is_dir()
+        is_the_stub = not self._exercise.solution.is_dir()
         process = self._launch(group, self._groups[group], self._model, [], is_the_stub)
         try:
             ready = process.collect()

@@ -36,6 +36,7 @@ from grader.running.loading.own_tests import run_pytest
 from grader.running.loading.script import run_script
 from grader.running.shared.working_folder import WorkingFolder
 from grader.sandbox import resources
+from grader.util import chance
 from grader.util.channel import Channel
 
 if TYPE_CHECKING:
@@ -63,7 +64,7 @@ class StudentEnd(Conversation):
         self._loop: AbstractEventLoop | None = None
         self.loader = Loader(code, self.notify)
         self.streams = Streams(self.notify, lambda name, *args: self.request(name, None, args))
-        self.notices |= {"release": self._release, "chdir": self._chdir}
+        self.notices |= {"release": self._release, "chdir": self._chdir, "seed": _seed}
         self.operations |= {
             "start": self._start,
             "map": self._map,
@@ -393,6 +394,11 @@ def _caught(error: BaseException) -> BaseException:
     if isinstance(error, MemoryError):
         resources.use_memory_reserve()
     return error
+
+
+def _seed(number: int) -> None:
+    with suppress(Exception):  # the student's code may have changed the generators
+        chance.seed(number)
 
 
 def _resolve(module: str, path: str) -> Any:

@@ -15,7 +15,7 @@ from grader.guarded.trusted import denials
 from grader.guarded.trusted.names import StudentNames
 from grader.guarded.trusted.student_files import LINTERS, StudentFiles
 from grader.util.import_hooks import after_import
-from grader.util.text import decode
+from grader.util.text import decode, from_utf8
 
 _READERS = LINTERS | {"cat", "diff", "grep", "head", "tail", "wc"}
 _TEST_RUNNERS = ("pytest", "unittest", "doctest")  # these find the student's files by themselves
@@ -43,7 +43,7 @@ class Commands:
         def guarded_communicate(process: Any, input: Any = None, timeout: Any = None) -> Any:
             words = _words(process.args)
             if input and _program(words).startswith("python"):
-                self._refuse_source(input if isinstance(input, str) else decode(input))
+                self._refuse_source(input if isinstance(input, str) else from_utf8(input))
             return communicate(process, input, timeout)
 
         @functools.wraps(system)
@@ -121,7 +121,8 @@ class Commands:
     def _refuse_source(self, text: str) -> None:
         student = self._names.student
         for file in student.files_read if student else ():
-            source = decode(student.read(file)).strip()  # type: ignore[union-attr]
+            as_text = from_utf8 if file.endswith(".py") else decode
+            source = as_text(student.read(file)).strip()  # type: ignore[union-attr]
             if len(source) >= _SHORTEST_SOURCE and source in text:
                 self._refuse()
 

@@ -14,17 +14,16 @@ from grader.explaining.words.course_lines import CourseLines
 from grader.guarded.trusted.connection.log import student_trace
 from grader.guarded.trusted.connection.student_code import StudentCode
 from grader.model.course import Exercise
-from grader.model.sources import modules_of
+from grader.model.sources import StubNames, modules_of
 from grader.running.shared.blame import missing_name
-from grader.running.shared.stubs import stub_names
 from grader.util.errors import CourseError
 
 
 class StudentNames:
     """The student's modules for one exercise. While checks are collected, `student` is None."""
 
-    def __init__(self, exercise: Exercise) -> None:
-        self.exercise = exercise
+    def __init__(self, exercise: Exercise, in_stubs: dict[str, StubNames]) -> None:
+        self.exercise, self._in_stubs = exercise, in_stubs
         self.course = CourseLines(exercise.folder)
         self.student: StudentCode | None = None
         self.faults: list[str] = []  # refusals during collection
@@ -54,6 +53,9 @@ class StudentNames:
         self.student_modules |= modules_of(stubs, self.pythonpath)
         self.stubs |= {module: stubs[file] for module, file in self.student_modules.items()}
         self.given_modules.update(modules_of(self.exercise.given, self.pythonpath))
+
+    def in_stub(self, module: str) -> StubNames:
+        return self._in_stubs[self.student_modules[module]]
 
     def is_the_courses(self, path: object) -> bool:
         """Tell whether a path is a file of the course, other than a stub."""
@@ -96,7 +98,7 @@ class StudentNames:
         return self.look_up(module, name, optional=optional)
 
     def _missing(self, student: StudentCode, module: str, name: str, defined: list[str]) -> Abort:
-        file, expected = self.student_modules[module], stub_names(self.stubs[module])
+        file, expected = self.student_modules[module], self.in_stub(module).kinds
         return missing_name(student.sources, file, name, expected, defined, student.problems)
 
     def refuse_early(self, action: str, *, direct_helps: bool = True) -> NoReturn:

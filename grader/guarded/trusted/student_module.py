@@ -17,7 +17,6 @@ from grader.guarded.trusted.callers import globals_in, is_the_course_asking, nod
 from grader.guarded.trusted.names import StudentNames
 from grader.guarded.trusted.placeholders import Placeholder
 from grader.guarded.wire.proxies import ref_of
-from grader.running.shared.stubs import star_names
 
 _BY_NAME = {dis.opmap.get(name) for name in ("LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM")}
 _STAR = {dis.opmap.get(name) for name in ("IMPORT_STAR", "CALL_INTRINSIC_1")}
@@ -64,7 +63,7 @@ class StudentModule(ModuleType):
         stub = names.stubs[module]
         instruction = caller.f_code.co_code[caller.f_lasti]
         if name == "__all__" and instruction in _STAR and names.student is None:
-            return _star_names(self, star_names(stub), caller)
+            return _star_names(self, names.in_stub(module).exported, caller)
         if name == "__file__":
             return names.student.path_of(module) if names.student else str(stub)
         if name.startswith("__") and not (name in _REMOTE_DUNDERS and _can_answer(self, name)):

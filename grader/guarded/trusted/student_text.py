@@ -29,7 +29,7 @@ from grader.guarded.trusted.student_module import Globals, StudentModule
 from grader.guarded.wire.plain import CannotCross
 from grader.guarded.wire.proxies import is_remote, ref_of
 from grader.model.statuses import Status
-from grader.util.text import decode
+from grader.util.text import from_utf8
 
 # In a namespace, this key names the student's module whose globals the text starts with.
 COPY_OF = "__student_module__"
@@ -225,9 +225,9 @@ class StudentText:
         """Return the path of the student's file that has this text, so errors can quote it."""
         student = self._names.student
         if student and student.files_read and isinstance(source, str | bytes) and source.strip():
-            text = source if isinstance(source, str) else decode(source)
+            text = source if isinstance(source, str) else from_utf8(source)
             for file in student.files_read:
-                if file.endswith(".py") and text == decode(student.sources.files[file]):
+                if file.endswith(".py") and text == from_utf8(student.sources.files[file]):
                     return os.path.join(student.code_folder, *file.split("/"))
         return "<string>"
 
@@ -271,7 +271,7 @@ def _literals_in(file: str) -> frozenset[str]:
     """Return a file's string literals, or all its text if it is not Python, without spaces."""
     if not file.endswith(".py"):
         with open(file, "rb") as text:
-            return frozenset({"".join(decode(text.read()).split())})
+            return frozenset({"".join(from_utf8(text.read()).split())})
     values = (node.value for node in nodes_of(file) if isinstance(node, ast.Constant))
     return frozenset("".join(value.split()) for value in values if isinstance(value, str))
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from grader.util.text import decode
+from grader.util.text import decode, with_plain_line_ends
 
 _MOST_CELLS = 100_000
 
@@ -63,7 +63,8 @@ def _joined(cell: Any, line_end: str) -> dict[str, Any]:
         text = source if isinstance(source, str) else line_end.join(source)
     except (TypeError, AttributeError):
         return {"source": None}
-    return {**cell, "source": decode(text.encode(errors="replace"))}
+    text = text.encode(errors="replace").decode()  # JSON can hold half of a surrogate pair
+    return {**cell, "source": with_plain_line_ends(text).removeprefix("\ufeff")}
 
 
 def read_cells(data: bytes) -> list[Cell]:

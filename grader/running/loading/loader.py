@@ -16,7 +16,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
-from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any, TypeVar
 
@@ -53,8 +52,8 @@ class Loader:
     def install(self, pythonpath: Sequence[str]) -> None:
         """Arrange imports as `python file.py` would, with these folders of the answer in front."""
         silence_check()
-        code = (Path(self.code, file) for file in self.graded if file in self.cells)
-        if any(notebooks.MARK.encode() in file.read_bytes() for file in code):
+        code = (_read(os.path.join(self.code, file)) for file in self.graded if file in self.cells)
+        if any(notebooks.MARK.encode() in each for each in code):
             interpreter()  # not on the student's time, and before their files can hide a module
         for folder in ("", *reversed(pythonpath)):
             self.import_from(folder)
@@ -184,9 +183,7 @@ class Loader:
         main = sys.modules["__main__"] = ModuleType("__main__")
         main.__file__ = copy
         try:
-            with io.FileIO(path) as source:
-                code = source.readall().decode()
-            self.run_whole(code, path, vars(main))
+            self.run_whole(_read(path).decode(), path, vars(main))
         except SystemExit as leaving:
             if leaving.code is None or isinstance(leaving.code, int):
                 return int(leaving.code or 0) & 0xFF, main
@@ -196,6 +193,11 @@ class Loader:
             self.report(file, error)
             return 1, main
         return 0, main
+
+
+def _read(path: str) -> bytes:
+    with io.FileIO(path) as file:
+        return file.readall()
 
 
 def _position(value: object) -> int:

@@ -15,6 +15,7 @@ import pytest_timeout
 from grader.explaining.words.course_lines import CourseLines
 from grader.running.shared import pytest_internals
 from grader.running.shared.text_checks import DOCTEST_ENCODING
+from grader.running.shared.working_folder import code_around
 
 _UNUSED_PLUGINS = (
     "cacheprovider debugging doctest faulthandler pastebin setuponly "
@@ -26,8 +27,8 @@ _WITHOUT_LOGS = [*_WITHOUT_UNUSED, "-pno:logging"]
 
 def run_pytest(folder: Path, files: Sequence[Path], temporary: str, plugins: list[object]) -> None:
     """Collect `files` of the exercise in `folder`. One of the `plugins` decides what runs."""
-    shared = folder.parent / "_shared"
-    unused = _WITHOUT_UNUSED if _mentions_logs(folder, shared) else _WITHOUT_LOGS
+    # Capturing logs is slow, so it is off unless the checks use it.
+    unused = _WITHOUT_UNUSED if b"caplog" in code_around(folder) else _WITHOUT_LOGS
     if any(file.suffix == ".txt" for file in files):
         unused = [option for option in unused if option != "-pno:doctest"]
         unused.append(f"-odoctest_encoding={DOCTEST_ENCODING}")
@@ -81,12 +82,6 @@ def collection_fault(file: Path, error: BaseException, course: CourseLines) -> s
     else:
         place, text = course.place_of(error) or str(file), str(error)
     return f"{file} could not be loaded.\n{place}: {type(error).__name__}: {text}"
-
-
-def _mentions_logs(folder: Path, shared: Path) -> bool:
-    """Tell whether the checks use `caplog`. Capturing logs is slow, so it is off otherwise."""
-    files = (*folder.rglob("*.py"), *shared.rglob("*.py"), *folder.parent.glob("conftest.py"))
-    return any(b"caplog" in file.read_bytes() for file in files if file.is_file())
 
 
 class _Settings:

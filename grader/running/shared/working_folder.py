@@ -16,6 +16,7 @@ from io import FileIO
 
 # A check may patch these, and its patch is repeated in the student's process.
 from os import fstat, lstat, rmdir, scandir, unlink
+from pathlib import Path
 from stat import S_ISDIR, S_ISREG
 
 from grader.model.limits import KIB, OPEN_FILES
@@ -90,15 +91,14 @@ class WorkingFolder:
         return set(names) - others
 
     def _open_among(self, names: set[str]) -> set[str]:
-        opened, found = set(), set()
-        for descriptor in range(3, OPEN_FILES) if names else ():
-            with suppress(OSError):
-                opened.add(_identity(fstat(descriptor)))
+        present, opened = {}, set()
         for name in names:
             with suppress(OSError):
-                if _identity(lstat(_join(self.path, name))) in opened:
-                    found.add(name)
-        return found
+                present[name] = _identity(lstat(_join(self.path, name)))
+        for descriptor in range(3, OPEN_FILES) if present else ():
+            with suppress(OSError):
+                opened.add(_identity(fstat(descriptor)))
+        return {name for name, identity in present.items() if identity in opened}
 
     def _changed(self) -> set[str]:
         """Name each file or folder that is new, different or gone."""
@@ -113,6 +113,13 @@ class WorkingFolder:
 
 def files_in(folder: str) -> list[str]:
     return [name for name, entry in _entries(folder) if entry.is_file()]
+
+
+def code_around(folder: Path) -> bytes:
+    """Join the Python files of the exercise in `folder`, and those that all exercises share."""
+    top = folder.parent
+    files = (*folder.rglob("*.py"), *top.glob("_shared/**/*.py"), *top.glob("conftest.py"))
+    return b"\n".join(file.read_bytes() for file in files if file.is_file())
 
 
 @contextmanager

@@ -10,32 +10,34 @@ from __future__ import annotations
 import ctypes
 import errno
 import gc
+import json
 import os
 import select
 import signal
 import site
 import socket
 from contextlib import suppress
+from importlib import import_module
 from typing import TYPE_CHECKING, NoReturn
 
-from msgspec import json
-
-from grader.model.notebooks import shell
-from grader.running.student.main import choose_end, serve_checks
 from grader.sandbox import PR_SET_PDEATHSIG, ServerReport, ServerSettings, Unavailable
 
 if TYPE_CHECKING:
     from grader.sandbox.linux import Sandbox
     from grader.sandbox.other_user import OtherUser
 
+_SETTINGS_BYTES = 1 << 18
 _prctl = ctypes.CDLL(None).prctl
 
 
-def main(settings_json: str, end: str) -> NoReturn:
+def main() -> NoReturn:
     server = socket.socket(fileno=os.dup(0))
     site.setquit()  # `exit()` and `help()`, which -S left out
     site.sethelper()
-    settings: ServerSettings = json.decode(settings_json)
+    with suppress(Exception):  # `_prepare_sandbox` says why
+        import_module("grader.sandbox.linux")
+    settings: ServerSettings = json.loads(server.recv(_SETTINGS_BYTES) or os._exit(0))
+    os.chdir(os.path.dirname(settings["work"]))
     sandbox: Sandbox | OtherUser | None
     sandbox, report = _prepare_sandbox(settings) if settings["confine"] else (None, {})
     if sandbox is None and settings["user"]:
@@ -44,8 +46,13 @@ def main(settings_json: str, end: str) -> NoReturn:
         sandbox = OtherUser(settings["user"])
         temporary = os.path.dirname(os.path.dirname(settings["work"]))
         report["user_fault"] = sandbox.self_test(settings["private"], temporary)
+    # The checks can be collected once this report is out, so the slow imports come after it.
+    with suppress(OSError):  # the loop below finds out that the launcher has gone
+        server.send(json.dumps(report).encode())
     gc.disable()  # imports leave no garbage, so collecting would waste time
-    choose_end(end)
+    from grader.running.student.main import choose_end
+
+    choose_end(settings["end"])
     if settings["libraries"]:
         _preload(settings["libraries"], settings["work"])
     gc.freeze()
@@ -53,7 +60,6 @@ def main(settings_json: str, end: str) -> NoReturn:
     children: dict[socket.socket, int] = {}
     highest = 32  # above what this process has opened for itself
     try:
-        server.send(json.encode(report))
         while True:
             ready = select.select([server, *children], [], [])[0]
             # End old children first, so that none of them can see the next student's files.
@@ -90,7 +96,9 @@ def main(settings_json: str, end: str) -> NoReturn:
 def _preload(libraries: list[str], work: str) -> None:
     """Import slow libraries. If one fails, the student's own import will say why."""
     import tempfile
-    from importlib import import_module
+
+    from grader.model.notebooks import shell
+    from grader.util.text import load_the_decoder
 
     # Matplotlib must not read the user's settings, and needs a folder that stays writable.
     os.environ.update(MPLBACKEND="agg", MPLCONFIGDIR=os.path.join(work, "tmp"))
@@ -99,6 +107,8 @@ def _preload(libraries: list[str], work: str) -> None:
             import_module(name)
     if "IPython" in libraries:
         shell.interpreter()
+    if "chardet" in libraries:
+        load_the_decoder()
     tempfile.tempdir = None
 
 
@@ -120,6 +130,8 @@ def _prepare_sandbox(settings: ServerSettings) -> tuple[Sandbox | None, ServerRe
 
 
 def _fork(pipes: list[int], highest: int, code: str, sandbox: Sandbox | OtherUser | None) -> int:
+    from grader.running.student.main import serve_checks
+
     pid = os.fork()
     if pid:
         return pid

@@ -14,7 +14,6 @@ from grader.guarded.student.student_end import StudentEnd
 from grader.model.limits import MESSAGE_BYTES
 from grader.running.student import own_signals
 from grader.sandbox import NOT_SET_UP
-from grader.util import chance  # noqa: F401  (the checks call it, and the sandbox may hide its file)
 from grader.util.channel import Channel
 
 # With this limit, endless recursion raises an error long before memory or time runs out.

@@ -43,7 +43,7 @@ def make_calls(
     loader.working_folder = WorkingFolder(os.getcwd(), loader.code, sources.files)
     loader.graded = tuple(sources.origins)
     code = [file for file in sources.files if file.endswith(".py")]
-    loader.cells = {file: [line for line, _ in sources.cells.get(file, [(1, 0)])] for file in code}
+    loader.cells = {file: sources.cell_starts(file) for file in code}
     loader.install(sources.pythonpath)
     chance.seed(task.seed)
     for module in modules:

@@ -51,7 +51,7 @@ class Checks:
         emit: Callable[[JobEvent], None],
     ) -> None:
         self._exercise, self._launcher, self._emit = first.exercise, launcher, emit
-        self._secret = secret
+        self._secret, self._stubs = secret, first.stubs
         self._guarded: Runner | None = None
         self._is_second_run = first.options.second_run is not None
         self._direct = direct_launcher and DirectRunner(first, direct_launcher, secret, emit)
@@ -90,7 +90,7 @@ class Checks:
         sys.path[:0] = map(str, (*first, folder, *session.helper_folders(folder)))
         sys.stdin = io.StringIO()
         sys.stdout = sys.stderr = printed = io.StringIO()
-        names = StudentNames(exercise)
+        names = StudentNames(exercise, self._stubs)
         patches = Patches(names)
         backend = backends.current = GuardedBackend(exercise, self._secret)
         guard = guards.install(names)

@@ -16,26 +16,27 @@ import signal
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, partial
+from functools import partial
+from importlib import import_module
 from typing import TYPE_CHECKING, NoReturn
 
 from grader.model.jobs import Broken, Ended, HostSetup, Job
 from grader.model.limits import MIB
 from grader.model.machine import cause_of
 from grader.model.statuses import KILLED_STATUSES, Status
+from grader.running.trusted import preloading
+from grader.running.trusted.launchers import Equipment, Launchers
 from grader.running.trusted.parent import Parent
-from grader.running.trusted.preloading import libraries_of, pytest_if_needed
+from grader.sandbox import launch
 from grader.sandbox.processes import Leftovers
 from grader.sandbox.witness import Witness
 from grader.util.channel import Channel
 from grader.util.system import CAN_FORK
+from grader.util.text import load_the_decoder
 
 if TYPE_CHECKING:
     from grader.running.trusted.collection import Checks, Grade
-    from grader.sandbox.checks import ChecksSandbox
-    from grader.sandbox.launch import Launcher
 
-_DIRECT_END = "grader.direct.student.direct_end:warm_up"
 # Beyond a few, workers are kept only while memory is spare. Each also needs two open files.
 _FEW_WORKERS, _MOST_WORKERS, _SPARE_BYTES = 24, 400, 1024 * MIB
 # A job that was killed at this size may have used up the memory on a value from the student's code.
@@ -43,7 +44,7 @@ _HUGE_JOB_BYTES = 512 * MIB
 
 
 Serve = Callable[["Grade", "Checks"], None]
-Work = Callable[[Job, Serve], None]
+Work = Callable[[Job, Equipment, Serve], None]
 
 
 def main() -> NoReturn:
@@ -51,87 +52,51 @@ def main() -> NoReturn:
 
 
 def _host(parent: Parent) -> None:
-    engine = parent.channel
     with suppress(EOFError, BrokenPipeError, SystemExit):
-        setup: HostSetup = engine.receive()
-
-        @cache
-        def guarded_launcher(*libraries: str) -> Launcher:
-            return parent.new_launcher(setup.confine, setup.private, setup.readable, "", libraries)
-
-        @cache
-        def direct_launcher(*libraries: str) -> Launcher:
-            return parent.new_launcher(setup.confine, setup.private, [], _DIRECT_END, libraries)
-
-        def launchers_for(job: Job) -> tuple[Launcher, Launcher | None]:
-            """Return a job's launchers: the usual one, and the one for its direct checks.
-
-            A worker must not start its own.
-            """
-            exercise, libraries = job.exercise, libraries_of(job.exercise)
-            is_second = job.options.second_run is not None
-            direct = direct_launcher(*libraries) if exercise.direct or is_second else None
-            is_guarded = exercise.has_guarded_checks and not is_second
-            libraries += pytest_if_needed(exercise)
-            usual = direct if direct and not is_guarded else guarded_launcher(*libraries)
-            for each in filter(None, (usual, direct)):
-                each.confinement.require("sandbox" if first.confinement.measures else "auto")
-            return usual, direct
-
-        @cache
-        def sandbox_with(*launchers: Launcher) -> ChecksSandbox:
-            from grader.sandbox.checks import ChecksSandbox
-
-            return ChecksSandbox(launchers, setup.private)
-
-        def sandbox_for(job: Job) -> ChecksSandbox | None:
-            """Start a job's launchers, and return what confines its guarded checks."""
-            usual, direct = launchers_for(job)
-            is_wanted = job.exercise.confine_checks and usual is not direct
-            if not (is_wanted and usual.confinement.can_confine_checks):
-                return None
-            return sandbox_with(*filter(None, (usual, direct)))
-
-        # Second runs need a fork server with pytest. Start it now, because that import is slow.
-        # Examples seldom have a second run, so for them it starts only when it is needed.
-        first = guarded_launcher() if setup.has_only_examples else direct_launcher()
-        if setup.has_guarded_checks:
-            guarded_launcher()
+        launch.start_early()
+        gc.disable()  # imports leave no garbage, so collecting would waste time
+        import_module("pytest")  # while `grade` reads the course
+        setup: HostSetup = parent.channel.receive()
+        launchers = Launchers(parent, setup)
         if CAN_FORK:
             signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-        gc.disable()  # imports leave no garbage, so collecting would waste time
-        from grader.guarded.trusted import denials
-        from grader.running.trusted.collection import Checks
-
+        import_module("grader.running.trusted.collection")
         gc.freeze()
         gc.enable()
-        parent.say_ready()
-
-        def work(job: Job, serve: Serve) -> None:
-            launcher, direct = launchers_for(job)
-            witness, secret = Witness(launcher.folders, engine.send), os.fsdecode(setup.secret)
-
-            def start(grade: Grade) -> None:
-                if sandbox and checks.need_a_fork:
-                    grade = sandbox.apart(grade)
-                serve(witness.watch(grade), checks)
-
-            try:
-                if sandbox := sandbox_for(job):
-                    sandbox.enter(job.exercise)
-                    denials.is_confined = True
-                checks = Checks(job, launcher, direct, secret, witness.emit)
-                checks.collect(start)
-            except OSError as error:
-                engine.send(Broken(cause_of(error) or "", is_machine_fault=True))
-
+        parent.say_ready([launchers.first])
+        work = partial(_work, parent.channel, os.fsdecode(setup.secret))
         if CAN_FORK:
-            _dispatch(engine, work, sandbox_for)
+            _dispatch(parent.channel, launchers, work)
         else:
-            _do_one(parent, work)
+            _do_one(parent, launchers, work)
 
 
-def _do_one(parent: Parent, work: Work) -> None:
+def _work(engine: Channel, secret: str, first: Job, equipment: Equipment, serve: Serve) -> None:
+    """Collect the checks for a topic's first job, and have `serve` do the jobs."""
+    from grader.guarded.trusted import denials
+    from grader.running.trusted.collection import Checks
+
+    launcher, direct, sandbox = equipment
+    witness = Witness(launcher.folders, engine.send)
+
+    def start(grade: Grade) -> None:
+        if sandbox and checks.need_a_fork:
+            grade = sandbox.apart(grade)
+        serve(witness.watch(grade), checks)
+
+    try:
+        if launcher is not direct and preloading.decodes_text(first.exercise):
+            load_the_decoder()
+        if sandbox:
+            sandbox.enter(first.exercise)
+            denials.is_confined = True
+        checks = Checks(first, launcher, direct, secret, witness.emit)
+        checks.collect(start)
+    except OSError as error:
+        engine.send(Broken(cause_of(error) or "", is_machine_fault=True))
+
+
+def _do_one(parent: Parent, launchers: Launchers, work: Work) -> None:
     jobs: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
 
     def serve(grade: Grade, checks: Checks) -> None:
@@ -145,29 +110,26 @@ def _do_one(parent: Parent, work: Work) -> None:
 
     parent.listen(jobs)
     if first := jobs.get():
-        work(first, serve)
+        work(first, launchers.equip(first), serve)
         parent.channel.send(Ended())
 
 
-def _dispatch(engine: Channel, work: Work, prepare: Callable[[Job], ChecksSandbox | None]) -> None:
+def _dispatch(engine: Channel, launchers: Launchers, work: Work) -> None:
     workers: dict[object, _Worker] = {}
-    sandboxes: dict[object, ChecksSandbox | None] = {}
     try:
         while True:
             job = engine.receive()
             if job.topic not in workers:
-                sandboxes[job.topic] = prepare(job)
+                equipment = launchers.equip(job)
                 if not _has_room_for_more(len(workers)):
                     # A class asks for the exercises in turn, so the newest is needed last.
                     workers.popitem()[1].kill()
-                workers[job.topic] = _Worker(job, work, engine.reading, workers)
+                workers[job.topic] = _Worker(job, equipment, work, engine.reading, workers)
             worker = workers[job.topic]
             try:
                 worker.channel.send(job)
-                if (
-                    engine.reading
-                    in select.select([engine.reading, worker.channel.reading], [], [])[0]
-                ):
+                ready = select.select([engine.reading, worker.channel.reading], [], [])[0]
+                if engine.reading in ready:
                     return  # the engine writes only between jobs, so its pipe has closed
                 ended = worker.channel.receive()
             except (EOFError, BrokenPipeError):
@@ -176,8 +138,8 @@ def _dispatch(engine: Channel, work: Work, prepare: Callable[[Job], ChecksSandbo
             if ended.cause == Status.FAULT:
                 return  # the job may have left half a message, so only closing the pipe is safe
             engine.send(ended)
-            if sandbox := sandboxes[job.topic]:
-                sandbox.sweep()
+            if worker.sandbox:
+                worker.sandbox.sweep()
     finally:
         for worker in workers.values():
             worker.kill()
@@ -194,7 +156,15 @@ def _has_room_for_more(workers: int) -> bool:
 class _Worker:
     """A process that holds one exercise's collected checks."""
 
-    def __init__(self, first: Job, work: Work, unneeded: int, others: dict[object, _Worker]):
+    def __init__(
+        self,
+        first: Job,
+        equipment: Equipment,
+        work: Work,
+        unneeded: int,
+        others: dict[object, _Worker],
+    ) -> None:
+        self.sandbox = equipment.sandbox
         jobs, to_worker = os.pipe()
         from_worker, endings = os.pipe()
         self.channel = Channel(from_worker, to_worker, expect=Ended)
@@ -211,7 +181,7 @@ class _Worker:
             for worker in (self, *others.values()):
                 worker.channel.close()
             os.close(unneeded)
-            work(first, partial(_serve, host))
+            work(first, equipment, partial(_serve, host))
         finally:
             os._exit(1)
 

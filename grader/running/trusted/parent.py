@@ -55,9 +55,9 @@ class Parent:
         self._launchers.append(Launcher(confine, private, readable, end, libraries))
         return self._launchers[-1]
 
-    def say_ready(self) -> None:
-        """Report the weakest confinement among the launchers, and then discard standard error."""
-        found = [launcher.confinement for launcher in self._launchers]
+    def say_ready(self, launchers: Sequence[Launcher] = ()) -> None:
+        """Report the weakest confinement of these launchers, or of all. Then silence errors."""
+        found = [launcher.confinement for launcher in launchers or self._launchers]
         self.channel.send(min(found, key=lambda each: (not each.leak, bool(each.measures))))
         _silence(2)
 

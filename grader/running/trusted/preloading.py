@@ -1,4 +1,7 @@
-"""Choose the slow libraries that a fork server imports once, for all its students."""
+"""Choose the slow libraries that are loaded once, for all students. Only speed depends on this.
+
+The course's files decide, so that no student's process depends on another's code.
+"""
 
 from __future__ import annotations
 
@@ -6,9 +9,12 @@ import re
 from contextlib import suppress
 from functools import cache
 
+from grader.model import dialogues
 from grader.model.course import Exercise
+from grader.running.shared.working_folder import code_around
 
-_SIGNS = {
+_SIGNS_IN_A_NOTEBOOK = {
+    "IPython": rb"",
     "numpy": rb"(import|from) numpy",
     "pandas": rb"(import|from) pandas",
     "matplotlib.pyplot": rb"(import |from |%)matplotlib",
@@ -17,18 +23,33 @@ _SIGNS = {
 }
 
 
-def pytest_if_needed(exercise: Exercise) -> tuple[str, ...]:
-    """If students write tests, each `run_tests` would otherwise import pytest again."""
-    has_tests = any(re.search(r"(?<![a-z])tests?(?![a-z])[^/]*$", f) for f in exercise.files)
-    return ("pytest",) if has_tests else ()
+def beside_a_guard(exercise: Exercise) -> tuple[str, ...]:
+    """Name the libraries for a student's process that a guarded check calls."""
+    return _of_notebooks(exercise) + (("pytest",) if b"run_tests" in _checks(exercise) else ())
+
+
+def beside_checks(exercise: Exercise) -> tuple[str, ...]:
+    """Name the libraries for a student's process that runs the checks itself."""
+    return _of_notebooks(exercise) + (("chardet",) if decodes_text(exercise) else ())
+
+
+def decodes_text(exercise: Exercise) -> bool:
+    """Tell whether the checks will call `text.decode`."""
+    has_dialogues = any(file.suffix == dialogues.SUFFIX for file in exercise.check_files())
+    return has_dialogues or b"read_source" in _checks(exercise)
 
 
 @cache
-def libraries_of(exercise: Exercise) -> tuple[str, ...]:
-    """Go by the stub notebooks, so that no student's process depends on another's code."""
+def _checks(exercise: Exercise) -> bytes:
     with suppress(OSError):
-        stubs = exercise.read([file for file in exercise.files if file.endswith(".ipynb")])
-        text = b"\n".join(stubs.values())
-        found = tuple(name for name, sign in _SIGNS.items() if re.search(sign, text))
-        return (*found, "IPython") if stubs else ()
+        return code_around(exercise.folder)
+    return b""
+
+
+@cache
+def _of_notebooks(exercise: Exercise) -> tuple[str, ...]:
+    with suppress(OSError):
+        stubs = exercise.read([file for file in exercise.files if file.endswith(".ipynb")]).values()
+        signs = _SIGNS_IN_A_NOTEBOOK.items()
+        return tuple(name for name, sign in signs if any(re.search(sign, each) for each in stubs))
     return ()

@@ -12,11 +12,12 @@ from grader.direct.student.traced_check import trace_check
 from grader.explaining.debugging.debugger import SECONDS, Explainer
 from grader.explaining.debugging.prober import Recorder
 from grader.explaining.tracing.replay import trace_call, try_program
+from grader.grading.planned_job import answer_of
 from grader.grading.pool import Cancelled
 from grader.model.course import Exercise
 from grader.model.probes import Probed, Trace, Try
 from grader.model.sources import Sources
-from grader.site.browser.engine import BrowserEngine, answer_of, laid_out
+from grader.site.browser.engine import BrowserEngine, laid_out
 
 
 class BrowserDebugger(Explainer):

@@ -18,7 +18,7 @@ from grader.direct.student.restoring import left_as_it_was, restored
 from grader.explaining.words.errors import stopped_import
 from grader.grading.engine import Engine
 from grader.grading.job import Grading
-from grader.grading.planned_job import PlannedJob
+from grader.grading.planned_job import PlannedJob, answer_of
 from grader.model.course import Course, Exercise
 from grader.model.jobs import Ended, Job, JobEvent, JobOptions, Planned
 from grader.model.limits import OUTPUT_BYTES
@@ -31,7 +31,6 @@ from grader.running.shared import determinism
 from grader.running.shared.blame import Answer
 from grader.running.shared.messages import Problem, ScriptEnded, safe_outcome, without_blame
 from grader.running.shared.plan import file_of
-from grader.running.shared.stubs import stub_names
 from grader.running.shared.working_folder import WorkingFolder, files_in
 from grader.site.browser.keyboard import keyboard
 from grader.site.browser.limits import Alarm, Tell
@@ -86,12 +85,6 @@ def laid_out(exercise: Exercise, sources: Sources) -> Iterator[str]:
             write_files(exercise.folder, stubs)
             for path in helpers:  # or they would pass for files of the course
                 path.unlink(missing_ok=True)
-
-
-def answer_of(exercise: Exercise, sources: Sources) -> Answer:
-    expected = {file: stub_names(stub) for file, stub in exercise.python_files.items()}
-    limits = exercise.cpu_seconds, exercise.memory_mb
-    return Answer(sources, list(exercise.given), expected, *limits, exercise.dialogues)
 
 
 class _Job(PlannedJob):

@@ -18,10 +18,11 @@ from unittest.mock import patch
 from grader.direct.student.restoring import left_as_it_was
 from grader.explaining.words.demos import explain_ending
 from grader.explaining.words.errors import describe_error
+from grader.grading.planned_job import answer_of
 from grader.model.course import Exercise
 from grader.model.sources import Sources, module_name, modules_of
 from grader.running.shared.working_folder import WorkingFolder
-from grader.site.browser.engine import ProgramLoader, answer_of
+from grader.site.browser.engine import ProgramLoader
 from grader.site.browser.player import Left, Player
 from grader.util import chance
 from grader.util.files import write_files

@@ -15,9 +15,8 @@ from msgspec.structs import replace
 
 from grader.direct.student.local import LocalRunner
 from grader.direct.student.restoring import left_as_it_was
-from grader.grading import answers
 from grader.grading.job import Grading
-from grader.grading.planned_job import PlannedJob
+from grader.grading.planned_job import PlannedJob, answer_of
 from grader.model import visibility
 from grader.model.course import Course, Exercise
 from grader.model.jobs import Finished, Job, JobEvent
@@ -26,9 +25,7 @@ from grader.model.sources import Sources, module_name
 from grader.model.statuses import Status
 from grader.model.visibility import Audience
 from grader.running.shared import messages
-from grader.running.shared.blame import Answer
 from grader.running.shared.plan import file_of, make_plan
-from grader.submissions.choosing import defined_names
 from grader.util.errors import CourseError, UsageError, nearest
 from grader.util.files import write_files
 from grader.workspace.in_notebook import kernel
@@ -59,7 +56,7 @@ def run_checks(
         own = [module_name(file) for file in exercise.python_files]
         with left_as_it_was(temporary, own):
             ran = {cell.path: (cell.label, cell.code) for cell in cells}
-            runner = _Runner(folder, _answer(exercise, saved), temporary, ran)
+            runner = _Runner(folder, answer_of(exercise, saved), temporary, ran)
             runner.in_notebook.live = shell.user_ns
             path = runner.working_folder.copy_of(str(folder / notebook))
             sys.path[:0] = runner.working_folder.path, str(folder)
@@ -81,16 +78,6 @@ def _running_file(exercise: Exercise, saved: Sources, cells: list[RunCell]) -> s
     if not exercise.python_files:
         raise UsageError(f"{exercise.name} has no Python to check. Run: grade run {exercise.name}")
     return max(exercise.python_files, key=likeness)
-
-
-def _answer(exercise: Exercise, saved: Sources) -> Answer:
-    stubs = answers.stub(exercise).sources.files
-    expected = {
-        file: dict.fromkeys(defined_names(stubs.get(file, b"").decode()), "name")
-        for file in exercise.python_files
-    }
-    limits = exercise.cpu_seconds, exercise.memory_mb
-    return Answer(saved, list(exercise.given), expected, *limits, exercise.dialogues)
 
 
 class _Runner(LocalRunner):

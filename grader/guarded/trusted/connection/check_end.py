@@ -97,6 +97,7 @@ class CheckEnd(RestrictedEnd):
         self._ending: tuple[CheckLog, Abort] | None = None
         self._output = relays.PrintRelay()
         self._is_in_a_notice = False
+        self._mentions = b""
         self._batch_prints: dict[int, tuple[int, int]] = {}  # where each call's text is in the log
         self._counted_for = log  # the check that the next two belong to
         self._refunds = Refunds(0.0)
@@ -117,7 +118,9 @@ class CheckEnd(RestrictedEnd):
         log.calls.append(call)
         encoded = None if kwargs else encode_one_call(ref.handle, args)
         with self._turn:
-            is_due = self.before_request or self.released or watchdog.requests_open
+            is_due = (
+                self.before_request or self._mentions or self.released or watchdog.requests_open
+            )
             if encoded and self.live.by_number and not is_due:
                 is_due = self._needs_news(args)
             if not encoded or len(encoded) > BARE_BYTES or is_due or not self.alive:
@@ -236,6 +239,14 @@ class CheckEnd(RestrictedEnd):
                 if not is_aside:
                     self.stop_copying()
             return self._return_or_raise(outcome, value)
+
+    def mention(self, subject: str, *args: Any) -> None:
+        """Send a notice with the next request, because waking the other process is slow."""
+        self._mentions += self.channel.encode((NOTICE, subject, args))
+
+    def write(self, data: bytes | bytearray) -> None:
+        mentions, self._mentions = self._mentions, b""
+        self.channel.write(mentions + data if mentions else data)
 
     def handle(self, kind: Any, subject: Any, packed: Any) -> None:
         self._is_in_a_notice = kind == NOTICE

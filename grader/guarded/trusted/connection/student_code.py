@@ -30,7 +30,6 @@ from grader.running.shared.working_folder import WorkingFolder, leaving_nothing_
 from grader.sandbox.launch import Launcher
 from grader.sandbox.processes import Process
 from grader.sandbox.watchdog import Allowance
-from grader.util import chance
 from grader.util.files import write_files
 
 _PYTEST_SECONDS = 2  # to import pytest and start it
@@ -114,7 +113,7 @@ class StudentCode:
     def seed(self, number: int) -> None:
         """Seed the student's code for this check. Its programs get the seeds that follow."""
         self._seed, self._script_seeds = number, count(number + 1)
-        self.tell("invoke", *_seeding(number))
+        self._mention("seed", number)
 
     def _files_in_use(self, names: set[str]) -> list[str]:
         with suppress(Abort, Exception):  # a process that has ended needs no file
@@ -329,8 +328,12 @@ class StudentCode:
         if folder == self.folder:
             return
         self.folder = folder
+        self._mention("chdir", folder)
+
+    def _mention(self, subject: str, *args: Any) -> None:
+        """Like `tell`, for what needs no reply."""
         if connection := self._running():
-            connection.before_request.append(lambda: _notify(connection, "chdir", folder))
+            connection.before_request.append(lambda: connection.mention(subject, *args))
 
     def _running(self) -> CheckEnd | None:
         return self._connection if self._connection and self._connection.alive else None
@@ -356,7 +359,7 @@ class StudentCode:
         self._connections.append(connection)
         connection.notices |= {"step": self._note_step, "problem": self._note_problem}
         cells = tuple(
-            (file, tuple(line for line, _ in self.sources.cells.get(file, [(1, 0)])))
+            (file, tuple(self.sources.cell_starts(file)))
             for file in self.sources.files
             if file.endswith(".py")
         )
@@ -364,8 +367,9 @@ class StudentCode:
         settings = (self._memory_bytes, graded, cells, tuple(self.stops), scratch)
         copies = self.first_folder, tuple(self.working_folder.files)
         connection.request("start", None, (*settings, *copies, tuple(self._pythonpath)))
-        _notify(connection, "chdir", self.folder)
-        for operation, args in [("invoke", _seeding(seed)), *self.setup()]:
+        connection.mention("chdir", self.folder)
+        connection.mention("seed", seed)
+        for operation, args in self.setup():
             _quietly(connection, operation, args)
         connection.watchdog.charge_to(self._allowance)
         return connection
@@ -437,15 +441,6 @@ def _as_problem(facts: tuple[Any, ...]) -> Problem:
     if problem.column is not None and not problem.trace:
         raise ValueError("a syntax error has a line")
     return problem
-
-
-def _seeding(number: int) -> tuple[Any, ...]:
-    return chance.__name__, "seed", (number,)
-
-
-def _notify(connection: CheckEnd, subject: str, *args: Any) -> None:
-    with suppress(OSError):  # the next request finds out that the process has gone
-        connection.notify(subject, *args)
 
 
 def _quietly(connection: CheckEnd, operation: str, args: tuple[Any, ...]) -> None:
