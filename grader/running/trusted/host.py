@@ -41,6 +41,7 @@ if TYPE_CHECKING:
 _FEW_WORKERS, _MOST_WORKERS, _SPARE_BYTES = 24, 400, 1024 * MIB
 # A job that was killed at this size may have used up the memory on a value from the student's code.
 _HUGE_JOB_BYTES = 512 * MIB
+_GRACE_SECONDS = 0.2
 
 
 Serve = Callable[["Grade", "Checks"], None]
@@ -108,7 +109,7 @@ def _do_one(parent: Parent, launchers: Launchers, work: Work) -> None:
             parent.channel.send(Ended())  # that job only warmed this process up
             job = jobs.get()
 
-    parent.listen(jobs)
+    parent.listen(jobs, _GRACE_SECONDS)
     if first := jobs.get():
         work(first, launchers.equip(first), serve)
         parent.channel.send(Ended())

@@ -61,8 +61,11 @@ class Parent:
         self.channel.send(min(found, key=lambda each: (not each.leak, bool(each.measures))))
         _silence(2)
 
-    def listen(self, requests: queue.SimpleQueue[T | None], grace_seconds: float = 0) -> None:
-        """Queue the requests from a thread, which ends this process when the parent has gone."""
+    def listen(self, requests: queue.SimpleQueue[T | None], grace_seconds: float) -> None:
+        """Queue the requests from a thread, which ends this process when the parent has gone.
+
+        The main thread first gets some time to stop, as it could make the folders again.
+        """
 
         def forward() -> None:
             with suppress(EOFError, OSError):
@@ -71,6 +74,7 @@ class Parent:
             self._close_launchers()  # this ends the students' code, and so any wait for it
             requests.put(None)
             time.sleep(grace_seconds)
+            self._close_launchers()
             os._exit(0)
 
         threading.Thread(target=forward, daemon=True).start()
