@@ -20,19 +20,25 @@ SLIPS = {
 }
 
 
-def scores(course, submission):
-    report = grade_json("--submission", submission, cwd=course)
+def scores(names, course, submission):
+    report = grade_json(*names, "--submission", submission, cwd=course)
     assert report["exit"] != 3, report
     return {each["name"]: each["score"] for each in report["exercises"]}
 
 
-def test_each_recipe_tells_its_answer_from_a_slip(tmp_path):
+@pytest.mark.parametrize("draws", [False, True])
+def test_each_recipe_tells_its_answer_from_a_slip(tmp_path, draws):
+    if draws:
+        pytest.importorskip("tkinter")  # Debian's Python has it only with python3-tk
+    assert {file.split("/")[1] for file in FILES if file.startswith("solutions/")} == set(SLIPS)
+    names = [name for name in SLIPS if (name == "square") == draws]
     course = recipes_course(tmp_path / "course")
-    assert scores(course, course / "solutions") == dict.fromkeys(SLIPS, 10) | {"stack": 12}
+    full = {name: 12 if name == "stack" else 10 for name in names}
+    assert scores(names, course, course / "solutions") == full
     slips = {
         file: text.replace(*SLIPS[file.split("/")[1]][:2])
         for file, text in FILES.items()
         if file.startswith("solutions/")
     }
-    found = scores(course, write_files(tmp_path / "slips", slips) / "solutions")
-    assert found == pytest.approx({name: score for name, (_, _, score) in SLIPS.items()})
+    found = scores(names, course, write_files(tmp_path / "slips", slips) / "solutions")
+    assert found == pytest.approx({name: SLIPS[name][2] for name in names})

@@ -20,7 +20,8 @@ def fetch_from_npm(name, version, folder):
     command = [program("npm"), "pack", "--silent", f"{name}@{version}"]
     subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
     with tarfile.open(Path(folder, f"{name}-{version}.tgz")) as archive:
-        archive.extractall(folder, filter="data")
+        archive.extraction_filter = getattr(tarfile, "data_filter", None)  # from Python 3.11.4 on
+        archive.extractall(folder)
     return Path(folder, "package")
 
 

@@ -67,7 +67,7 @@ def text_of(outputs):
 @pytest.mark.parametrize(
     ("cell", "phrases"),
     [
-        ("missing", ["q1: passed 0 of 2 checks", "hw.ipynb has no name `double`."]),
+        ("missing", ["q1: passed 0 of 2 checks", "hw.ipynb has no function `double`."]),
         ("wrong", ["double(2)", "expected: 4", "got:      5", "Waits for: Two is doubled"]),
         ("raises", ["0 of 1 check", "TypeError", "Cell In[4] line 2, in double", "return n[0]"]),
         ("many", ["call:     double(1)", "expected: 2"]),
