@@ -281,6 +281,7 @@ def _start_grader(
             jobs=options.jobs,
             secret=options.secret,
             private=[options.submissions, options.out],
+            is_for_a_class=True,
         )
         return LocalGrader(engine, software)
     return _join_cluster(options, options.scheduler, say, warn)

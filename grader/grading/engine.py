@@ -36,7 +36,7 @@ from grader.model.outcomes import Check
 from grader.model.sources import Sources
 from grader.model.statuses import Scope
 from grader.util.errors import CourseError
-from grader.util.system import CAN_FORK, all_cores
+from grader.util.system import CAN_FORK, all_cores, own_cores
 from grader.util.terminal import ShowProgress, no_progress
 
 
@@ -58,6 +58,7 @@ class Engine:
         secret: str | None = None,
         private: Sequence[os.PathLike[str]] = (),
         trusts_the_code: bool = False,
+        is_for_a_class: bool = False,
     ) -> None:
         course.require_libraries()
         self.course = course
@@ -75,7 +76,9 @@ class Engine:
         )
         self._model_answer, self._stubs = cache(_model_answer), cache(read_stubs)
         self._references: dict[Exercise, Reference] = {}
-        self._hosts: Pool[JobEvent] = Pool(HOST, setup, JobEvent, self.jobs)
+        # A host's processes take turns. If every core has work, they are quicker on one core.
+        cores = own_cores() if is_for_a_class and self.jobs == all_cores() else set()
+        self._hosts: Pool[JobEvent] = Pool(HOST, setup, JobEvent, self.jobs, cores)
 
     def __enter__(self) -> Self:
         return self

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from contextlib import contextmanager, suppress
 from typing import Generic, TypeVar
 
@@ -14,7 +14,7 @@ from grader.model.machine import NOT_STARTED, MachineError, cause_of, persist
 from grader.model.statuses import KILLED_STATUSES, Status
 from grader.util.channel import Channel, Garbled
 from grader.util.errors import CourseError, GraderError
-from grader.util.system import CAN_FORK
+from grader.util.system import CAN_FORK, keep_to_cores
 
 Reply = TypeVar("Reply")
 
@@ -26,13 +26,18 @@ class Cancelled(Exception):
 class TrustedProcess(Generic[Reply]):
     """Runs `module.main` in a new interpreter. The process ends when its input is closed."""
 
-    def __init__(self, module: str, setup: object, replies: object) -> None:
+    def __init__(
+        self, module: str, setup: object, replies: object, core: int | None = None
+    ) -> None:
+        self.core = core
         self.is_spent = False  # it takes no more work
         self.topic: object = None  # what it has loaded, such as one exercise's checks
         try:
             self._process = start(module)
         except OSError as error:
             raise MachineError(cause_of(error)) from None
+        if core is not None:
+            keep_to_cores(self._process.pid, {core})
         assert self._process.stdin and self._process.stdout
         self._requests, self._replies = self._process.stdin, self._process.stdout
         self._channel = Channel(self._replies.fileno(), self._requests.fileno(), expect=replies)
@@ -95,14 +100,19 @@ class Pool(Generic[Reply]):
     """Up to `size` processes of one kind, started when they are needed. Any thread may use it.
 
     Each process gets `setup` as its first message, and sends messages of the type `replies`.
+    If there are `cores`, each process and all that it starts keep to one of them.
     """
 
-    def __init__(self, module: str, setup: object, replies: object, size: int) -> None:
+    def __init__(
+        self, module: str, setup: object, replies: object, size: int, cores: Set[int] = frozenset()
+    ) -> None:
         self._module, self._setup, self._replies, self._size = module, setup, replies, size
         self._guard = threading.Lock()
         self._slots = threading.Semaphore(size)
-        self._idle = [persist(self._start)]
+        self._cores = cores
+        self._idle: list[TrustedProcess[Reply]] = []
         self._busy: set[TrustedProcess[Reply]] = set()
+        self._idle.append(persist(self._start))
         self._cancelled: set[TrustedProcess[Reply]] = set()
         self._is_closed = False
         self._confinement: Confinement | None = None
@@ -157,7 +167,8 @@ class Pool(Generic[Reply]):
             return process.ready()
 
     def _start(self) -> TrustedProcess[Reply]:
-        return TrustedProcess(self._module, self._setup, self._replies)
+        free = self._cores - {process.core for process in (*self._idle, *self._busy)}
+        return TrustedProcess(self._module, self._setup, self._replies, min(free, default=None))
 
     def _take(self, topic: object) -> TrustedProcess[Reply]:
         with self._guard:

@@ -19,7 +19,7 @@ from grader.sandbox import ServerSettings
 from grader.sandbox.folders import StudentFolders
 from grader.sandbox.processes import Forked, Process, Spawned
 from grader.util.errors import UsageError
-from grader.util.system import CAN_FORK, PACKAGE_PARENT, detached
+from grader.util.system import CAN_FORK, PACKAGE_PARENT, detached, keep_to_cores, own_cores
 
 if TYPE_CHECKING:
     from pwd import struct_passwd
@@ -77,6 +77,7 @@ class Launcher:
                 "user": self._user.pw_name if self._user else None,
             }
             self._server, self._socket = _waiting.pop() if _waiting else _start_server()
+            keep_to_cores(self._server.pid, own_cores())  # they may have changed since its start
             with suppress(BrokenPipeError):  # `confinement` finds out that it has gone
                 self._socket.send(json.dumps(settings).encode())
 

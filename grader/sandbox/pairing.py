@@ -12,6 +12,7 @@ from os import getpid  # bound now, because a check may patch these later
 from time import perf_counter
 
 from grader.sandbox.cores import proc_file
+from grader.util.system import own_cores
 
 CALLS_IN_A_ROUND = 200
 _ROUNDS_BETWEEN_TRIALS = 15
@@ -19,7 +20,7 @@ _SLOW_ROUND_SECONDS = 0.1  # waking a core is a small part of calls that take th
 _CORE_FIELD = 36  # in /proc/PID/stat, counted from the field after the name
 
 _set_cores = getattr(os, "sched_setaffinity", None)
-_ALL_CORES: set[int] = getattr(os, "sched_getaffinity", lambda pid: set())(0)
+_ALL_CORES = own_cores()
 
 
 class Pairing:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import signal
 import sys
+from contextlib import suppress
 
 TYPE_CHECKING = False  # `typing` is slow to import, and `headstart` waits for this module
 if TYPE_CHECKING:
@@ -38,4 +39,15 @@ def detached() -> dict[str, Any]:
 
 
 def all_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return len(own_cores()) or os.cpu_count() or 1
+
+
+def own_cores() -> set[int]:
+    """Return the numbers of the cores that this process may use, if the system tells."""
+    return os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else set()
+
+
+def keep_to_cores(pid: int, cores: set[int]) -> None:
+    """Only speed depends on this, so a refusal is ignored."""
+    with suppress(AttributeError, OSError):
+        os.sched_setaffinity(pid, cores)

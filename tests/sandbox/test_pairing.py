@@ -1,8 +1,13 @@
 """Two processes share a core only while that makes their calls quicker."""
 
+import json
+
 import pytest
+from support import make_course, write_files
+from support.class_runs import grade_class
 
 from grader.sandbox import pairing
+from grader.util.system import own_cores
 
 STUDENT, BOTH = 1, {0, 1}
 
@@ -50,3 +55,24 @@ def test_both_get_every_core_back(machine):
     assert list(machine.cores.values()) == [{1}, {1}]
     machine.pairing.part()
     assert list(machine.cores.values()) == [BOTH, BOTH]
+
+
+CORES = "import os\ndef cores():\n    return sorted(os.sched_getaffinity(0))\n"
+SAME_CORES = """
+    import os, work
+    def test_it(record_property):
+        record_property("cores", len(work.cores()))
+        assert work.cores() == sorted(os.sched_getaffinity(0))
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(len(own_cores()) < 2, reason="needs Linux and two cores")
+@pytest.mark.parametrize("uses_all", [True, False])
+def test_a_host_keeps_to_one_core_only_if_a_class_uses_them_all(tmp_path, uses_all):
+    make_course(tmp_path / "course", {"test_it.py": SAME_CORES})
+    write_files(tmp_path / "download", {f"{n}/work.py": f"{CORES}# {n}" for n in "abcd"})
+    grade_class(tmp_path, *([] if uses_all else ["--jobs", "1"]))
+    reports = [json.loads(file.read_bytes()) for file in tmp_path.glob("out/reports/*.json")]
+    found = [(each["score"], each["exercises"][0]["metrics"]["cores"]) for each in reports]
+    assert found == [(10, 1 if uses_all else len(own_cores()))] * 4
