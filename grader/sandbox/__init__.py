@@ -38,7 +38,7 @@ class ServerSettings(TypedDict):
     confine: bool
     private: list[str]  # paths to hide
     readable: list[str]  # paths to show, besides Python and its libraries
-    end: str
+    end: str  # see `Launcher`
     libraries: list[str]  # modules to import before the first fork
     user: str | None  # the user to run as, if there is no sandbox
 

@@ -37,7 +37,7 @@ def main() -> NoReturn:
     with suppress(Exception):  # `_prepare_sandbox` says why
         import_module("grader.sandbox.linux")
     settings: ServerSettings = json.loads(server.recv(_SETTINGS_BYTES) or os._exit(0))
-    os.chdir(os.path.dirname(settings["work"]))
+    os.chdir(settings["work"])  # an end may warm up here, as nobody empties this before a fork
     sandbox: Sandbox | OtherUser | None
     sandbox, report = _prepare_sandbox(settings) if settings["confine"] else (None, {})
     if sandbox is None and settings["user"]:
@@ -55,6 +55,7 @@ def main() -> NoReturn:
     choose_end(settings["end"])
     if settings["libraries"]:
         _preload(settings["libraries"], settings["work"])
+    os.chdir("..")
     gc.freeze()
     gc.enable()
     children: dict[socket.socket, int] = {}
