@@ -76,7 +76,8 @@ class Engine:
         )
         self._model_answer, self._stubs = cache(_model_answer), cache(read_stubs)
         self._references: dict[Exercise, Reference] = {}
-        # A host's processes take turns. If every core has work, they are quicker on one core.
+        # Only one process of a host runs at a time. So if there is a host for every core, it is
+        # quicker to keep each host on a core of its own.
         cores = own_cores() if is_for_a_class and self.jobs == all_cores() else set()
         self._hosts: Pool[JobEvent] = Pool(HOST, setup, JobEvent, self.jobs, cores)
 

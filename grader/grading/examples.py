@@ -163,7 +163,7 @@ def _is_unique(node: ast.expr) -> bool:
 
 
 def _names_a_function(nodes: list[ast.AST]) -> bool:
-    """Code that never names a function of its own has no recursion, which is slower to look for."""
+    """A quick first test. Code that never names one of its own functions has no recursion."""
     defined, named = set(), set()
     for node in nodes:
         match node:

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from grader.model.rules import Feature, Kind
 from grader.model.sources import Sources, modules_of
+from grader.util.syntax import parse_or_empty
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
@@ -227,8 +228,6 @@ class Program:
 
 
 def _parse(sources: Sources, file: str) -> ast.Module:
-    from grader.util.syntax import parse_or_empty
-
     cells = map(parse_or_empty, sources.split_cells(file))
     return ast.Module([statement for cell in cells for statement in cell.body], [])
 

@@ -6,20 +6,17 @@ call does. On others it does not, or the core is needed for other work. So both 
 
 from __future__ import annotations
 
-import os
-from contextlib import suppress
 from os import getpid  # bound now, because a check may patch these later
 from time import perf_counter
 
 from grader.sandbox.cores import proc_file
-from grader.util.system import own_cores
+from grader.util.system import keep_to_cores, own_cores
 
 CALLS_IN_A_ROUND = 200
 _ROUNDS_BETWEEN_TRIALS = 15
 _SLOW_ROUND_SECONDS = 0.1  # waking a core is a small part of calls that take this long
 _CORE_FIELD = 36  # in /proc/PID/stat, counted from the field after the name
 
-_set_cores = getattr(os, "sched_setaffinity", None)
 _ALL_CORES = own_cores()
 
 
@@ -63,11 +60,10 @@ class Pairing:
         if is_paired == self.is_paired:
             return
         self.is_paired = is_paired
-        if _set_cores and len(_ALL_CORES) > 1:
+        if len(_ALL_CORES) > 1:
             cores = _own_core() if is_paired else _ALL_CORES
             for pid in (getpid(), self._pid):  # only their main threads, so not the watchdog
-                with suppress(OSError):
-                    _set_cores(pid, cores)
+                keep_to_cores(pid, cores)
 
 
 def _own_core() -> set[int]:

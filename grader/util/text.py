@@ -26,7 +26,7 @@ def encoding_of(data: bytes, declared: str = "") -> str:
 
     known = filter(None, map(registry.lookup_encoding, (*_UNICODE, LEGACY_ENCODING, declared)))
     found = detect(data, max_bytes=len(data) + 1, include_encodings=known, compat_names=False)
-    return found["encoding"] or LEGACY_ENCODING  # there is none for data that is not text
+    return found["encoding"] or LEGACY_ENCODING  # chardet gives None for data that is not text
 
 
 def from_utf8(data: bytes) -> str:
@@ -35,7 +35,7 @@ def from_utf8(data: bytes) -> str:
 
 
 def load_the_decoder() -> None:
-    """The first call takes 0.1 s and 25 MB. Make it now, so that no fork of this process has to."""
+    """The first call of `decode` is slow. Make it once now, and not again in each fork."""
     decode(b"a")
 
 

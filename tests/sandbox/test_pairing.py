@@ -18,7 +18,7 @@ class Machine:
     def __init__(self, monkeypatch):
         self.now, self.cores = 0.0, {STUDENT: BOTH}
         monkeypatch.setattr(pairing, "perf_counter", lambda: self.now)
-        monkeypatch.setattr(pairing, "_set_cores", lambda pid, c: self.cores.update({pid: c}))
+        monkeypatch.setattr(pairing, "keep_to_cores", lambda pid, c: self.cores.update({pid: c}))
         monkeypatch.setattr(pairing, "_own_core", lambda: {1})
         monkeypatch.setattr(pairing, "_ALL_CORES", BOTH)
         self.pairing = pairing.Pairing(STUDENT)

@@ -34,10 +34,13 @@ def main() -> NoReturn:
     server = socket.socket(fileno=os.dup(0))
     site.setquit()  # `exit()` and `help()`, which -S left out
     site.sethelper()
-    with suppress(Exception):  # `_prepare_sandbox` says why
+    with suppress(Exception):  # if this import fails, `_prepare_sandbox` reports the cause
         import_module("grader.sandbox.linux")
-    settings: ServerSettings = json.loads(server.recv(_SETTINGS_BYTES) or os._exit(0))
-    os.chdir(settings["work"])  # an end may warm up here, as nobody empties this before a fork
+    if not (first_message := server.recv(_SETTINGS_BYTES)):  # the host ended without using this
+        os._exit(0)
+    settings: ServerSettings = json.loads(first_message)
+    # Warming up makes temporary files. The host may clean the folder above at any time.
+    os.chdir(settings["work"])
     sandbox: Sandbox | OtherUser | None
     sandbox, report = _prepare_sandbox(settings) if settings["confine"] else (None, {})
     if sandbox is None and settings["user"]:
